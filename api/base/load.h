@@ -1,0 +1,70 @@
+/* One job's means of loading: files by name, the cache, limits and the place for failures. A function that
+ * takes a load and fails has recorded why in load->problem. A load belongs to the job's own thread; tasks
+ * on the runner do not use it. */
+#pragma once
+
+#include "api/api.h"
+
+#include <jansson.h>
+
+struct load_state;
+
+struct load {
+    const struct api_request *request;
+    const struct limits *limits;
+    const struct workspace *work;
+    struct problem *problem;
+    struct warnings *warnings;
+    struct load_state *state;
+};
+
+struct load *load_create(struct api *api, const struct api_request *request, const struct workspace *work,
+                         struct warnings *warnings, struct problem *problem);
+/* Lets go of all files and cache entries, and destroys what load_own was given. */
+void load_destroy(struct load *load);
+
+/* Records why an allocation or a run failed: the job was stopped, or memory ran out. Returns false. */
+bool load_failed(struct load *load);
+/* Zeroed arena memory, or NULL after load_failed. */
+void *load_take(struct load *load, size_t count, size_t item_bytes);
+#define LOAD_NEW(load, type, count) ((type *)load_take((load), (count), sizeof(type)))
+/* Clears `bytes` of coming heap use with the job's memory budget. */
+bool load_reserve(struct load *load, size_t bytes);
+/* Keeps `item` until the load ends and returns it. A NULL item gives NULL after load_failed. */
+void *load_own(struct load *load, void *item, void (*destroy)(void *item));
+
+struct file {
+    const char *name; /* for messages, and the base of its side files' names */
+    /* Equal for equal content. A library file's comes from its inode, size and times, so finding it reads
+     * nothing, and a changed file has a new one. */
+    uint8_t identity[32];
+    struct file_source *source;
+};
+
+enum file_result { FILE_FOUND, FILE_MISSING, FILE_FAILED };
+
+/* Finds "sha256:HEX", a data URI, a part or a library file. With `beside`, the name is a side file of that
+ * one: relative to its folder, and forgiving of backslashes, letter case and the exporter's own folders.
+ * FILE_MISSING records nothing, since for some callers it is only a warning. */
+enum file_result load_find(struct load *load, const char *name, const struct file *beside, struct file *file);
+/* Bytes in memory as a file, such as a request's body. They must outlive the load. */
+bool load_wrap(struct load *load, const char *name, struct bytes content, struct file *file);
+/* The content, valid until load_forget or the load's end. */
+bool load_read(struct load *load, const struct file *file, struct bytes *content);
+void load_forget(struct load *load, const struct file *file);
+
+/* Names a cached item: a file's identity, or zeros, and what was made of it. */
+struct cache_key {
+    uint8_t identity[32];
+    char variant[64]; /* zero-padded, such as "texture srgb 1024" */
+};
+
+/* The cached item, held until the load ends, or NULL. */
+const void *load_cached(struct load *load, const struct cache_key *key);
+/* Gives an immutable heap item to the cache, replacing any under the key, and returns it, held until the
+ * load ends. A NULL item gives NULL after load_failed. */
+const void *load_cache(struct load *load, const struct cache_key *key, void *item, size_t size_bytes,
+                       void (*destroy)(void *item));
+
+/* Parses untrusted JSON within the limits, accepting a byte-order mark. The caller releases the result. */
+json_t *json_parse_limited(struct bytes text, const struct limits *limits, struct problem *problem);

@@ -1,0 +1,72 @@
+/* Meshes as the renderer reads them: immutable once made, so that jobs can share them. */
+#pragma once
+
+#include "renderer/base/linear.h"
+#include "renderer/base/workspace.h"
+
+#include <stdint.h>
+
+enum {
+    MESH_MAX_TRIANGLES = 1 << 26, /* a visibility id keeps 26 bits for the triangle */
+    MESH_MAX_VERTICES = 1 << 27,
+    CLUSTER_TRIANGLES = 64,
+};
+
+enum topology { TOPOLOGY_TRIANGLES, TOPOLOGY_LINES, TOPOLOGY_POINTS };
+
+/* Two 16-byte rows, which kernels load and transpose. */
+struct vertex {
+    vec3 position;
+    float u;
+    vec3 normal;
+    float v;
+};
+
+/* Bounds of CLUSTER_TRIANGLES consecutive triangles, for culling them together. */
+struct cluster {
+    vec3 centre;
+    float radius;
+    vec3 axis;      /* unit; every face normal lies within an angle of it */
+    float sin_cone; /* the sine of that angle; 2 if it is 90° or more */
+};
+
+/* Every array may be read 64 bytes past its end. */
+struct mesh {
+    enum topology topology;
+    uint32_t vertex_count;
+    uint32_t primitive_count;
+    const struct vertex *vertices;
+    const uint32_t *indices;        /* 3, 2 or 1 for each primitive, in the source's order */
+    const vec4 *tangents;           /* or NULL; the bitangent is cross(normal, tangent) * w */
+    const vec4 *colors;             /* or NULL; in the scene's working colour space */
+    const float *uvs2;              /* or NULL; two for each vertex */
+    const struct cluster *clusters; /* NULL for lines and points, and where culling is not worth it */
+    struct box bounds;              /* of the vertices that the indices use */
+    size_t size_bytes;
+};
+
+/* Tightly packed arrays. The caller has checked the limits above, that indices are in range and that numbers
+ * are finite. */
+struct mesh_source {
+    enum topology topology;
+    uint32_t vertex_count, index_count;
+    const uint32_t *indices; /* NULL: the vertices in order */
+    const float *positions;  /* 3 each */
+    const float *normals;    /* 3 each, or NULL; missing and zero ones come from the faces */
+    const float *uvs, *uvs2; /* 2 each, or NULL */
+    const float *tangents;   /* 4 each, or NULL */
+    const float *colors;     /* 4 each, or NULL */
+    /* For generated normals: faces that meet at more than this keep a sharp edge. 0 is flat shading. */
+    float crease_degrees;
+    /* Generate missing tangents from the uvs, with the bitangent towards the texture's top. Without them a
+     * normal map uses a frame worked out for each triangle. */
+    bool want_tangents;
+};
+
+/* One heap block that owns copies of the arrays. NULL if memory ran out or the job was stopped. */
+struct mesh *mesh_create(const struct mesh_source *source, const struct workspace *work);
+void mesh_destroy(struct mesh *mesh);
+
+/* The name of the index-th primitive ("quad", "cube", ...), or NULL past the last. */
+const char *mesh_primitive_name(int index);
+struct mesh *mesh_create_primitive(int index, const struct workspace *work);

@@ -1,0 +1,40 @@
+/* Post effects: whole-picture filters, run in order on the resolved frame before tone mapping. */
+#pragma once
+
+#include "renderer/base/property.h"
+
+/* Four float planes. Rows start 64-byte aligned and `stride` is a multiple of 16, so kernels may load and
+ * store whole vectors up to the end of a row's stride. */
+struct canvas {
+    int width, height;
+    size_t stride; /* in floats */
+    float *planes[4];
+};
+
+/* The planes are not cleared. False if the arena is full. */
+bool canvas_create(struct canvas *canvas, int width, int height, struct arena *arena);
+
+struct view;
+
+struct post_frame {
+    /* Premultiplied RGBA in the working colour space, not clamped. An effect changes it in place. */
+    struct canvas color;
+    /* Only if an effect needs it: the nearest opaque surface's unit world normal, then its distance along
+     * the view axis. Where there is none, the normal is zero and the distance is the far plane's. */
+    struct canvas geometry;
+    const struct view *view;
+    float time;
+};
+
+struct effect {
+    const char *name, *summary;
+    const struct property *properties;
+    int property_count;
+    bool needs_geometry;
+    /* `values` has one entry for each property. The caller frees what this takes from the arena. False if
+     * the arena is full or the job was stopped. */
+    bool (*apply)(const struct post_frame *frame, const union value *values, const struct workspace *work);
+};
+
+/* The index-th effect, or NULL past the last. Its `apply` works for every instruction set. */
+const struct effect *effect_at(int index);

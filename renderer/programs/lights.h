@@ -1,0 +1,101 @@
+/* The light loop, which is compiled into each lit program around its own model. */
+#pragma once
+
+#include "renderer/programs/program.h"
+
+/* One light as it arrives at a surface. */
+struct incident {
+    vfloat3 direction; /* unit, towards the light */
+    vec3 color;        /* times intensity */
+    vfloat strength;   /* attenuation × cone or cookie × shadow */
+};
+
+/* Adds one light's terms to `sum`. */
+typedef void light_model(const struct draw *draw, const struct surface *surface, const struct incident *light,
+                         struct reflected *sum);
+
+/* Attenuation, cone and cookie of a light that is not `plain`. `reach` is distance² / range². */
+vfloat light_falloff(const struct bound_light *light, const vfloat3 *position, vfloat reach)
+    SIMD_SYMBOL(light_falloff);
+/* From 1 - strength in full shadow to 1. Only the lanes of `wanted` are meaningful. */
+vfloat shadow_factor(const struct bound_light *light, const struct draw *draw, const struct surface *surface,
+                     vmask wanted) SIMD_SYMBOL(shadow_factor);
+
+KERNEL vfloat default_attenuation(vfloat reach)
+{
+    return saturate((1.0f - reach) * (1 / 0.36f)) / (1.0f + 25.0f * reach);
+}
+
+/* Adds colour × strength × `amount` to a sum. */
+KERNEL void add_light(vfloat3 *sum, const struct incident *light, vfloat amount)
+{
+    *sum = add3(*sum, scale3(splat3(light->color), light->strength * amount));
+}
+
+KERNEL void sum_lights(const struct draw *draw, const struct surface *surface, struct light_list list,
+                       struct reflected *total, light_model *model)
+{
+    struct reflected sum = *total;
+    bool attenuated = !draw->pass->no_attenuation;
+    for (int i = 0; i < list.count; i++) {
+        const struct bound_light *light = list.lights[i];
+        struct incident in = {splat3(light->toward), light->color, vf(1.0f)};
+        vfloat reach = vf(0.0f);
+        if (light->type != LIGHT_DIRECTIONAL) {
+            vfloat3 offset = sub3(splat3(light->position), surface->position);
+            vfloat squared = vmax(dot3(offset, offset), 1e-30f);
+            reach = squared * light->inverse_range_squared;
+            if (attenuated && !any(less(reach, 1.0f)))
+                continue;
+            in.direction = scale3(offset, 1.0f / vsqrt(squared));
+            if (attenuated)
+                in.strength = default_attenuation(reach);
+        }
+        if (!light->plain && attenuated)
+            in.strength = light_falloff(light, &surface->position, reach);
+        if (light->map_count && draw->shadowed)
+            in.strength *= shadow_factor(light, draw, surface, greater(in.strength, 0.0f));
+        model(draw, surface, &in, &sum);
+    }
+    *total = sum;
+}
+
+/* Defines `name`, a program's `light`, around a KERNEL light_model. Lights out of range are skipped, so the
+ * model must add exactly 0 where the strength is 0, for all but directional lights. */
+#define LIGHT_FUNCTION(name, model)                                                                    \
+    static void name(const struct draw *draw, const struct surface *surface, struct light_list lights, \
+                     struct reflected *sum)                                                            \
+    {                                                                                                  \
+        sum_lights(draw, surface, lights, sum, model);                                                 \
+    }
+
+KERNEL void lambert_model(const struct draw *draw, const struct surface *surface,
+                          const struct incident *light, struct reflected *sum)
+{
+    (void)draw;
+    add_light(&sum->diffuse, light, positive(dot3(surface->normal, light->direction)));
+}
+
+/* max(0, x)^exponent. Whole exponents, the usual ones, take a few multiplications. */
+KERNEL vfloat highlight(vfloat x, float exponent)
+{
+    unsigned whole = exponent >= 1 && exponent <= 4096 ? (unsigned)exponent : 1;
+    if ((float)whole != exponent)
+        return vpow(x, vf(exponent));
+    for (x = saturate(x); !(whole & 1); whole >>= 1)
+        x *= x;
+    vfloat result = x;
+    while (whole >>= 1) {
+        x *= x;
+        if (whole & 1)
+            result *= x;
+    }
+    return result;
+}
+
+/* N·H, for H halfway between the light and the eye. */
+KERNEL vfloat halfway_cosine(const struct surface *surface, const struct incident *light)
+{
+    vfloat3 halfway = add3(light->direction, surface->view);
+    return dot3(surface->normal, halfway) / vsqrt(vmax(dot3(halfway, halfway), 1e-12f));
+}

@@ -1,0 +1,140 @@
+/* A scene as plain data. The renderer trusts it: counts are within limits, numbers are finite, and colours
+ * are in the working space (decoded if `linear`). All pointers are borrowed. */
+#pragma once
+
+#include "renderer/environment/environment.h"
+#include "renderer/mesh/mesh.h"
+#include "renderer/post/post.h"
+#include "renderer/shader.h"
+
+enum { PICTURE_MAX_SIDE = 16384, SHADOW_MAX_SOFTNESS = 16 };
+
+/* A shader with its properties filled in, after fallback and subshader selection. */
+struct material {
+    const char *name;
+    const char *render_type; /* or NULL */
+    int index;               /* into a camera's replacements */
+    int queue;
+    bool no_shadow_casting;
+    const struct pass *passes;
+    int pass_count;
+};
+
+enum lightmap_encoding { LIGHTMAP_DLDR, LIGHTMAP_RGBM };
+
+struct lightmap {
+    struct sampler sampler; /* a colour texture, read on the second uv set */
+    enum lightmap_encoding encoding;
+};
+
+/* One mesh with one material. A model becomes several, which share its name and id. */
+struct object {
+    const char *name;
+    uint32_t id; /* from 1, below 2^24 */
+    const struct mesh *mesh;
+    const struct material *material;
+    mat4 to_world;
+    bool cast_shadows, receive_shadows;
+    const struct lightmap *lightmap; /* or NULL */
+};
+
+enum light_type { LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT };
+enum attenuation { ATTENUATION_DEFAULT, ATTENUATION_LINEAR, ATTENUATION_INVERSE_SQUARE, ATTENUATION_TEXTURE };
+enum light_importance { LIGHT_AUTO, LIGHT_IMPORTANT, LIGHT_NOT_IMPORTANT };
+enum shadow_kind { SHADOWS_NONE, SHADOWS_HARD, SHADOWS_SOFT };
+
+struct light {
+    const char *name;
+    enum light_type type;
+    enum light_importance importance;
+    vec3 color; /* times intensity */
+    vec3 position;
+    vec3 direction;   /* unit; the way the light travels */
+    float range;      /* at most 1e15 */
+    float spot_angle; /* the full cone, in degrees, below 180 */
+    /* Without a cookie a spot is full within this angle, and fades by glTF's curve to the cone's edge. */
+    float inner_spot_angle;
+    enum attenuation attenuation;
+    struct sampler attenuation_texture;
+    /* Used if it has a texture: a cube for a point light. Its alpha scales the light; an opaque texture's
+     * luminance does instead. */
+    struct sampler cookie;
+    float cookie_size; /* a directional cookie's side in scene units, centred on `position` */
+    enum shadow_kind shadows;
+    float shadow_strength;
+    float shadow_softness;    /* the soft filter's radius in texels: 1 to SHADOW_MAX_SOFTNESS */
+    float shadow_bias;        /* towards the light, in texels; usually 0.25 */
+    float shadow_normal_bias; /* along the normal, in texels; usually 1.5 */
+    int shadow_resolution;    /* 64 to 8192 */
+    int shadow_cascades;      /* 1, 2 or 4 */
+};
+
+struct camera {
+    vec3 position, look_at, up; /* position and look_at differ */
+    float fov;                  /* vertical, in degrees */
+    float ortho_size;           /* if not 0, half the height of an orthographic view */
+    float near, far;            /* 0: fitted to the scene */
+    /* If not NULL, what each material draws as, by its index; a NULL entry is not drawn. */
+    const struct material *const *replacements;
+};
+
+/* A second camera's picture. Samplers point to `target`, which the renderer fills when it is first needed. */
+struct render_texture {
+    const char *name;
+    struct camera camera;
+    int width, height, samples;
+    vec4 background;
+    struct texture *target; /* zeroed */
+};
+
+enum rendering_path { PATH_FORWARD, PATH_DEFERRED, PATH_PREPASS, PATH_VERTEX_LIT };
+enum fog_mode { FOG_OFF, FOG_LINEAR, FOG_EXPONENTIAL, FOG_EXPONENTIAL_SQUARED };
+
+/* With d the distance along the view axis, what is left of a colour is (end - d) / (end - start),
+ * exp(-density d) or exp(-(density d)²). */
+struct fog {
+    enum fog_mode mode;
+    vec3 color;
+    float start, end, density;
+};
+
+enum tonemap { TONEMAP_NONE, TONEMAP_NEUTRAL, TONEMAP_ACES };
+enum buffer { BUFFER_COLOR, BUFFER_DEPTH, BUFFER_NORMAL, BUFFER_ID };
+
+struct output {
+    int width, height, samples;
+    vec4 background; /* straight alpha */
+    enum buffer buffer;
+    enum tonemap tonemap;
+    float exposure;
+};
+
+struct post_step {
+    const struct effect *effect;
+    const union value *values;
+};
+
+struct scene {
+    struct output output;
+    struct camera camera;
+    enum rendering_path path;
+    bool linear;
+    bool fuse_passes;
+    int pixel_light_count;
+    int first_queue, last_queue;
+    float time;
+    vec3 ambient;
+    struct fog fog;
+    const struct environment *environment; /* or NULL */
+    float environment_intensity;
+    float environment_rotation; /* degrees about +Y */
+    /* If not NULL, its first pass fills what the opaque queues leave at the far plane. */
+    const struct material *skybox;
+    int max_grabs; /* in one view; more is an error */
+
+    const struct object *objects;
+    const struct light *lights;
+    const struct render_texture *render_textures;
+    const struct post_step *post;
+    int object_count, light_count, render_texture_count, post_count;
+};

@@ -1,0 +1,158 @@
+/* Programs, passes and render state. A program is shading code; a shader is tags and passes that use it. */
+#pragma once
+
+#include "renderer/base/property.h"
+
+enum {
+    QUEUE_BACKGROUND = 1000,
+    QUEUE_GEOMETRY = 2000,
+    QUEUE_ALPHA_TEST = 2450,
+    QUEUE_LAST_OPAQUE = 2500,
+    QUEUE_TRANSPARENT = 3000,
+    QUEUE_OVERLAY = 4000,
+    QUEUE_LAST = 5000,
+};
+
+enum light_mode {
+    PASS_ALWAYS,
+    PASS_FORWARD_BASE,
+    PASS_FORWARD_ADD,
+    PASS_DEFERRED,
+    PASS_SHADOW_CASTER,
+    PASS_PREPASS_BASE,
+    PASS_PREPASS_FINAL,
+    PASS_VERTEX,
+    PASS_VERTEX_LM_RGBM,
+    PASS_VERTEX_LM,
+};
+
+enum cull { CULL_BACK, CULL_FRONT, CULL_OFF };
+
+/* Bits 0, 1 and 2 say whether less, equal and greater pass. */
+enum compare {
+    COMPARE_NEVER,
+    COMPARE_LESS,
+    COMPARE_EQUAL,
+    COMPARE_LESS_EQUAL,
+    COMPARE_GREATER,
+    COMPARE_NOT_EQUAL,
+    COMPARE_GREATER_EQUAL,
+    COMPARE_ALWAYS,
+};
+
+enum blend_factor {
+    BLEND_ZERO,
+    BLEND_ONE,
+    BLEND_DST_COLOR,
+    BLEND_SRC_COLOR,
+    BLEND_ONE_MINUS_DST_COLOR,
+    BLEND_SRC_ALPHA,
+    BLEND_ONE_MINUS_SRC_COLOR,
+    BLEND_DST_ALPHA,
+    BLEND_ONE_MINUS_DST_ALPHA,
+    BLEND_SRC_ALPHA_SATURATE,
+    BLEND_ONE_MINUS_SRC_ALPHA,
+};
+
+enum blend_op { BLEND_ADD, BLEND_SUB, BLEND_REV_SUB, BLEND_MIN, BLEND_MAX };
+
+enum stencil_op {
+    STENCIL_KEEP,
+    STENCIL_ZERO,
+    STENCIL_REPLACE,
+    STENCIL_INCR_SAT,
+    STENCIL_DECR_SAT,
+    STENCIL_INVERT,
+    STENCIL_INCR_WRAP,
+    STENCIL_DECR_WRAP,
+};
+
+enum { MASK_R = 1, MASK_G = 2, MASK_B = 4, MASK_A = 8, MASK_RGB = 7, MASK_RGBA = 15 };
+
+/* "Blend Off" is One, Zero, Add. */
+struct blend {
+    enum blend_factor source, destination;
+    enum blend_op op;
+};
+
+struct stencil {
+    int reference, read_mask, write_mask;
+    enum compare compare;
+    enum stencil_op pass, fail, depth_fail;
+};
+
+struct render_state {
+    enum cull cull;
+    bool depth_write;
+    enum compare depth_test;
+    float offset_factor, offset_units;
+    struct blend color, alpha;
+    int color_mask;
+    struct stencil stencil;
+};
+
+/* ShaderLab's defaults. */
+struct render_state render_state_default(void);
+
+enum mode { MODE_OPAQUE, MODE_CUTOUT, MODE_TRANSPARENT, MODE_ADDITIVE };
+
+/* The properties that every program has, at these places in a pass's values. Its own follow. */
+enum { P_COLOR, P_MAIN_TEX, P_BUMP_MAP, P_BUMP_SCALE, P_EMISSION, P_CUTOFF, P_COMMON_COUNT };
+
+struct program_code;
+
+/* A program, with the description of the built-in shader of the same name. Zero means the usual. */
+struct program {
+    const char *name, *summary;
+    const struct property *properties; /* its own */
+    int property_count;
+    bool lit;          /* has light passes; otherwise one Always pass */
+    bool forward_only; /* lit, but with no Deferred or Prepass passes */
+    bool no_forward_add;
+    bool no_shadow_caster;
+    bool reads_grab; /* a GrabPass comes first */
+    /* Stays out of a render texture that it shows, as a mirror must; for other programs that is a cycle. */
+    bool hides_from_own_camera;
+    enum cull cull;
+    int queue;               /* 0: the mode's */
+    const char *render_type; /* NULL: the mode's */
+    bool has_mode;           /* `mode` is its default, and does not follow the queue */
+    enum mode mode;
+    const char *first_pass; /* a program drawn before the others, as an outline is */
+    void (*adjust_state)(struct render_state *state); /* optional; applied to each of its passes */
+    const struct program_code *code;
+};
+
+/* The index-th built-in program, or NULL past the last. */
+const struct program *program_at(int index);
+/* In any letter case; NULL if there is none. */
+const struct program *program_find(const char *name);
+/* The index-th entry of a pass's values (the common ones, then the program's own), or NULL past the last. */
+const struct property *program_property(const struct program *program, int index);
+
+struct pass {
+    /* If set, this is a GrabPass and the rest is unused. "" grabs anew for each object; a name grabs once. */
+    const char *grab;
+    enum light_mode light_mode;
+    const struct program *program;
+    const union value *values; /* one for each program_property; passes with equal values share the array */
+    struct render_state state;
+    bool cutout;         /* drops fragments whose alpha is below _Cutoff */
+    bool force_opaque;   /* writes alpha 1 */
+    bool no_shadows;     /* multi_compile leaves shadows unbound */
+    bool no_attenuation; /* and attenuation */
+};
+
+enum { BUILTIN_MAX_PASSES = 16 };
+
+/* Fills in the built-in shader's passes, all but their values, and returns how many there are. `main`, if
+ * not NULL, replaces the state of the main passes; the light and shadow passes follow it. `grab` names the
+ * GrabPass, if it has one. */
+int shader_builtin_passes(const struct program *program, enum mode mode, const struct render_state *main,
+                          const char *grab, struct pass passes[BUILTIN_MAX_PASSES]);
+/* The state that its main passes have by default, for a material to override. */
+struct render_state shader_builtin_state(const struct program *program, enum mode mode);
+/* Its mode when none is given, and its default tags. */
+enum mode shader_builtin_mode(const struct program *program, int queue);
+int shader_builtin_queue(const struct program *program, enum mode mode);
+const char *shader_builtin_render_type(const struct program *program, enum mode mode);

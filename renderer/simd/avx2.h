@@ -1,0 +1,60 @@
+/* The AVX2 back end of lanes.h. */
+#pragma once
+
+#include "renderer/simd/vector_masks.h"
+
+#include <immintrin.h>
+
+#define mask_bits(mask) ((unsigned)_mm256_movemask_ps((__m256)(mask)))
+#define vfloat_pick(mask, a, b) ((vfloat)_mm256_blendv_ps(b, a, (__m256)(mask)))
+#define vfloat_min(a, b) ((vfloat)_mm256_min_ps(a, b))
+#define vfloat_max(a, b) ((vfloat)_mm256_max_ps(a, b))
+#define vint_min(a, b) ((vint)_mm256_min_epi32((__m256i)(a), (__m256i)(b)))
+#define vint_max(a, b) ((vint)_mm256_max_epi32((__m256i)(a), (__m256i)(b)))
+#define vsqrt(x) ((vfloat)_mm256_sqrt_ps(x))
+#define vfloor(x) ((vfloat)_mm256_floor_ps(x))
+#define vround_int(x) ((vint)_mm256_cvtps_epi32(x))
+#define vscale_q15(a, b) ((vshort)_mm256_mulhrs_epi16((__m256i)(a), (__m256i)(b)))
+
+KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
+{
+    uint32_t at[LANES] __attribute__((aligned(32)));
+    memcpy(at, &index, sizeof at);
+    __asm__("" : "+m"(at)); /* reading indices from memory beats extracting them from the register */
+    const char *bytes = base;
+    __m256 rows[4];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        rows[k] = _mm256_loadu2_m128((const float *)(bytes + at[k + 4] * unit),
+                                     (const float *)(bytes + at[k] * unit));
+    __m256 a = _mm256_unpacklo_ps(rows[0], rows[1]), b = _mm256_unpacklo_ps(rows[2], rows[3]);
+    __m256 c = _mm256_unpackhi_ps(rows[0], rows[1]), d = _mm256_unpackhi_ps(rows[2], rows[3]);
+    out[0] = _mm256_shuffle_ps(a, b, 0x44);
+    out[1] = _mm256_shuffle_ps(a, b, 0xee);
+    out[2] = _mm256_shuffle_ps(c, d, 0x44);
+    out[3] = _mm256_shuffle_ps(c, d, 0xee);
+}
+
+/* A byte for each lane: 1 if its bit is set. */
+KERNEL uint64_t bits_to_bytes(unsigned bits)
+{
+    return _pdep_u64(bits, 0x0101010101010101);
+}
+
+KERNEL __m256i bytes_to_lanes(uint64_t bytes)
+{
+    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)bytes));
+}
+
+KERNEL void pack_lanes(void *to, unsigned bits, vint v)
+{
+    __m256i order = bytes_to_lanes(_pext_u64(0x0706050403020100, bits_to_bytes(bits) * 0xff));
+    _mm256_storeu_si256(to, _mm256_permutevar8x32_epi32((__m256i)v, order));
+}
+
+KERNEL vfloat unpack_lanes(const void *from, unsigned bits)
+{
+    /* The product counts, for each lane, the set bits below it. */
+    __m256i order = bytes_to_lanes(bits_to_bytes(bits) * 0x0101010101010100);
+    return _mm256_permutevar8x32_ps(_mm256_loadu_ps(from), order);
+}

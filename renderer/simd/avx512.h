@@ -1,0 +1,56 @@
+/* The AVX-512 back end of lanes.h. */
+#pragma once
+
+#include <immintrin.h>
+
+typedef __mmask16 vmask;
+
+#define mask_bits(mask) ((unsigned)(vmask)(mask))
+#define mask_from_bits(bits) ((vmask)(bits))
+#define vfloat_less(a, b) _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ)
+#define vfloat_less_equal(a, b) _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ)
+#define vfloat_equal(a, b) _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ)
+#define vint_less(a, b) _mm512_cmplt_epi32_mask((__m512i)(a), (__m512i)(b))
+#define vint_equal(a, b) _mm512_cmpeq_epi32_mask((__m512i)(a), (__m512i)(b))
+#define vfloat_pick(mask, a, b) ((vfloat)_mm512_mask_blend_ps((vmask)(mask), b, a))
+#define vfloat_min(a, b) ((vfloat)_mm512_min_ps(a, b))
+#define vfloat_max(a, b) ((vfloat)_mm512_max_ps(a, b))
+#define vint_min(a, b) ((vint)_mm512_min_epi32((__m512i)(a), (__m512i)(b)))
+#define vint_max(a, b) ((vint)_mm512_max_epi32((__m512i)(a), (__m512i)(b)))
+#define vsqrt(x) ((vfloat)_mm512_sqrt_ps(x))
+#define vfloor(x) ((vfloat)_mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC))
+#define vround_int(x) ((vint)_mm512_cvtps_epi32(x))
+#define vscale_q15(a, b) ((vshort)_mm512_mulhrs_epi16((__m512i)(a), (__m512i)(b)))
+
+/* Rows are loaded and transposed, which is several times faster than four gather instructions. */
+KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
+{
+    uint32_t at[LANES] __attribute__((aligned(64)));
+    memcpy(at, &index, sizeof at);
+    __asm__("" : "+m"(at)); /* reading indices from memory beats extracting them from the register */
+    __m512 rows[4];
+#define ROW(lane) _mm_loadu_ps((const float *)((const char *)base + at[lane] * unit))
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        rows[k] = _mm512_insertf32x4(_mm512_castps128_ps512(ROW(k)), ROW(k + 4), 1);
+        rows[k] = _mm512_insertf32x4(_mm512_insertf32x4(rows[k], ROW(k + 8), 2), ROW(k + 12), 3);
+    }
+#undef ROW
+    __m512 a = _mm512_unpacklo_ps(rows[0], rows[1]), b = _mm512_unpacklo_ps(rows[2], rows[3]);
+    __m512 c = _mm512_unpackhi_ps(rows[0], rows[1]), d = _mm512_unpackhi_ps(rows[2], rows[3]);
+    out[0] = _mm512_shuffle_ps(a, b, 0x44);
+    out[1] = _mm512_shuffle_ps(a, b, 0xee);
+    out[2] = _mm512_shuffle_ps(c, d, 0x44);
+    out[3] = _mm512_shuffle_ps(c, d, 0xee);
+}
+
+/* In a register first: compressing straight to memory is microcoded on Zen 4. */
+KERNEL void pack_lanes(void *to, unsigned bits, vint v)
+{
+    _mm512_storeu_si512(to, _mm512_maskz_compress_epi32((vmask)bits, (__m512i)v));
+}
+
+KERNEL vfloat unpack_lanes(const void *from, unsigned bits)
+{
+    return _mm512_maskz_expand_ps((vmask)bits, _mm512_loadu_ps(from));
+}

@@ -1,0 +1,89 @@
+/* The four-lane back end of lanes.h: SSE2 or NEON. */
+#pragma once
+
+#include "renderer/simd/vector_masks.h"
+
+KERNEL vfloat vfloat_pick(vmask mask, vfloat a, vfloat b)
+{
+    return (vfloat)((mask & (vint)a) | (~mask & (vint)b));
+}
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+
+#define mask_bits(mask) ((unsigned)_mm_movemask_ps((__m128)(mask)))
+#define vfloat_min(a, b) ((vfloat)_mm_min_ps(a, b))
+#define vfloat_max(a, b) ((vfloat)_mm_max_ps(a, b))
+#define vsqrt(x) ((vfloat)_mm_sqrt_ps(x))
+#define vround_int(x) ((vint)_mm_cvtps_epi32(x))
+
+KERNEL vfloat vfloor(vfloat x)
+{
+    vfloat whole = _mm_cvtepi32_ps(_mm_cvttps_epi32(x));
+    whole -= (vfloat)((whole > x) & (vint)vf(1.0f));
+    return vfloat_pick((vfloat)((vint)x & INT32_MAX) < 0x1p23f, whole, x);
+}
+
+KERNEL vshort vscale_q15(vshort a, vshort b)
+{
+    __m128i high = _mm_mulhi_epi16((__m128i)a, (__m128i)b), low = _mm_mullo_epi16((__m128i)a, (__m128i)b);
+    return (vshort)_mm_add_epi16(_mm_slli_epi16(high, 1),
+                                 _mm_avg_epu16(_mm_srli_epi16(low, 14), _mm_setzero_si128()));
+}
+#else
+#include <arm_neon.h>
+
+#define mask_bits(mask) vaddvq_u32((uint32x4_t)((mask) & (vint){1, 2, 4, 8}))
+#define vsqrt(x) ((vfloat)vsqrtq_f32((float32x4_t)(x)))
+#define vfloor(x) ((vfloat)vrndmq_f32((float32x4_t)(x)))
+#define vround_int(x) ((vint)vcvtnq_s32_f32((float32x4_t)(x)))
+#define vscale_q15(a, b) ((vshort)vqrdmulhq_s16((int16x8_t)(a), (int16x8_t)(b)))
+
+/* NEON's own minimum and maximum treat NaN differently from x86's. */
+KERNEL vfloat vfloat_min(vfloat a, vfloat b)
+{
+    return vfloat_pick(a < b, a, b);
+}
+
+KERNEL vfloat vfloat_max(vfloat a, vfloat b)
+{
+    return vfloat_pick(a > b, a, b);
+}
+#endif
+
+KERNEL vint vint_min(vint a, vint b)
+{
+    return (vint)vfloat_pick(a < b, (vfloat)a, (vfloat)b);
+}
+
+KERNEL vint vint_max(vint a, vint b)
+{
+    return (vint)vfloat_pick(a > b, (vfloat)a, (vfloat)b);
+}
+
+KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
+{
+    vfloat rows[4];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        memcpy(&rows[k], (const char *)base + (uint32_t)index[k] * unit, sizeof(vfloat));
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        out[k] = (vfloat){rows[0][k], rows[1][k], rows[2][k], rows[3][k]};
+}
+
+KERNEL void pack_lanes(void *to, unsigned bits, vint v)
+{
+    int32_t packed[LANES] = {0};
+    for (unsigned lane = 0, count = 0; lane < LANES; count += bits >> lane++ & 1)
+        packed[count] = v[lane];
+    memcpy(to, packed, sizeof packed);
+}
+
+KERNEL vfloat unpack_lanes(const void *from, unsigned bits)
+{
+    float packed[LANES];
+    memcpy(packed, from, sizeof packed);
+    unsigned second = bits & 1, third = second + (bits >> 1 & 1), fourth = third + (bits >> 2 & 1);
+    return (vfloat){packed[0], packed[second], packed[third], packed[fourth]};
+}

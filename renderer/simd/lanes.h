@@ -1,0 +1,153 @@
+/* Vectors of LANES values, and the few operations that C's operators do not give. Only for *.simd.c files.
+ *
+ * Every operation gives the same bits in each lane on every instruction set: there are no estimates and no
+ * fused multiply-adds. Intrinsics appear only in the back ends included here. */
+#pragma once
+
+#include "renderer/simd/level.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define KERNEL static inline __attribute__((always_inline, unused))
+
+typedef float vfloat __attribute__((vector_size(4 * LANES)));
+typedef int32_t vint __attribute__((vector_size(4 * LANES)));
+typedef uint32_t vuint __attribute__((vector_size(4 * LANES)));
+typedef int16_t vshort __attribute__((vector_size(4 * LANES)));
+
+#define ALL_LANES ((1u << LANES) - 1)
+
+/* A scalar in every lane. Vectors pass through, so the macros below take either. */
+#define vf(x) ((x) - (vfloat){0})
+#define vi(x) ((x) - (vint){0})
+
+/* Each back end defines `vmask`, which supports &, | and ~, and the following.
+ *
+ *   mask_bits(m), mask_from_bits(bits)      lane i is bit i
+ *   vsqrt(x), vfloor(x)
+ *   vround_int(x)                           to nearest, ties to even; x must fit
+ *   vscale_q15(a, b)                        (a * b + 0x4000) >> 15 on 16-bit halves
+ *   gather4(base, index, unit, out)         out[k] = the k-th float at base + index * unit (index unsigned)
+ *   pack_lanes(to, bits, v)                 stores the chosen lanes side by side; may write LANES values
+ *   unpack_lanes(from, bits)                the reverse; may read LANES values; other lanes are arbitrary
+ */
+#if LANES == 16
+#include "renderer/simd/avx512.h"
+#elif LANES == 8
+#include "renderer/simd/avx2.h"
+#else
+#include "renderer/simd/baseline.h"
+#endif
+
+/* Float comparisons, false for NaN. */
+#define less(a, b) vfloat_less(vf(a), vf(b))
+#define less_equal(a, b) vfloat_less_equal(vf(a), vf(b))
+#define greater(a, b) less(b, a)
+#define greater_equal(a, b) less_equal(b, a)
+#define equal(a, b) vfloat_equal(vf(a), vf(b))
+#define int_less(a, b) vint_less(vi(a), vi(b))
+#define int_equal(a, b) vint_equal(vi(a), vi(b))
+
+/* mask ? a : b */
+#define pick(mask, a, b) vfloat_pick((mask), vf(a), vf(b))
+#define int_pick(mask, a, b) ((vint)vfloat_pick((mask), (vfloat)vi(a), (vfloat)vi(b)))
+
+/* These give `b` if either is NaN, so vclamp turns NaN into `low`. */
+#define vmin(a, b) vfloat_min(vf(a), vf(b))
+#define vmax(a, b) vfloat_max(vf(a), vf(b))
+#define vclamp(x, low, high) vmin(vmax(x, low), high)
+#define int_min(a, b) vint_min(vi(a), vi(b))
+#define int_max(a, b) vint_max(vi(a), vi(b))
+
+/* Visits the index of each set bit, lowest first. */
+#define FOR_EACH_BIT(index, bits)                                              \
+    for (unsigned index##_rest = (bits), (index);                              \
+         index##_rest && ((index) = (unsigned)__builtin_ctz(index##_rest), 1); \
+         index##_rest &= index##_rest - 1)
+
+KERNEL bool any(vmask mask)
+{
+    return mask_bits(mask) != 0;
+}
+
+KERNEL bool all(vmask mask)
+{
+    return mask_bits(mask) == ALL_LANES;
+}
+
+/* The first `count` lanes, or all of them. */
+KERNEL unsigned first_lanes(size_t count)
+{
+    return count < LANES ? (1u << count) - 1 : ALL_LANES;
+}
+
+/* Loads and stores need no alignment. */
+KERNEL vfloat vload(const void *from)
+{
+    vfloat v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+KERNEL void vstore(void *to, vfloat v)
+{
+    memcpy(to, &v, sizeof v);
+}
+
+KERNEL vint lane_numbers(void)
+{
+    static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (vint)vload(numbers);
+}
+
+KERNEL vfloat to_float(vint x)
+{
+    return __builtin_convertvector(x, vfloat);
+}
+
+/* Truncates. Instruction sets disagree on NaN and overflow, so clamp first. */
+KERNEL vint to_int(vfloat x)
+{
+    return __builtin_convertvector(x, vint);
+}
+
+KERNEL vfloat vabs(vfloat x)
+{
+    return (vfloat)((vint)x & INT32_MAX);
+}
+
+/* base[index] in each lane. */
+KERNEL vfloat gather(const float *base, vint index)
+{
+    vfloat v = {0};
+    for (int lane = 0; lane < LANES; lane++)
+        v[lane] = base[(uint32_t)index[lane]];
+    return v;
+}
+
+/* Denormals are slow, and a task must not depend on its thread's mode. Call this at the start of a task, and
+ * give the result to denormals_restore at its end. */
+KERNEL uint64_t denormals_flush(void)
+{
+#ifdef __x86_64__
+    uint64_t mode = _mm_getcsr();
+    _mm_setcsr((unsigned)mode | 0x8040);
+#else
+    uint64_t mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    __asm__ volatile("msr fpcr, %0" : : "r"(mode | 1u << 24) : "memory");
+#endif
+    return mode;
+}
+
+KERNEL void denormals_restore(uint64_t mode)
+{
+#ifdef __x86_64__
+    _mm_setcsr((unsigned)mode);
+#else
+    __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory");
+#endif
+}

@@ -1,0 +1,78 @@
+/* Textures as the renderer reads them: immutable once made, so that jobs can share them. */
+#pragma once
+
+#include "renderer/base/linear.h"
+#include "renderer/base/workspace.h"
+
+#include <stdint.h>
+
+enum { TEXTURE_MAX_SIDE = 16384, TEXTURE_MAX_LEVELS = 15, TEXEL_ONE = 32767 };
+
+/* Texels are RGBA with straight alpha, already in the working colour space, so filtering is plain lerps. */
+enum texel_format {
+    TEXELS_Q15,   /* int16_t[4], 0 to TEXEL_ONE */
+    TEXELS_FLOAT, /* float[4] */
+};
+
+/* Level k is max(1, width >> k) by max(1, height >> k), rows from the top. Each row is followed by a copy of
+ * its first texel, so that one load fetches two neighbours, across a repeating seam too. A cube's level holds
+ * its six faces one after another, in the order +X -X +Y -Y +Z -Z. */
+struct texture {
+    enum texel_format format;
+    int width, height, levels;
+    int faces;               /* 1 or 6 */
+    bool opaque;             /* every alpha is 1 */
+    int32_t level_start[16]; /* in texels */
+    void *texels;            /* may be read 16 bytes past its end */
+    size_t size_bytes;
+};
+
+enum filter { FILTER_TRILINEAR, FILTER_BILINEAR, FILTER_POINT }; /* the last two read level 0 only */
+enum wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
+
+/* A texture with the way to read it. */
+struct sampler {
+    const struct texture *texture; /* NULL reads as `constant` everywhere */
+    vec4 constant;
+    enum filter filter;
+    enum wrap wrap_u, wrap_v;
+    bool second_uvs;
+    float transform[2][3]; /* u' = [0]·(u, v, 1), v' = [1]·(u, v, 1) */
+};
+
+/* Trilinear and repeating, with the identity transform. */
+static inline struct sampler sampler_of(const struct texture *texture, vec4 constant)
+{
+    return (struct sampler){.texture = texture, .constant = constant, .transform = {{1, 0, 0}, {0, 1, 0}}};
+}
+
+enum pixel_type { PIXELS_U8, PIXELS_U16, PIXELS_FLOAT };
+
+/* Decoded pixels: RGBA with straight alpha, in host byte order, rows from the top with no padding. */
+struct bitmap {
+    enum pixel_type type;
+    int width, height;
+    void *pixels;
+};
+
+struct texture_options {
+    bool decode_srgb; /* colour is sRGB-encoded and the scene is linear; ignored for floats */
+    bool single_level;
+    int max_side; /* if not 0, levels wider or taller than this are left out */
+};
+
+/* One heap block each; NULL if memory ran out or the job was stopped. Float bitmaps give TEXELS_FLOAT. */
+struct texture *texture_create(const struct bitmap *bitmap, struct texture_options options,
+                               const struct workspace *work);
+/* The faces are flat textures of any size and format; the cube takes the size of the largest. */
+struct texture *texture_create_cube(const struct texture *const faces[6], const struct workspace *work);
+/* A direction's place in the panorama is u = atan2(z, x) / 2π + 0.5, with +Y at the top row. */
+struct texture *texture_create_cube_from_panorama(const struct texture *panorama,
+                                                  const struct workspace *work);
+void texture_destroy(struct texture *texture);
+
+/* For textures filled in place. Sets all but `texels` and `opaque` and returns the bytes that texels need. */
+size_t texture_lay_out(struct texture *texture, enum texel_format format, int width, int height, int faces,
+                       bool single_level);
+/* Given level 0 without its seam texels, fills those and the other levels. False if the job was stopped. */
+bool texture_finish(struct texture *texture, const struct workspace *work);
