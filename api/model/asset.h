@@ -1,0 +1,129 @@
+/* The decoded form of a model file, which every format fills and the cache keeps. A reader adds to it through
+ * a builder; model.c then decodes the images, caches it, and applies the pose, up axis and centring.
+ *
+ * A builder function that fails returns false or -1 and has recorded why; the reader just gives up. Whatever
+ * is passed in is copied unless the function says otherwise. */
+#pragma once
+
+#include "api/model/model.h"
+
+/* An affine transform, m[row][column], in doubles so that far-off models can be centred exactly. */
+struct affine {
+    double m[3][4];
+};
+
+struct affine affine_identity(void);
+/* a × b, which applies b first. */
+struct affine affine_multiply(const struct affine *a, const struct affine *b);
+
+struct asset_node {
+    int parent; /* an earlier node, or -1 */
+    struct affine to_parent;
+};
+
+struct asset_mesh {
+    struct mesh *mesh;
+    double origin[3]; /* was subtracted from every vertex */
+};
+
+/* A mesh drawn at a node. */
+struct asset_part {
+    int node; /* or -1 for the model's own space */
+    int mesh, material;
+};
+
+/* These two are in their node's space. */
+struct asset_light {
+    int node;
+    struct light light;
+};
+
+struct asset_camera {
+    int node;
+    struct model_camera camera;
+};
+
+/* A side file that was looked for. A cached asset is stale if the same search ends differently. */
+struct asset_side_file {
+    const char *name;
+    bool found;
+    uint8_t identity[32];
+};
+
+#define LIST_OF(type)        \
+    struct {                 \
+        type *items;         \
+        int count, capacity; \
+    }
+
+struct rig;
+
+struct asset {
+    LIST_OF(struct asset_node) nodes;
+    LIST_OF(struct asset_mesh) meshes;
+    LIST_OF(struct asset_part) parts;
+    LIST_OF(struct model_material) materials;
+    LIST_OF(struct texture *) textures;
+    LIST_OF(struct asset_light) lights;
+    LIST_OF(struct asset_camera) cameras;
+    LIST_OF(struct asset_side_file) side_files;
+    LIST_OF(void *) blocks;   /* other heap memory that it owns */
+    struct warnings warnings; /* replayed on every use */
+    enum up_axis up;          /* the format's or the file's; UP_Y unless the reader sets it */
+    const struct rig *rig;    /* skins, morph targets and animations, or NULL */
+    size_t size_bytes;
+};
+
+struct asset_images;
+
+struct asset_builder {
+    struct load *load;
+    const struct file *file;
+    const struct model_options *options; /* a reader may depend on linear, geometry_only and variant only */
+    struct asset *asset;
+    struct asset_images *images;
+};
+
+/* Records FAULT_BAD_FILE and gives false. model.c puts the file's name in front. */
+#define ASSET_FAIL(builder, ...) (problem_set((builder)->load->problem, FAULT_BAD_FILE, __VA_ARGS__), false)
+#define ASSET_WARN(builder, ...) warnings_add(&(builder)->asset->warnings, __VA_ARGS__)
+
+/* Zeroed memory, and a string's copy, that last as long as the asset. NULL on failure. */
+void *asset_take(struct asset_builder *builder, size_t count, size_t item_bytes);
+const char *asset_copy_text(struct asset_builder *builder, const char *text);
+
+/* Finds and reads a file beside the model, and notes the outcome for later cache hits. The content lasts
+ * until the asset is complete. FILE_MISSING is neither an error nor a warning yet. */
+enum file_result asset_read_side_file(struct asset_builder *builder, const char *name, struct bytes *content);
+
+/* Each asset_add function that returns an int returns the new item's index. */
+
+int asset_add_node(struct asset_builder *builder, int parent, const struct affine *to_parent);
+
+/* The source may be hostile in its values: this checks the limits, the indices and that numbers are finite.
+ * It drops an incomplete last primitive, and recentres far-off positions. Colours are linear. `origin`, or
+ * NULL, is what the reader has subtracted from the positions already. */
+int asset_add_mesh(struct asset_builder *builder, const struct mesh_source *source, const double origin[3]);
+
+/* Checks the limits on objects and triangles. */
+bool asset_add_part(struct asset_builder *builder, int node, int mesh, int material);
+
+/* An opaque, single-sided material with the program's defaults; set mode, queue and double_sided in
+ * asset->materials.items[index]. With geometry_only it has no program, and the setters do nothing. They also
+ * ignore a property that the program lacks. */
+int asset_add_material(struct asset_builder *builder, const char *name, const char *program_name);
+/* Clamped to the property's range. */
+void asset_set_number(struct asset_builder *builder, int material, const char *property, float number);
+/* Linear, with straight alpha; it is encoded for a gamma scene. */
+void asset_set_color(struct asset_builder *builder, int material, const char *property, vec4 color);
+
+/* An encoded image. Its bytes are not copied, and must last until the reader's caller is done: the model's
+ * own content, a side file's, or arena memory. */
+int asset_add_image(struct asset_builder *builder, const char *name, struct bytes content);
+/* An image beside the model; equal names share an index. It is read only if a drawn material uses it, and if
+ * it is missing the property keeps its default, with a warning. */
+int asset_add_side_image(struct asset_builder *builder, const char *name);
+/* `sampler` gives the filter, wraps, uv set and transform: start from sampler_of(NULL, (vec4){0}). The
+ * property's type decides whether the image is sRGB-encoded. */
+bool asset_set_texture(struct asset_builder *builder, int material, const char *property, int image,
+                       struct sampler sampler);
