@@ -1,0 +1,59 @@
+/* Every setting, in one table. The row `queue_size` is the flag --queue-size, the variable RASTERD_QUEUE_SIZE
+ * and the key queue-size in the config file, which win in that order. The rows of LIMITS are settings too. */
+#pragma once
+
+#include "api/base/limits.h"
+
+#include <stdio.h>
+
+/* TEXT rows: the name, its default or NULL, what the value is called, and the summary.
+ * NUMBER rows: the name, its default, its least and greatest values, and the summary. */
+#define SETTINGS(TEXT, NUMBER)                                                                             \
+    TEXT(config, NULL, "FILE", "a file of settings")                                                       \
+    TEXT(listen, "127.0.0.1:8080", "HOST:PORT", "the address to serve on")                                 \
+    TEXT(library, NULL, "DIR", "the folder of files that scenes may name")                                 \
+    TEXT(data_dir, NULL, "DIR", "the folder for assets and jobs; unset, ~/.local/state/rasterd")           \
+    TEXT(redis, NULL, "URL", "the Redis server through which daemons share jobs")                          \
+    NUMBER(threads, 0, 0, 1024, "cores to render on; 0 follows the CPU affinity and the cgroup")           \
+    TEXT(simd, NULL, "LEVEL", "the highest instruction set to use: baseline, avx2 or avx512")              \
+    NUMBER(memory_limit, 0, 0, 16777216, "MiB for renders, bodies and cache; 0 is 3/4 of what there is")   \
+    NUMBER(cache_mib, 0, 0, 16777216, "MiB of that for decoded files; 0 is an eighth, up to 1024")         \
+    NUMBER(queue_size, 256, 0, 1000000, "renders that may wait for a core")                                \
+    NUMBER(max_timeout_ms, 120000, 1, 86400000, "milliseconds for a render, queue time included")          \
+    NUMBER(drain_seconds, 25, 0, 86400, "seconds that renders get to finish after SIGTERM")                \
+    TEXT(token, NULL, "SECRET", "the bearer token that requests must carry")                               \
+    TEXT(token_file, NULL, "FILE", "a file of such tokens, one a line")                                    \
+    TEXT(tls_cert, NULL, "FILE", "a PEM certificate chain, which turns HTTPS on")                          \
+    TEXT(tls_key, NULL, "FILE", "its PEM private key")                                                     \
+    TEXT(cors_origins, NULL, "LIST", "origins whose pages may call the API, with commas between; or *")    \
+    TEXT(log_level, "info", "LEVEL", "the least that is logged: info, warning or error")                   \
+    NUMBER(max_body_mib, 256, 1, 4095, "MiB in a request's body")                                          \
+    NUMBER(max_parts, 1024, 1, 65536, "parts in a multipart body")                                         \
+    NUMBER(max_connections, 1000, 1, 1000000, "open connections")                                          \
+    NUMBER(max_upload_seconds, 120, 1, 86400, "seconds to send one request")                               \
+    NUMBER(max_idle_seconds, 60, 1, 86400, "seconds that a connection may stay silent")                    \
+    NUMBER(asset_quota_mib, 10240, 1, 1073741824, "MiB of disk for uploaded assets")                       \
+    NUMBER(max_queued_jobs, 10000, 1, 100000000, "asynchronous jobs that may wait")                        \
+    NUMBER(max_job_timeout_ms, 3600000, 1, 604800000,                                                      \
+           "milliseconds for an asynchronous job, queue included")                                         \
+    NUMBER(job_expiry_seconds, 86400, 1, 315360000, "seconds that a finished job and its result are kept") \
+    NUMBER(job_attempts, 3, 1, 100, "times that a job is started before its crashes fail it")              \
+    NUMBER(max_wait_seconds, 60, 0, 3600, "seconds that one long poll may wait")
+
+#define SETTING_TEXT_FIELD(name, initial, value_name, summary) char *name;
+#define SETTING_NUMBER_FIELD(name, initial, least, greatest, summary) int64_t name;
+struct settings {
+    SETTINGS(SETTING_TEXT_FIELD, SETTING_NUMBER_FIELD)
+    struct limits limits;
+};
+
+/* Fills `settings` from flags (`flags[i]` is a name without its dashes in front, `values[i]` its value), the
+ * environment and the config file, then works out what was left to the machine: afterwards `threads`,
+ * `memory_limit` and `cache_mib` are positive and `data_dir` is set. Free the settings even after a failure.
+ */
+bool settings_load(struct settings *settings, const char *const *flags, const char *const *values,
+                   size_t count, struct problem *problem);
+void settings_free(struct settings *settings);
+
+/* Lists the flags, for --help. */
+void settings_write_help(FILE *out);
