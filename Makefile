@@ -14,13 +14,14 @@ LIBRARIES := libmicrohttpd jansson libpng libisal libdeflate libturbojpeg libweb
 COMMON_FLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -DRASTERD_VERSION='"$(VERSION)"' -Wall -Wextra -Werror \
 	-ffp-contract=off -fno-math-errno -pthread $(LIBRARY_FLAGS) $(SANITIZE_FLAGS)
 C_FLAGS = -std=gnu11 $(COMMON_FLAGS)
+CXX_FLAGS = -std=c++17 $(COMMON_FLAGS)
 SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES)))
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null))
 LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(EXTRA_LIBS) -lm -pthread
 LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS)
 
 # Each *.simd.c file is built once for each of these.
-LEVELS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+LEVELS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 FLAGS_baseline := -DSIMD_SUFFIX=baseline -DLANES=4
 FLAGS_avx2 := -DSIMD_SUFFIX=avx2 -DLANES=8 -mavx2 -mbmi -mbmi2 -mpopcnt
 FLAGS_avx512 := -DSIMD_SUFFIX=avx512 -DLANES=16 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mbmi -mbmi2 -mpopcnt
@@ -35,6 +36,10 @@ API_OBJECTS := $(call objects,$(filter-out api/importer/%,$(call sources,api)))
 SERVER_OBJECTS := $(call objects,$(filter-out server/main.c,$(call sources,server)))
 OBJECTS := $(RENDERER_OBJECTS) $(API_OBJECTS) $(SERVER_OBJECTS)
 
+# Flags come from pkg-config as this file is read, so a target that installs packages builds in a second make.
+INSTALL_PACKAGES := deploy/packages/install.sh
+IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
 .PHONY: all clean help
 .DELETE_ON_ERROR:
 
@@ -43,20 +48,27 @@ all: $(BUILD)/rasterd ## build the program
 $(BUILD)/rasterd: $(BUILD)/server/main.o $(OBJECTS)
 	$(LINK) -o $@ $^ $(LIBS)
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | $(BUILD)/libraries.ok
 	@mkdir -p $(@D)
 	$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/%.o: %.cpp
+$(BUILD)/%.o: %.cpp | $(BUILD)/libraries.ok
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 $(COMMON_FLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+	$(CXX) $(CXX_FLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
 define kernel_rule
-$$(BUILD)/%.$(1).o: %.simd.c
+$$(BUILD)/%.$(1).o: %.simd.c | $$(BUILD)/libraries.ok
 	@mkdir -p $$(@D)
 	$$(CC) $$(C_FLAGS) $$(FLAGS_$(1)) $$(CPPFLAGS) $$(CFLAGS) -MMD -MP -c -o $$@ $$<
 endef
 $(foreach level,$(LEVELS),$(eval $(call kernel_rule,$(level))))
+
+# Only pkg-config's word stops the build: a library that apt lacks may have come from elsewhere.
+$(BUILD)/libraries.ok:
+	@missing=$$($(INSTALL_PACKAGES) --missing build); [ -z "$$missing" ] || printf '%s\n' \
+		"Missing packages: $$missing" "Install them with '$(INSTALL_PACKAGES) build', or use 'make run'." >&2
+	@$(PKG_CONFIG) --print-errors --short-errors --exists $(LIBRARIES)
+	@mkdir -p $(@D) && touch $@
 
 clean: ## remove what was built
 	rm -rf $(BUILD)
@@ -65,5 +77,5 @@ help: ## list the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(filter-out %.d,$(MAKEFILE_LIST)) | sed -E 's/:.*## /\t/' | sort | expand -t 18
 
 # A folder with rules of its own keeps them in a .mk file beside its sources.
-include $(sort $(shell find api server clients deploy docs tests -name '*.mk' 2>/dev/null))
+include $(sort $(shell find api server clients deploy docs tests -name node_modules -prune -o -name '*.mk' -print 2>/dev/null))
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,11 @@
+PORT ?= 8080
+
+.PHONY: run stop
+
+run: ## install what is missing, build, start the daemon and render an example
+	@$(INSTALL_PACKAGES) build clients
+	@$(MAKE) $(IN_PARALLEL) all
+	@clients/demo.sh start $(BUILD) $(PORT)
+
+stop: ## stop the daemon that `make run` started
+	@clients/demo.sh stop $(BUILD)
