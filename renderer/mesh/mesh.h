@@ -14,6 +14,11 @@ enum {
 
 enum topology { TOPOLOGY_TRIANGLES, TOPOLOGY_LINES, TOPOLOGY_POINTS };
 
+static inline uint32_t mesh_corner_count(enum topology topology)
+{
+    return topology == TOPOLOGY_TRIANGLES ? 3 : topology == TOPOLOGY_LINES ? 2 : 1;
+}
+
 /* Two 16-byte rows, which kernels load and transpose. */
 struct vertex {
     vec3 position;
@@ -63,7 +68,9 @@ struct mesh_source {
     bool want_tangents;
 };
 
-/* One heap block that owns copies of the arrays. NULL if memory ran out or the job was stopped. */
+/* One heap block that owns copies of the arrays, charged to the workspace's arena. Generating normals
+ * renumbers the vertices. Lines and points without normals get zeros. NULL if memory ran out or the job was
+ * stopped. */
 struct mesh *mesh_create(const struct mesh_source *source, const struct workspace *work);
 void mesh_destroy(struct mesh *mesh);
 

@@ -61,7 +61,8 @@ struct texture_options {
     int max_side; /* if not 0, levels wider or taller than this are left out */
 };
 
-/* One heap block each; NULL if memory ran out or the job was stopped. Float bitmaps give TEXELS_FLOAT. */
+/* One heap block each, charged to the workspace's arena; NULL if memory ran out or the job was stopped. Float
+ * bitmaps give TEXELS_FLOAT. */
 struct texture *texture_create(const struct bitmap *bitmap, struct texture_options options,
                                const struct workspace *work);
 /* The faces are flat textures of any size and format; the cube takes the size of the largest. */
