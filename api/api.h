@@ -22,7 +22,7 @@ struct api_option {
     const char *name, *value;
 };
 
-/* All borrowed, and all untrusted but `library`. */
+/* All borrowed, and all untrusted but the two folders. */
 struct api_request {
     enum api_action action;
     /* The scene, or the model to preview. A multipart preview has none: its model is among the parts. */
@@ -31,7 +31,8 @@ struct api_request {
     size_t part_count;
     const struct api_option *options;
     size_t option_count;
-    const char *library; /* the folder for relative names that are not parts, or NULL */
+    const char *library;    /* the folder for relative names that are not parts, or NULL */
+    const char *pinned_dir; /* searched for assets before api_config.asset_dir, and laid out alike; or NULL */
 };
 
 struct api_config {

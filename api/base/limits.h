@@ -33,6 +33,6 @@ struct limits {
 struct limits limits_default(void);
 
 /* True if `amount` is within the limit; otherwise records FAULT_OVER_LIMIT, naming the setting. */
-#define LIMIT_CHECK(limits, name, amount, problem) \
-    limit_check((limits), offsetof(struct limits, name), (double)(amount), (problem))
+#define LIMIT_CHECK(values, name, amount, problem) \
+    limit_check((values), offsetof(struct limits, name), (double)(amount), (problem))
 bool limit_check(const struct limits *limits, size_t offset, double amount, struct problem *problem);

@@ -30,6 +30,10 @@ void *load_take(struct load *load, size_t count, size_t item_bytes);
 #define LOAD_NEW(load, type, count) ((type *)load_take((load), (count), sizeof(type)))
 /* Clears `bytes` of coming heap use with the job's memory budget. */
 bool load_reserve(struct load *load, size_t bytes);
+/* Takes back a reservation whose memory is free again. */
+void load_refund(struct load *load, size_t bytes);
+/* Adds to the scene's texels, within max_texture_pixels. The image_* functions count their own. */
+bool load_count_texels(struct load *load, double texels);
 /* Keeps `item` until the load ends and returns it. A NULL item gives NULL after load_failed. */
 void *load_own(struct load *load, void *item, void (*destroy)(void *item));
 
@@ -45,13 +49,18 @@ enum file_result { FILE_FOUND, FILE_MISSING, FILE_FAILED };
 
 /* Finds "sha256:HEX", a data URI, a part or a library file. With `beside`, the name is a side file of that
  * one: relative to its folder, and forgiving of backslashes, letter case and the exporter's own folders.
- * FILE_MISSING records nothing, since for some callers it is only a warning. */
+ * FILE_MISSING records nothing, since for some callers it is only a warning. A data URI is borrowed until
+ * the file's last load_read; other names are copied. */
 enum file_result load_find(struct load *load, const char *name, const struct file *beside, struct file *file);
 /* Bytes in memory as a file, such as a request's body. They must outlive the load. */
 bool load_wrap(struct load *load, const char *name, struct bytes content, struct file *file);
-/* The content, valid until load_forget or the load's end. */
+/* The content, valid until the load ends or each read of the file has had its load_forget. */
 bool load_read(struct load *load, const struct file *file, struct bytes *content);
 void load_forget(struct load *load, const struct file *file);
+
+enum { ASSET_HEX_DIGITS = 64 };
+/* Whether `name` is "sha256:HEX"; if so, gives the digits in lower case. */
+bool asset_name_parse(const char *name, char hex[ASSET_HEX_DIGITS + 1]);
 
 /* Names a cached item: a file's identity, or zeros, and what was made of it. */
 struct cache_key {
@@ -61,10 +70,17 @@ struct cache_key {
 
 /* The cached item, held until the load ends, or NULL. */
 const void *load_cached(struct load *load, const struct cache_key *key);
+/* The same, but only if this load holds it already. */
+const void *load_held(struct load *load, const struct cache_key *key);
 /* Gives an immutable heap item to the cache, replacing any under the key, and returns it, held until the
  * load ends. A NULL item gives NULL after load_failed. */
 const void *load_cache(struct load *load, const struct cache_key *key, void *item, size_t size_bytes,
                        void (*destroy)(void *item));
 
-/* Parses untrusted JSON within the limits, accepting a byte-order mark. The caller releases the result. */
+/* Parses untrusted JSON within the limits, as UTF-8 or UTF-16. The caller releases the result. */
 json_t *json_parse_limited(struct bytes text, const struct limits *limits, struct problem *problem);
+/* The same, with an estimate of the memory that the result takes. */
+json_t *json_parse_measured(struct bytes text, const struct limits *limits, size_t *heap_bytes,
+                            struct problem *problem);
+/* The same inside a job: it reserves that memory first, and ends early if the job is stopped. */
+json_t *load_parse_json(struct load *load, struct bytes text);

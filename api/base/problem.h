@@ -38,7 +38,8 @@ struct problem {
 /* Records a failure, unless one is recorded already. Returns false, so a caller can return its result. */
 bool problem_set(struct problem *problem, enum fault fault, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-/* Puts context, such as a file's name, before the detail. Returns false. */
+/* Puts context, such as a file's name, before the detail, with ": " unless it ends in a space. Returns false.
+ */
 bool problem_prefix(struct problem *problem, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 int fault_status(enum fault fault);

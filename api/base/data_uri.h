@@ -1,0 +1,9 @@
+/* RFC 2397 data URIs. The media type is ignored, since files are known by their content. */
+#pragma once
+
+#include "api/base/load.h"
+
+/* The room that data_uri_decode needs. */
+size_t data_uri_max_bytes(const char *uri);
+/* Takes base64 (padded or not, in either alphabet, with white space) or percent-encoding. */
+bool data_uri_decode(struct load *load, const char *uri, uint8_t *content, size_t *size);

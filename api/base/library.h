@@ -1,0 +1,13 @@
+/* The library folder. Only regular files inside it are ever opened; a symbolic link counts if it ends at one.
+ * Paths here come from path_resolve. */
+#pragma once
+
+#include "api/base/load_state.h"
+#include "api/base/path.h"
+
+/* Opens and reads nothing. FILE_MISSING if the request has no library. */
+enum file_result library_find(struct load *load, const char *path, struct file_source **source);
+/* Respells the path in the letter case of what is on disk. False if nothing matches. */
+bool library_respell(struct load *load, char path[PATH_BYTES]);
+/* Opens a source's location for reading; -1, with errno, on failure. */
+int library_open(struct load *load, const char *location);

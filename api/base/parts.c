@@ -1,0 +1,121 @@
+#include "api/base/parts.h"
+
+#include "api/base/path.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct indexed_part {
+    const struct api_part *part;
+    const char *base;
+    struct file_source *source; /* once it is found, so that it is hashed once */
+};
+
+/* Sorted by last name in any letter case. */
+struct part_index {
+    size_t count;
+    struct indexed_part parts[];
+};
+
+static int compare_bases(const void *a, const void *b)
+{
+    return strcasecmp(((const struct indexed_part *)a)->base, ((const struct indexed_part *)b)->base);
+}
+
+static struct part_index *index_of(struct load *load)
+{
+    if (load->state->parts)
+        return load->state->parts;
+    size_t count = load->request->part_count;
+    struct part_index *index = load_own(load, malloc(sizeof *index + count * sizeof index->parts[0]), free);
+    if (!index)
+        return NULL;
+    index->count = count;
+    for (size_t i = 0; i < count; i++) {
+        const struct api_part *part = &load->request->parts[i];
+        index->parts[i] = (struct indexed_part){part, path_base(part->name), NULL};
+    }
+    qsort(index->parts, count, sizeof index->parts[0], compare_bases);
+    return load->state->parts = index;
+}
+
+static size_t first_with_base(const struct part_index *index, const char *base)
+{
+    size_t low = 0, high = index->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcasecmp(index->parts[middle].base, base) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+enum { MATCH_EXACT = 4 * PATH_BYTES };
+
+/* Grows with the number of last steps that agree, then with an equal letter case. Always above 0. */
+static int match_quality(const char *part_name, const char *wanted)
+{
+    char path[PATH_BYTES];
+    if (!path_resolve(path, "", part_name))
+        return 1;
+    if (strcmp(path, wanted) == 0)
+        return MATCH_EXACT;
+    int quality = 2 + (strcmp(path_base(path), path_base(wanted)) == 0);
+    size_t a = strlen(path), b = strlen(wanted);
+    while (a && b && tolower((unsigned char)path[a - 1]) == tolower((unsigned char)wanted[b - 1])) {
+        a--, b--;
+        bool whole_step = (a == 0 || path[a - 1] == '/') && (b == 0 || wanted[b - 1] == '/');
+        quality += whole_step ? 2 : 0;
+    }
+    return quality;
+}
+
+static bool same_content(struct bytes a, struct bytes b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+enum file_result parts_find(struct load *load, const char *path, bool loosely, struct file_source **source)
+{
+    if (load->request->part_count == 0)
+        return FILE_MISSING;
+    struct part_index *index = index_of(load);
+    if (!index)
+        return FILE_FAILED;
+    const char *base = path_base(path);
+    struct indexed_part *best = NULL, *rival = NULL;
+    int best_quality = loosely ? 0 : MATCH_EXACT - 1;
+    for (size_t i = first_with_base(index, base); i < index->count && !strcasecmp(index->parts[i].base, base);
+         i++) {
+        struct indexed_part *candidate = &index->parts[i];
+        int quality = match_quality(candidate->part->name, path);
+        if (quality > best_quality) {
+            best = candidate;
+            best_quality = quality;
+            rival = NULL;
+        } else if (best && quality == best_quality &&
+                   !same_content(best->part->content, candidate->part->content)) {
+            rival = candidate;
+        }
+    }
+    if (!best)
+        return FILE_MISSING;
+    if (rival) {
+        problem_set(load->problem, FAULT_BAD_FILE,
+                    "\"%.200s\" could be either of two different parts, \"%.200s\" and \"%.200s\"", path,
+                    best->part->name, rival->part->name);
+        return FILE_FAILED;
+    }
+    if (!best->source) {
+        struct file file;
+        if (!load_wrap(load, best->part->name, best->part->content, &file))
+            return FILE_FAILED;
+        best->source = file.source;
+    }
+    *source = best->source;
+    return FILE_FOUND;
+}

@@ -1,0 +1,10 @@
+/* What all requests share. Only the cache changes after api_create. */
+#pragma once
+
+#include "api/base/cache.h"
+
+struct api {
+    struct limits limits;
+    struct cache *cache;
+    char *asset_dir; /* or NULL */
+};
