@@ -3,12 +3,15 @@
 
 #include "renderer/texture/texture.h"
 
+/* Level k of the specular cube is for a roughness of k / (ENVIRONMENT_LEVELS - 1). */
+enum { ENVIRONMENT_LEVELS = 5 };
+
 struct environment {
     /* The light that a white Lambert surface reflects, for the unit normal (x, y, z), is the sum of these
      * times 1, x, y, z, xy, yz, zx, x² - y² and 3z² - 1. */
     vec3 diffuse[9];
     const struct texture *sky;      /* a cube of the panorama itself, for the skybox */
-    const struct texture *specular; /* a cube whose levels are prefiltered for rising roughness */
+    const struct texture *specular; /* a cube prefiltered for rising roughness; lookup.h reads it */
     size_t size_bytes;
 };
 

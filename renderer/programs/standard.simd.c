@@ -1,0 +1,335 @@
+/* glTF's material: metallic-roughness or specular-glossiness, with the ior, specular, sheen, clearcoat,
+ * transmission and volume extensions.
+ *
+ * The albedo is the base colour, even for a metal, so that ambient light shows it. With an environment, the
+ * share of it that is really diffuse goes into `occlusion`, and the reflections into `emission`. */
+#include "renderer/environment/lookup.h"
+#include "renderer/programs/lights.h"
+#include "renderer/programs/standard_brdf.h"
+#include "renderer/programs/standard_properties.h"
+
+/* Below these, a point light's highlight is too thin for floats. */
+#define LEAST_ROUGHNESS 0.04f
+#define LEAST_SHEEN_ROUGHNESS 0.07f
+#define COAT_REFLECTANCE 0.04f
+
+/* The surface's `extra`. Each layer's terms are already dimmed by the layers over it. */
+enum {
+    X_FACING, /* three: the specular reflectance head-on */
+    X_GRAZING = X_FACING + 3,
+    X_ALPHA_SQUARED,
+    X_DIFFUSE_FACING,
+    X_DIFFUSE_GRAZING,
+    X_COAT,
+    X_COAT_ALPHA_SQUARED,
+    X_COAT_NORMAL,               /* three */
+    X_SHEEN = X_COAT_NORMAL + 3, /* three */
+    X_SHEEN_INVERSE_ALPHA = X_SHEEN + 3,
+    X_COUNT,
+};
+
+KERNEL vfloat3 extra3(const struct surface *surface, int first)
+{
+    return (vfloat3){surface->extra[first], surface->extra[first + 1], surface->extra[first + 2]};
+}
+
+KERNEL void set_extra3(struct surface *surface, int first, vfloat3 value)
+{
+    surface->extra[first] = value.x;
+    surface->extra[first + 1] = value.y;
+    surface->extra[first + 2] = value.z;
+}
+
+KERNEL vfloat largest(vfloat3 color)
+{
+    return vmax(color.x, vmax(color.y, color.z));
+}
+
+KERNEL vfloat view_cosine_of(vfloat3 normal, vfloat3 view)
+{
+    return vclamp(dot3(normal, view), 1e-4f, 1.0f);
+}
+
+KERNEL vfloat alpha_of(vfloat roughness)
+{
+    roughness = vmax(roughness, LEAST_ROUGHNESS);
+    return roughness * roughness;
+}
+
+/* 1 - (N·H)², by a cross product, which stays exact at the middle of a sharp highlight. */
+KERNEL vfloat sine_squared(vfloat3 normal, vfloat3 halfway)
+{
+    vfloat3 across = cross3(normal, halfway);
+    return dot3(across, across);
+}
+
+KERNEL void standard_model(const struct draw *draw, const struct surface *surface,
+                           const struct incident *light, struct reflected *sum)
+{
+    (void)draw;
+    const vfloat *extra = surface->extra;
+    vfloat3 halfway = normalize3(add3(light->direction, surface->view));
+    vfloat light_cosine = positive(dot3(surface->normal, light->direction));
+    vfloat view_cosine = view_cosine_of(surface->normal, surface->view);
+    vfloat off_peak = sine_squared(surface->normal, halfway);
+    vfloat grazing = grazing_weight(dot3(surface->view, halfway));
+
+    add_light(&sum->diffuse, light,
+              light_cosine * lerp(extra[X_DIFFUSE_FACING], extra[X_DIFFUSE_GRAZING], grazing));
+    vfloat3 shine =
+        scale3(lerp3(extra3(surface, X_FACING), gray3(extra[X_GRAZING]), grazing),
+               light_cosine * ggx_lobe(extra[X_ALPHA_SQUARED], off_peak, light_cosine, view_cosine));
+    if (any(greater(extra[X_SHEEN_INVERSE_ALPHA], 0.0f))) {
+        vfloat lobe = sheen_lobe(extra[X_SHEEN_INVERSE_ALPHA], off_peak, light_cosine, view_cosine);
+        shine = add3(shine, scale3(extra3(surface, X_SHEEN), light_cosine * lobe));
+    }
+    if (any(greater(extra[X_COAT], 0.0f))) {
+        vfloat3 normal = extra3(surface, X_COAT_NORMAL);
+        vfloat cosine = positive(dot3(normal, light->direction));
+        vfloat lobe = ggx_lobe(extra[X_COAT_ALPHA_SQUARED], sine_squared(normal, halfway), cosine,
+                               view_cosine_of(normal, surface->view));
+        shine = add3(shine, gray3(extra[X_COAT] * cosine * lobe));
+    }
+    sum->specular = add3(sum->specular, mul3(scale3(splat3(light->color), light->strength), shine));
+}
+
+LIGHT_FUNCTION(standard_light, standard_model)
+
+/* The layer under the sheen and the coat. */
+struct substrate {
+    vfloat metallic, roughness;
+    vfloat3 dielectric; /* its reflectance head-on, before `weight` */
+    vfloat weight;      /* of the dielectric's reflection */
+    vfloat transmission;
+};
+
+/* What the layers so far reflect of the environment, and the share of light that they let through. */
+struct layers {
+    const struct scene *lit_by; /* NULL if there is no environment, or this pass only adds a light */
+    vfloat3 reflection;
+    vfloat through;
+};
+
+/* Unlike the other programs, glTF takes z from the map, and turns back faces to the viewer. */
+KERNEL vfloat3 mapped_normal(const struct draw *draw, const struct fragments *in, int map, int scale)
+{
+    vfloat3 normal = in->normal;
+    if (bends_normals(sampler_at(draw, map))) {
+        vfloat3 texel = sub3(scale3(texture_of(draw, map, in).rgb, 2.0f), gray3(vf(1.0f)));
+        float tilt = number_of(draw, scale);
+        normal = tangent_to_world(in, (vfloat3){texel.x * tilt, texel.y * tilt, vmax(texel.z, 1e-3f)});
+    }
+    return scale3(normal, pick(in->back_face, -1.0f, 1.0f));
+}
+
+KERNEL struct substrate substrate_of(const struct draw *draw, const struct fragments *in)
+{
+    if (number_of(draw, P_SPECULAR_GLOSSINESS) != 0) {
+        vcolor texel = texture_of(draw, P_SPECULAR_GLOSSINESS_MAP, in);
+        return (struct substrate){.roughness = saturate(1.0f - texel.a * number_of(draw, P_GLOSSINESS)),
+                                  .dielectric = saturate3(mul3(texel.rgb, rgb_of(draw, P_SPECULAR_COLOR))),
+                                  .weight = vf(1.0f)};
+    }
+    vfloat3 texel = texture_of(draw, P_METALLIC_ROUGHNESS_MAP, in).rgb;
+    vfloat3 tint = mul3(texture_of(draw, P_SPECULAR_COLOR_MAP, in).rgb, rgb_of(draw, P_SPECULAR_COLOR));
+    float ior = number_of(draw, P_IOR), root = (ior - 1) / (ior + 1);
+    return (struct substrate){
+        .metallic = saturate(texel.z * number_of(draw, P_METALLIC)),
+        .roughness = saturate(texel.y * number_of(draw, P_ROUGHNESS)),
+        .dielectric = saturate3(scale3(tint, root * root)),
+        .weight =
+            saturate(texture_of(draw, P_SPECULAR_FACTOR_MAP, in).a * number_of(draw, P_SPECULAR_FACTOR)),
+    };
+}
+
+static void add_coat(const struct draw *draw, const struct fragments *in, struct surface *out,
+                     struct layers *layers)
+{
+    vfloat3 normal = mapped_normal(draw, in, P_COAT_BUMP_MAP, P_COAT_BUMP_SCALE);
+    vfloat roughness =
+        saturate(texture_of(draw, P_COAT_ROUGHNESS_MAP, in).rgb.y * number_of(draw, P_COAT_ROUGHNESS));
+    vfloat share = saturate(texture_of(draw, P_COAT_MAP, in).rgb.x * number_of(draw, P_COAT)) *
+                   lerp(COAT_REFLECTANCE, 1.0f, grazing_weight(view_cosine_of(normal, in->view)));
+    out->extra[X_COAT] = share;
+    out->extra[X_COAT_ALPHA_SQUARED] = alpha_of(roughness) * alpha_of(roughness);
+    set_extra3(out, X_COAT_NORMAL, normal);
+    if (layers->lit_by)
+        layers->reflection =
+            scale3(environment_light(layers->lit_by, mirror3(in->view, normal), roughness), share);
+    layers->through = 1.0f - share;
+    out->emission = scale3(out->emission, layers->through);
+}
+
+static void add_sheen(const struct draw *draw, const struct fragments *in, struct surface *out,
+                      struct layers *layers)
+{
+    vfloat3 color = mul3(texture_of(draw, P_SHEEN_COLOR_MAP, in).rgb, rgb_of(draw, P_SHEEN_COLOR));
+    vfloat roughness = texture_of(draw, P_SHEEN_ROUGHNESS_MAP, in).a * number_of(draw, P_SHEEN_ROUGHNESS);
+    roughness = vclamp(roughness, LEAST_SHEEN_ROUGHNESS, 1.0f);
+    vfloat albedo = sheen_albedo(view_cosine_of(out->normal, in->view), roughness);
+    set_extra3(out, X_SHEEN, scale3(color, layers->through));
+    out->extra[X_SHEEN_INVERSE_ALPHA] = 1.0f / (roughness * roughness);
+    if (layers->lit_by) {
+        /* The lobe is broad at any roughness. */
+        vfloat3 light = environment_light(layers->lit_by, out->normal, vf(1.0f));
+        layers->reflection = add3(layers->reflection, mul3(light, scale3(color, albedo * layers->through)));
+    }
+    layers->through *= positive(1.0f - largest(color) * albedo);
+}
+
+/* One channel of what a lobe reflects of a uniform sky, with the further bounces that Fdez-Agüera's "A
+ * Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting" adds. */
+KERNEL vfloat scattered(vfloat facing, vfloat weight, struct ggx_albedo albedo)
+{
+    vfloat once = weight * (facing * (albedo.all - albedo.grazing) + albedo.grazing);
+    vfloat mean_fresnel = weight * (facing * (20 / 21.0f) + 1 / 21.0f);
+    return once / (1.0f - mean_fresnel * (1.0f - albedo.all));
+}
+
+KERNEL vfloat3 scattered3(vfloat3 facing, vfloat weight, struct ggx_albedo albedo)
+{
+    return (vfloat3){scattered(facing.x, weight, albedo), scattered(facing.y, weight, albedo),
+                     scattered(facing.z, weight, albedo)};
+}
+
+/* Adds the substrate's reflection, and leaves in `through` the share of light that enters its body. */
+KERNEL void add_substrate(const struct substrate *base, const struct surface *out, struct layers *layers)
+{
+    struct ggx_albedo albedo = ggx_albedo(view_cosine_of(out->normal, out->view), alpha_of(base->roughness));
+    vfloat3 dielectric = scattered3(base->dielectric, base->weight, albedo), reflectance = dielectric;
+    if (any(greater(base->metallic, 0.0f)))
+        reflectance = lerp3(dielectric, scattered3(saturate3(out->albedo), vf(1.0f), albedo), base->metallic);
+    if (layers->lit_by) {
+        vfloat3 light = environment_light(layers->lit_by, mirror3(out->view, out->normal), base->roughness);
+        layers->reflection = add3(layers->reflection, mul3(light, scale3(reflectance, layers->through)));
+    }
+    layers->through *= (1.0f - base->metallic) * positive(1.0f - largest(dielectric));
+}
+
+KERNEL void describe_substrate(const struct substrate *base, vfloat through, struct surface *out)
+{
+    vfloat3 dielectric = scale3(base->dielectric, base->weight);
+    vfloat alpha = alpha_of(base->roughness);
+    vfloat diffuse = through * (1.0f - base->metallic) * (1.0f - base->transmission);
+    set_extra3(out, X_FACING, scale3(lerp3(dielectric, out->albedo, base->metallic), through));
+    out->extra[X_GRAZING] = through * lerp(base->weight, 1.0f, base->metallic);
+    out->extra[X_ALPHA_SQUARED] = alpha * alpha;
+    out->extra[X_DIFFUSE_FACING] = diffuse * (1.0f - largest(dielectric));
+    out->extra[X_DIFFUSE_GRAZING] = diffuse * (1.0f - base->weight);
+    out->specular = gray3(vf(1.0f));
+}
+
+/* What is behind the surface: the grab where it is covered, and the environment elsewhere. */
+static vfloat3 light_behind(const struct draw *draw, vfloat3 position, vfloat3 direction, vfloat blur)
+{
+    /* With nothing at all to show, clear glass is grey rather than black. */
+    vfloat3 backdrop =
+        draw->scene->environment ? environment_light(draw->scene, direction, blur) : gray3(vf(0.5f));
+    if (!draw->grab)
+        return backdrop;
+    const struct view *view = draw->view;
+    vfloat scale = 1.0f / vmax(row_point(view->world_to_clip.m[3], position), 1e-20f);
+    struct texcoord at = {
+        .u = 0.5f + row_point(view->world_to_clip.m[0], position) * scale / (float)view->width,
+        .v = 0.5f + row_point(view->world_to_clip.m[1], position) * scale / (float)view->height,
+        /* From one texel when smooth to the whole picture when fully rough. */
+        .du_dx = vpow(vf((float)draw->grab->width), blur - 1.0f),
+    };
+    struct sampler sampler = {.texture = draw->grab, .wrap_u = WRAP_CLAMP, .wrap_v = WRAP_CLAMP};
+    vcolor grabbed;
+    sample_filtered(&sampler, &at, &grabbed);
+    return add3(grabbed.rgb, scale3(backdrop, saturate(1.0f - grabbed.a)));
+}
+
+/* The light that comes through the volume, which is taken to end `thickness` along the refracted ray. */
+static vfloat3 transmitted_light(const struct draw *draw, const struct fragments *in, vfloat3 normal,
+                                 vfloat roughness)
+{
+    float ior = number_of(draw, P_IOR), ratio = ior == 0 ? 0 : 1 / max_float(ior, 1);
+    vfloat cosine = view_cosine_of(normal, in->view);
+    vfloat bend = ratio * cosine - vsqrt(positive(1.0f - ratio * ratio * (1.0f - cosine * cosine)));
+    vfloat3 ray = sub3(scale3(normal, bend), scale3(in->view, ratio));
+
+    float scale = 0; /* thickness is in the mesh's units */
+    for (int axis = 0; axis < 3; axis++)
+        scale += vec3_length(mat4_column(&draw->object->to_world, axis)) / 3;
+    float thickness = number_of(draw, P_THICKNESS) * scale;
+    vfloat distance = texture_of(draw, P_THICKNESS_MAP, in).rgb.y * thickness;
+    vfloat3 light = light_behind(draw, add3(in->position, scale3(ray, distance)),
+                                 thickness > 0 ? ray : scale3(in->view, -1.0f),
+                                 roughness * clamp_float(2 * ior - 2, 0, 1));
+
+    float reach = number_of(draw, P_ATTENUATION_DISTANCE);
+    if (reach == 0 || thickness == 0)
+        return light;
+    vfloat3 left = saturate3(rgb_of(draw, P_ATTENUATION_COLOR));
+    vfloat steps = distance / reach;
+    return mul3(light, (vfloat3){vpow(left.x, steps), vpow(left.y, steps), vpow(left.z, steps)});
+}
+
+KERNEL void layered_surface(const struct draw *draw, const struct fragments *in, struct surface *out,
+                            bool transmits)
+{
+    const struct scene *scene = draw->scene;
+    vcolor albedo = albedo_of(draw, in);
+    out->albedo = albedo.rgb;
+    out->alpha = albedo.a;
+    out->normal = mapped_normal(draw, in, P_BUMP_MAP, P_BUMP_SCALE);
+    if (draw->base)
+        out->emission = mul3(rgb_of(draw, P_EMISSION), texture_of(draw, P_EMISSION_MAP, in).rgb);
+    for (int i = X_COAT; i < X_COUNT; i++)
+        out->extra[i] = vf(0.0f);
+
+    struct layers layers = {.lit_by = draw->base && scene->environment ? scene : NULL, .through = vf(1.0f)};
+    if (number_of(draw, P_COAT) > 0)
+        add_coat(draw, in, out, &layers);
+    vec4 sheen = draw->values[P_SHEEN_COLOR].vector;
+    if (sheen.x + sheen.y + sheen.z > 0)
+        add_sheen(draw, in, out, &layers);
+    struct substrate base = substrate_of(draw, in);
+    if (transmits)
+        base.transmission =
+            saturate(texture_of(draw, P_TRANSMISSION_MAP, in).rgb.x * number_of(draw, P_TRANSMISSION));
+    describe_substrate(&base, layers.through, out);
+    if (!draw->base)
+        return;
+
+    vfloat open =
+        lerp(1.0f, texture_of(draw, P_OCCLUSION_MAP, in).rgb.x, number_of(draw, P_OCCLUSION_STRENGTH));
+    vfloat solid = open * (1.0f - base.transmission * (1.0f - base.metallic));
+    out->occlusion = solid;
+    if (layers.lit_by || transmits)
+        add_substrate(&base, out, &layers);
+    if (layers.lit_by) {
+        out->occlusion = open * layers.through * (1.0f - base.transmission);
+        vfloat3 ambient = mul3(out->albedo, scale3(splat3(scene->ambient), solid - out->occlusion));
+        out->emission = add3(out->emission, add3(scale3(layers.reflection, open), ambient));
+    }
+    if (transmits) {
+        vfloat3 light = mul3(transmitted_light(draw, in, out->normal, base.roughness), out->albedo);
+        out->emission = add3(out->emission, scale3(light, layers.through * base.transmission));
+    }
+}
+
+static void standard_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+{
+    layered_surface(draw, in, out, false);
+}
+
+static const struct program_code standard_code = {
+    .extra_count = X_COUNT, .surface = standard_surface, .light = standard_light};
+PROGRAM(standard, .name = "Standard", .summary = "glTF's physically based material.",
+        .properties = standard_properties, .property_count = P_TRANSMISSION - P_COMMON_COUNT, .lit = true,
+        .code = &standard_code);
+
+static void transmission_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+{
+    layered_surface(draw, in, out, true);
+}
+
+static const struct program_code transmission_code = {
+    .extra_count = X_COUNT, .surface = transmission_surface, .light = standard_light};
+PROGRAM(transmission, .name = "Standard/Transmission",
+        .summary = "Standard, with what is behind it seen through it, as in glass or a liquid.",
+        PROPERTIES(standard_properties), .lit = true, .forward_only = true, .reads_grab = true,
+        .queue = QUEUE_LAST_OPAQUE + 250, .has_mode = true, .mode = MODE_OPAQUE, .code = &transmission_code);
