@@ -1,0 +1,106 @@
+/* What an effect is written against. An effect is a *.simd.c file in this folder: a property table, a
+ * function that runs kernels over the picture's rows, and an EFFECT() line. */
+#pragma once
+
+#include "renderer/plan/view.h"
+#include "renderer/post/post.h"
+#include "renderer/simd/maths.h"
+
+/* One use of an effect. */
+struct post_call {
+    const struct post_frame *frame;
+    const union value *values;
+    const struct workspace *work;
+};
+
+typedef bool effect_kernel(const struct post_call *call);
+
+/* Defines and registers an effect: EFFECT(bloom, apply, table, .summary = "..."). Every instruction set's
+ * copy hands over to the one that the workspace names. */
+#define EFFECT(id, function, table, ...)                                                     \
+    SIMD_DECLARE(effect_kernel, id##_effect);                                                \
+    bool SIMD_NAME(id##_effect)(const struct post_call *call)                                \
+    {                                                                                        \
+        return function(call);                                                               \
+    }                                                                                        \
+    static bool id##_dispatch(const struct post_frame *frame, const union value *values,     \
+                              const struct workspace *work)                                  \
+    {                                                                                        \
+        return SIMD_PICK(work->simd, id##_effect)(&(struct post_call){frame, values, work}); \
+    }                                                                                        \
+    static const struct effect id##_description = {.name = #id,                              \
+                                                   .properties = (table),                    \
+                                                   .property_count = COUNT_OF(table),        \
+                                                   .apply = id##_dispatch,                   \
+                                                   __VA_ARGS__};                             \
+    static const struct effect *const id##_entry                                             \
+        __attribute__((used, section(SIMD_QUOTE(SIMD_NAME(effects))))) = &id##_description
+
+/* One channel of a picture. Rows may be read and written in whole vectors, and read `margin` further on
+ * either side. */
+struct plane {
+    float *values;
+    int width, height, margin;
+    size_t stride;
+};
+
+typedef void row_kernel(const void *context, int y);
+
+/* Each returns false if the arena is full or the job was stopped. */
+
+/* Runs the kernel for rows 0 to height - 1, in parallel. */
+bool post_run_rows(const struct workspace *work, int height, row_kernel *kernel, const void *context)
+    SIMD_SYMBOL(post_run_rows);
+bool plane_create(struct plane *plane, int width, int height, int margin, const struct workspace *work)
+    SIMD_SYMBOL(plane_create);
+/* Blurs in place, with a Gaussian of `sigma` pixels. Time does not grow with sigma. */
+bool plane_blur(const struct plane *plane, float sigma, const struct workspace *work) SIMD_SYMBOL(plane_blur);
+
+/* Fills the row's margins with its edge pixels. */
+void plane_extend_row(const struct plane *plane, int y) SIMD_SYMBOL(plane_extend_row);
+
+KERNEL struct plane plane_of(const struct canvas *canvas, int channel)
+{
+    return (struct plane){canvas->planes[channel], canvas->width, canvas->height, 0, canvas->stride};
+}
+
+/* A row past the top or bottom is the nearest one. */
+KERNEL float *plane_row(const struct plane *plane, int y)
+{
+    return plane->values + plane->stride * (size_t)min_int(max_int(y, 0), plane->height - 1);
+}
+
+KERNEL vcolor canvas_load(const struct canvas *canvas, int x, int y)
+{
+    size_t at = canvas->stride * (size_t)y + (size_t)x;
+    float *const *planes = canvas->planes;
+    return (vcolor){{vload(planes[0] + at), vload(planes[1] + at), vload(planes[2] + at)},
+                    vload(planes[3] + at)};
+}
+
+KERNEL void canvas_store(const struct canvas *canvas, int x, int y, vcolor color)
+{
+    size_t at = canvas->stride * (size_t)y + (size_t)x;
+    vstore(canvas->planes[0] + at, color.rgb.x);
+    vstore(canvas->planes[1] + at, color.rgb.y);
+    vstore(canvas->planes[2] + at, color.rgb.z);
+    vstore(canvas->planes[3] + at, color.a);
+}
+
+/* The centres of the pixels from column x on. */
+KERNEL vfloat column_centres(int x)
+{
+    return to_float(lane_numbers() + x) + 0.5f;
+}
+
+/* The world positions that the pixels from (x, y) on show, by the frame's geometry. */
+KERNEL vfloat3 frame_positions(const struct post_frame *frame, int x, int y)
+{
+    const struct view *view = frame->view;
+    vfloat distance = canvas_load(&frame->geometry, x, y).a,
+           spread = view->orthographic ? vf(1.0f) : distance;
+    vfloat right = (column_centres(x) * (2.0f / (float)view->width) - 1.0f) * view->half_width;
+    float up = (1 - (2 * (float)y + 1) / (float)view->height) * view->half_height;
+    vfloat3 across = add3(scale3(splat3(view->right), right), splat3(vec3_scale(view->up, up)));
+    return add3(add3(splat3(view->eye), scale3(splat3(view->forward), distance)), scale3(across, spread));
+}
