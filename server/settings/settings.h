@@ -33,7 +33,7 @@
     NUMBER(max_upload_seconds, 120, 1, 86400, "seconds to send one request")                               \
     NUMBER(max_idle_seconds, 60, 1, 86400, "seconds that a connection may stay silent")                    \
     NUMBER(asset_quota_mib, 10240, 1, 1073741824, "MiB of disk for uploaded assets")                       \
-    NUMBER(max_queued_jobs, 10000, 1, 100000000, "asynchronous jobs that may wait")                        \
+    NUMBER(max_queued_jobs, 0, 0, 100000000, "asynchronous jobs that may wait; 0 follows queue-size")      \
     NUMBER(max_job_timeout_ms, 3600000, 1, 604800000,                                                      \
            "milliseconds for an asynchronous job, queue included")                                         \
     NUMBER(job_expiry_seconds, 86400, 1, 315360000, "seconds that a finished job and its result are kept") \

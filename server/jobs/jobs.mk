@@ -1,0 +1,1 @@
+$(BUILD)/server/jobs/redis_store.o: server/jobs/redis_store.lua

@@ -1,0 +1,8 @@
+/* The thread that fails overdue jobs, forgets expired ones, and removes files that a crash left behind. */
+#pragma once
+
+#include "server/jobs/lifecycle.h"
+
+/* NULL if memory or threads ran out. */
+struct sweeper *sweeper_start(struct jobs *jobs);
+void sweeper_destroy(struct sweeper *sweeper);
