@@ -8,7 +8,7 @@ PKG_CONFIG ?= pkg-config
 # A list for -fsanitize, such as address,undefined. Give it a BUILD folder of its own.
 SANITIZE ?=
 
-LIBRARIES := libmicrohttpd jansson libpng libisal libdeflate libturbojpeg libwebp nettle inih sqlite3 hiredis
+LIBRARIES := libmicrohttpd jansson libpng libisal libdeflate libjpeg zlib libwebp nettle inih sqlite3 hiredis
 
 # Contraction would fuse multiply-adds on some instruction sets only, and so change pixels.
 COMMON_FLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -DRASTERD_VERSION='"$(VERSION)"' -Wall -Wextra -Werror \

@@ -4,10 +4,17 @@
 #include "api/base/limits.h"
 #include "renderer/base/workspace.h"
 
+#include <string.h>
+
 struct bytes {
     const uint8_t *data;
     size_t size;
 };
+
+static inline bool bytes_start_with(struct bytes bytes, const char *start)
+{
+    return bytes.size >= strlen(start) && memcmp(bytes.data, start, strlen(start)) == 0;
+}
 
 enum api_action { API_RENDER, API_EXPLAIN, API_PREVIEW };
 
@@ -25,7 +32,8 @@ struct api_option {
 /* All borrowed, and all untrusted but the two folders. */
 struct api_request {
     enum api_action action;
-    /* The scene, or the model to preview. A multipart preview has none: its model is among the parts. */
+    /* The scene, or the model to preview. A multipart preview has none: its model is among the parts.
+     * With neither, the option `name` is the model's file, such as one under the library. */
     struct bytes body;
     const struct api_part *parts;
     size_t part_count;

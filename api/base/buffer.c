@@ -5,7 +5,7 @@
 
 enum { MAPPED_FROM_BYTES = 256 << 10 };
 
-void *buffer_create(size_t size_bytes)
+static void *allocate(size_t size_bytes)
 {
     if (size_bytes < MAPPED_FROM_BYTES)
         return malloc(size_bytes ? size_bytes : 1);
@@ -16,10 +16,23 @@ void *buffer_create(size_t size_bytes)
     return buffer;
 }
 
-void buffer_destroy(void *buffer, size_t size_bytes)
+void *buffer_create(size_t size_bytes, const struct workspace *work)
 {
+    if (!arena_charge(work->arena, size_bytes))
+        return NULL;
+    void *buffer = allocate(size_bytes);
+    if (!buffer)
+        arena_refund(work->arena, size_bytes);
+    return buffer;
+}
+
+void buffer_destroy(void *buffer, size_t size_bytes, const struct workspace *work)
+{
+    if (!buffer)
+        return;
     if (size_bytes < MAPPED_FROM_BYTES)
         free(buffer);
-    else if (buffer)
+    else
         munmap(buffer, size_bytes);
+    arena_refund(work->arena, size_bytes);
 }

@@ -39,7 +39,7 @@ static struct library *library_of(struct load *load)
     }
     size_t length = strlen(library->root);
     if (library->root[length - 1] != '/')
-        library->root[length] = '/';
+        memcpy(library->root + length, "/", sizeof "/");
     return load->state->library = load_own(load, library, library_destroy);
 }
 

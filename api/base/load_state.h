@@ -22,9 +22,11 @@ struct file_source {
     /* A data URI's text, an asset's path, or a path inside the library. */
     const char *location;
     struct bytes content;
-    size_t readers;      /* load_read calls that are not yet forgotten */
-    size_t buffer_bytes; /* not 0 if `content` is the source's own */
-    char text[];         /* holds the name, and the location unless it is a data URI */
+    size_t readers;  /* load_read calls that are not yet forgotten */
+    uint8_t *buffer; /* holds `content` if it had to be read or decoded */
+    size_t buffer_bytes;
+    const struct workspace *work;
+    char text[]; /* holds the name, and the location unless it is a data URI */
 };
 
 /* A source that lives as long as the load, with no identity yet. */

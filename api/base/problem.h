@@ -16,6 +16,7 @@
     X(FAULT_CANCELLED, "cancelled", 409, "The job was cancelled")                  \
     X(FAULT_TOO_LARGE, "too_large", 413, "The body is too large")                  \
     X(FAULT_BAD_SCENE, "bad_scene", 422, "The scene is not valid")                 \
+    X(FAULT_BAD_OPTION, "bad_option", 422, "An option is not valid")               \
     X(FAULT_BAD_FILE, "bad_file", 422, "A file cannot be used")                    \
     X(FAULT_OVER_LIMIT, "over_limit", 422, "The scene is past a limit")            \
     X(FAULT_QUEUE_FULL, "queue_full", 429, "The queue is full")                    \

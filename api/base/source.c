@@ -21,11 +21,15 @@ static size_t next_piece(size_t done, size_t size)
     return size - done < PIECE_BYTES ? size - done : PIECE_BYTES;
 }
 
-static void source_destroy(void *item)
+static void drop_buffer(struct file_source *source)
 {
-    struct file_source *source = item;
-    if (source->buffer_bytes)
-        buffer_destroy((void *)source->content.data, source->buffer_bytes);
+    buffer_destroy(source->buffer, source->buffer_bytes, source->work);
+    source->buffer = NULL;
+}
+
+static void source_destroy(void *source)
+{
+    drop_buffer(source);
     free(source);
 }
 
@@ -37,6 +41,7 @@ struct file_source *source_create(struct load *load, enum source_kind kind, cons
     if (!load_own(load, source, source_destroy))
         return NULL;
     source->kind = kind;
+    source->work = load->work;
     source->file.source = source;
     source->file.name = memcpy(source->text, name, name_bytes);
     source->location = memcpy(source->text + name_bytes, location, location_bytes);
@@ -76,28 +81,12 @@ bool load_wrap(struct load *load, const char *name, struct bytes content, struct
 
 static uint8_t *take_buffer(struct load *load, struct file_source *source, size_t size)
 {
-    size_t bytes = size ? size : 1;
-    if (!load_reserve(load, bytes))
-        return NULL;
-    uint8_t *buffer = buffer_create(bytes);
-    if (!buffer) {
-        load_refund(load, bytes);
+    source->buffer = buffer_create(size, load->work);
+    source->buffer_bytes = size;
+    source->content = (struct bytes){source->buffer, size};
+    if (!source->buffer)
         load_failed(load);
-        return NULL;
-    }
-    source->buffer_bytes = bytes;
-    source->content = (struct bytes){buffer, size};
-    return buffer;
-}
-
-static void drop_buffer(struct load *load, struct file_source *source)
-{
-    if (!source->buffer_bytes)
-        return;
-    buffer_destroy((void *)source->content.data, source->buffer_bytes);
-    load_refund(load, source->buffer_bytes);
-    source->buffer_bytes = 0;
-    source->content = (struct bytes){0};
+    return source->buffer;
 }
 
 static bool unreadable(struct load *load, const struct file_source *source, const char *reason)
@@ -147,7 +136,7 @@ bool load_read(struct load *load, const struct file *file, struct bytes *content
 {
     struct file_source *source = file->source;
     if (source->kind != SOURCE_MEMORY && source->readers == 0 && !read_source(load, source)) {
-        drop_buffer(load, source);
+        drop_buffer(source);
         return false;
     }
     source->readers++;
@@ -157,7 +146,8 @@ bool load_read(struct load *load, const struct file *file, struct bytes *content
 
 void load_forget(struct load *load, const struct file *file)
 {
+    (void)load;
     struct file_source *source = file->source;
     if (source->readers && --source->readers == 0)
-        drop_buffer(load, source);
+        drop_buffer(source);
 }

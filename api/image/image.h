@@ -16,20 +16,28 @@ struct image_order {
  * failure no texture is left. */
 bool image_decode_textures(struct load *load, struct image_order *orders, size_t count);
 
+/* Whether the content starts as an image of a supported format. */
+bool image_recognize(struct bytes content);
+
 /* A file's texture, through the cache; valid until the load ends. */
 const struct texture *image_load_texture(struct load *load, const struct file *file,
                                          struct texture_options options);
 
 enum compression { COMPRESSION_FAST, COMPRESSION_SMALL };
 
-/* These write into the workspace's arena; false if it is full or the job was stopped. */
+struct png_order {
+    /* Written as 8-bit RGB if it is opaque, else RGBA. An animation's frames stand one above the other. */
+    const struct picture *picture;
+    enum compression compression;
+    double depth_step; /* if not 0, the picture is BUFFER_DEPTH: 16-bit grey, in steps of this many units */
+    int frame_count;   /* above 1, an animation that loops */
+    double frames_per_second;
+};
 
-/* 8-bit RGB if the picture is opaque, else RGBA. */
-bool png_encode(const struct picture *picture, enum compression compression, const struct workspace *work,
-                struct bytes *png);
-/* A BUFFER_DEPTH picture as 16-bit grey. A step is *units_per_step, which a text chunk states too. */
-bool png_encode_depth(const struct picture *picture, enum compression compression,
-                      const struct workspace *work, struct bytes *png, double *units_per_step);
-/* Frames of one size, looping. */
-bool png_encode_animation(const struct picture *frames, int count, double frames_per_second,
-                          enum compression compression, const struct workspace *work, struct bytes *png);
+/* Writes into the workspace's arena; false if it is full or the job was stopped. */
+bool png_encode(const struct png_order *order, const struct workspace *work, struct bytes *png);
+
+/* How a depth step is written, in a PNG's text chunk and in a header. */
+#define DEPTH_STEP_FORMAT "%.9g"
+/* The finest step that holds all of a BUFFER_DEPTH picture in 16 bits. */
+double png_depth_step(const struct picture *picture);

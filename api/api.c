@@ -1,0 +1,187 @@
+/* A job, from its request to its reply: read the scene, render its frames, encode them. */
+#include "api/api.h"
+
+#include "api/base/shared.h"
+#include "api/frames.h"
+#include "api/preview/preview.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* A model or an image usually decodes to a few times its size. The arena's guard has the last word. */
+enum { DECODED_BYTES_PER_BYTE = 3 };
+
+struct api_job {
+    struct api *api;
+    const struct api_request *request;
+    json_t *document;
+    size_t document_bytes;
+    double parse_ms;
+};
+
+static double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+/* The time since *mark_ms, which moves to now. */
+static double lap_ms(double *mark_ms)
+{
+    double before_ms = *mark_ms;
+    *mark_ms = now_ms();
+    return *mark_ms - before_ms;
+}
+
+static size_t uploaded_bytes(const struct api_request *request)
+{
+    size_t total = request->action == API_PREVIEW ? request->body.size : 0;
+    for (size_t i = 0; i < request->part_count; i++)
+        total += request->parts[i].content.size;
+    return total;
+}
+
+struct api_job *api_job_create(struct api *api, const struct api_request *request,
+                               struct api_outline *outline, struct problem *problem)
+{
+    double start_ms = now_ms();
+    struct api_job *job = malloc(sizeof *job);
+    if (!job) {
+        problem_set(problem, FAULT_UNAVAILABLE, "the server is out of memory");
+        return NULL;
+    }
+    *job = (struct api_job){.api = api, .request = request};
+    *outline = (struct api_outline){.priority = PRIORITY_NORMAL};
+    job->document = request->action == API_PREVIEW
+                        ? preview_document(request, problem)
+                        : json_parse_measured(request->body, &api->limits, &job->document_bytes, problem);
+    if (!job->document || !scene_outline(job->document, &api->limits, outline, problem)) {
+        if (request->action == API_PREVIEW)
+            preview_blame(problem);
+        api_job_destroy(job);
+        return NULL;
+    }
+    outline->estimated_bytes += job->document_bytes + DECODED_BYTES_PER_BYTE * uploaded_bytes(request);
+    job->parse_ms = lap_ms(&start_ms);
+    return job;
+}
+
+void api_job_destroy(struct api_job *job)
+{
+    if (!job)
+        return;
+    json_decref(job->document);
+    free(job);
+}
+
+static void visit_assets(json_t *value, void (*visit)(void *context, const char *hex), void *context)
+{
+    char hex[ASSET_HEX_DIGITS + 1];
+    if (json_is_string(value) && asset_name_parse(json_string_value(value), hex))
+        visit(context, hex);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        visit_assets(json_array_get(value, i), visit, context);
+    const char *key;
+    json_t *member;
+    json_object_foreach(value, key, member)
+        if (!json_is_string(member) || (strcmp(key, "comment") != 0 && strcmp(key, "name") != 0))
+            visit_assets(member, visit, context);
+}
+
+void api_job_assets(const struct api_job *job, void (*visit)(void *context, const char *hex), void *context)
+{
+    visit_assets(job->document, visit, context);
+}
+
+__attribute__((format(printf, 3, 4))) static void add_header(struct api_reply *reply, const char *name,
+                                                             const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    reply->headers[reply->header_count].name = name;
+    vsnprintf(reply->headers[reply->header_count++].value, sizeof reply->headers[0].value, format, arguments);
+    va_end(arguments);
+}
+
+static bool deliver(struct load *load, const struct picture *picture, enum buffer buffer,
+                    const struct delivery *delivery, struct api_reply *reply)
+{
+    int stacked = delivery->layout == FRAMES_ANIMATED ? delivery->frame_count : 1;
+    add_header(reply, "Rasterd-Width", "%d", picture->width);
+    add_header(reply, "Rasterd-Height", "%d", picture->height / stacked);
+    if (delivery->frame_count > 1)
+        add_header(reply, "Rasterd-Frames", "%d", delivery->frame_count);
+    if (delivery->frame_count > 1 && delivery->layout == FRAMES_SHEET)
+        add_header(reply, "Rasterd-Columns", "%d", frames_columns(delivery));
+    if (delivery->format == FORMAT_RGBA) {
+        reply->content_type = "application/octet-stream";
+        reply->body = (struct bytes){picture->pixels, (size_t)4 * picture->width * picture->height};
+        return true;
+    }
+    struct png_order order = {.picture = picture,
+                              .compression = delivery->compression,
+                              .depth_step = buffer == BUFFER_DEPTH ? png_depth_step(picture) : 0,
+                              .frame_count = stacked,
+                              .frames_per_second = delivery->frames_per_second};
+    if (order.depth_step)
+        add_header(reply, "Rasterd-Depth-Scale", DEPTH_STEP_FORMAT, order.depth_step);
+    reply->content_type = "image/png";
+    return png_encode(&order, load->work, &reply->body);
+}
+
+static bool run(struct api_job *job, struct load *load, struct api_reply *reply)
+{
+    double mark_ms = now_ms();
+    struct file model;
+    struct scene_hints hints = {0};
+    struct delivery delivery = {.frame_count = 1};
+    if (!load_reserve(load, job->document_bytes) ||
+        (job->request->action == API_PREVIEW && !preview_open(load, job->document, &model, &hints)))
+        return false;
+    struct scene_reading *reading = scene_read(load, job->document, &hints, &delivery);
+    if (!reading)
+        return false;
+    reply->parse_ms = job->parse_ms + lap_ms(&mark_ms);
+
+    if (job->request->action == API_EXPLAIN) {
+        reply->content_type = "application/json";
+        bool explained = scene_explain(reading, &reply->body);
+        reply->render_ms = lap_ms(&mark_ms);
+        return explained;
+    }
+    struct picture picture;
+    enum buffer buffer;
+    if (!frames_render(load, reading, &delivery, &picture, &buffer))
+        return false;
+    if (picture.lights_demoted && delivery.warn_of_demotion)
+        warnings_add(&reply->warnings,
+                     "some lights were demoted to per-vertex or spherical-harmonic lighting; set "
+                     "settings.pixel_light_count to choose how many are per pixel");
+    reply->render_ms = lap_ms(&mark_ms);
+    bool delivered = deliver(load, &picture, buffer, &delivery, reply);
+    reply->encode_ms = lap_ms(&mark_ms);
+    return delivered;
+}
+
+bool api_job_run(struct api_job *job, const struct workspace *work, struct api_reply *reply,
+                 struct problem *problem)
+{
+    *reply = (struct api_reply){0};
+    struct load *load = load_create(job->api, job->request, work, &reply->warnings, problem);
+    if (!load)
+        return false;
+    bool done = run(job, load, reply);
+    if (!done) {
+        if (workspace_stopped(work))
+            *problem = (struct problem){0}; /* whatever gave up first, the stop is the cause */
+        load_failed(load);                  /* for what failed without a word of its own */
+        if (job->request->action == API_PREVIEW)
+            preview_blame(problem);
+    }
+    load_destroy(load);
+    return done;
+}

@@ -1,0 +1,122 @@
+#include "api/frames.h"
+
+#include <string.h>
+
+enum { PIXEL_BYTES = 4 };
+
+static bool draw(struct load *load, const struct scene *scene, const struct workspace *work,
+                 struct picture *picture)
+{
+    *picture = (struct picture){0};
+    switch (render_picture(scene, work, picture)) {
+    case RENDER_OK:
+        return true;
+    case RENDER_TOO_MANY_GRABS:
+        return problem_set(
+            load->problem, FAULT_OVER_LIMIT,
+            "one view needs more than %d GrabPass copies (the setting max_grabs, or --max-grabs); a "
+            "named grab is shared by all that use it",
+            scene->max_grabs);
+    case RENDER_TEXTURE_CYCLE:
+        return problem_set(
+            load->problem, FAULT_BAD_SCENE,
+            "the render texture \"%.200s\" depends on itself: its camera sees something that needs it",
+            picture->culprit ? picture->culprit->name : "");
+    default:
+        return load_failed(load);
+    }
+}
+
+/* Turns one frame's progress into the whole job's. */
+struct frame_runner {
+    struct runner runner;
+    struct runner *outer;
+    int frame, frame_count;
+};
+
+static bool run_on_outer(struct runner *self, size_t count, runner_task *task, void *context)
+{
+    struct runner *outer = ((struct frame_runner *)self)->outer;
+    return outer->run(outer, count, task, context);
+}
+
+static bool outer_stopped(struct runner *self)
+{
+    struct runner *outer = ((struct frame_runner *)self)->outer;
+    return outer->stopped(outer);
+}
+
+static void report_share(struct runner *self, float share)
+{
+    const struct frame_runner *frames = (struct frame_runner *)self;
+    if (frames->outer->progress && frames->frame < frames->frame_count)
+        frames->outer->progress(frames->outer, ((float)frames->frame + share) / (float)frames->frame_count);
+}
+
+int frames_columns(const struct delivery *delivery)
+{
+    return delivery->layout == FRAMES_SHEET && delivery->columns > 1 ? delivery->columns : 1;
+}
+
+/* Draws the scene once into the cells from `first` up to `end`, and keeps none of the renderer's memory. */
+static bool fill_cells(struct load *load, const struct scene *scene, const struct delivery *delivery,
+                       int first, int end, struct picture *sheet)
+{
+    struct workspace work = *load->work;
+    struct frame_runner runner = {{work.runner->slots, run_on_outer, outer_stopped, report_share},
+                                  work.runner,
+                                  first,
+                                  delivery->frame_count};
+    work.runner = &runner.runner;
+    size_t mark = arena_used(work.arena), columns = (size_t)frames_columns(delivery);
+    struct picture frame;
+    if (!draw(load, scene, &work, &frame))
+        return false;
+    size_t row_bytes = (size_t)frame.width * PIXEL_BYTES, height = (size_t)frame.height;
+    for (size_t cell = (size_t)first; cell < (size_t)end; cell++) {
+        uint8_t *corner = sheet->pixels + (cell / columns * height * columns + cell % columns) * row_bytes;
+        for (size_t y = 0; y < height; y++)
+            memcpy(corner + y * columns * row_bytes, frame.pixels + y * row_bytes, row_bytes);
+    }
+    sheet->opaque &= frame.opaque;
+    sheet->lights_demoted |= frame.lights_demoted;
+    arena_rewind(work.arena, mark);
+    return true;
+}
+
+static bool render_sheet(struct load *load, struct scene_reading *reading, const struct scene *scene,
+                         const struct delivery *delivery, struct picture *sheet)
+{
+    int count = delivery->frame_count, columns = frames_columns(delivery),
+        rows = (count + columns - 1) / columns;
+    double area = (double)columns * rows * scene->output.width * scene->output.height;
+    if (!LIMIT_CHECK(load->limits, max_pixels, area, load->problem))
+        return false;
+    *sheet = (struct picture){.width = columns * scene->output.width,
+                              .height = rows * scene->output.height,
+                              .pixels = arena_take_raw(load->work->arena, (size_t)area, PIXEL_BYTES),
+                              .opaque = true};
+    if (!sheet->pixels)
+        return load_failed(load);
+    for (int frame = 0; frame < count; frame++)
+        if ((frame && !(scene = scene_frame(reading, frame))) ||
+            !fill_cells(load, scene, delivery, frame, frame + 1, sheet))
+            return false;
+
+    struct scene background = *scene;
+    background.object_count = background.light_count = background.render_texture_count =
+        background.post_count = 0;
+    background.skybox = NULL;
+    return count == rows * columns || fill_cells(load, &background, delivery, count, rows * columns, sheet);
+}
+
+bool frames_render(struct load *load, struct scene_reading *reading, const struct delivery *delivery,
+                   struct picture *picture, enum buffer *buffer)
+{
+    const struct scene *scene = scene_frame(reading, 0);
+    if (!scene)
+        return false;
+    *buffer = scene->output.buffer;
+    return delivery->frame_count > 1 ? render_sheet(load, reading, scene, delivery, picture)
+                                     : draw(load, scene, load->work, picture);
+}

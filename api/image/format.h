@@ -1,0 +1,34 @@
+/* What an image format provides. A new one is a file and a row in decode.c. Its functions take hostile input,
+ * and may run on any thread. */
+#pragma once
+
+#include "api/image/image.h"
+
+struct decoding {
+    struct bytes content;
+    int max_side;
+    const struct workspace *work;
+    int file_width, file_height;
+    struct bitmap bitmap; /* smaller than the file's picture if the codec can scale */
+    size_t scratch_bytes; /* what the codec allocates for itself */
+    char error[200];      /* left empty if the job was stopped or memory ran out */
+};
+
+struct image_format {
+    const char *name;
+    bool (*recognize)(struct bytes content);
+    /* Sets the sizes and the pixel type from the header, allocating little. */
+    bool (*measure)(struct decoding *decoding);
+    /* Fills bitmap.pixels, and gives up soon if the job is stopped. */
+    bool (*decode)(struct decoding *decoding);
+};
+
+extern const struct image_format format_png, format_jpeg, format_webp, format_radiance;
+
+/* Records the reason and returns false. */
+bool decoding_fail(struct decoding *decoding, const char *reason);
+/* For a bitmap as large as the file's picture. */
+void decoding_set_size(struct decoding *decoding, int width, int height, enum pixel_type type);
+size_t bitmap_row_bytes(const struct bitmap *bitmap);
+
+#define IMAGE_CUT_SHORT "the file is cut short"

@@ -1,0 +1,184 @@
+#include "api/base/suggest.h"
+#include "api/preview/preview.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Each gives the JSON for an option's text, or NULL if it is not of that kind. */
+static json_t *read_number(const char *text)
+{
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || *end || !isfinite(number))
+        return NULL;
+    return number == floor(number) && fabs(number) < 1e15 ? json_integer((json_int_t)number)
+                                                          : json_real(number);
+}
+
+/* A bare "?shadow" is true. */
+static json_t *read_flag(const char *text)
+{
+    static const char *const words[] = {"false", "0", "no", "off", "true", "1", "yes", "on", ""};
+    for (size_t i = 0; i < sizeof words / sizeof words[0]; i++)
+        if (strcasecmp(text, words[i]) == 0)
+            return json_boolean(i >= 4);
+    return NULL;
+}
+
+/* In a URL '#' starts the fragment, so it may be left out. */
+static json_t *read_color(const char *text)
+{
+    if (!*text)
+        return NULL;
+    return text[strspn(text, "0123456789abcdefABCDEF")] ? json_string(text) : json_sprintf("#%s", text);
+}
+
+/* In a query '+' stands for a space. */
+static json_t *read_axis(const char *text)
+{
+    return json_string(text + (*text == ' ' || *text == '+'));
+}
+
+static json_t *read_name_or_index(const char *text)
+{
+    return *text && !text[strspn(text, "0123456789")] ? read_number(text) : json_string(text);
+}
+
+static const struct option_kind {
+    json_t *(*read)(const char *text);
+    const char *expected;
+} number = {read_number, "a number"}, flag = {read_flag, "true or false"},
+  words = {json_string, "UTF-8 text"},
+  color = {read_color, "\"transparent\" or a colour such as ff8800 (in a URL, leave out the # or write %23)"},
+  axis = {read_axis, "an axis"}, name_or_index = {read_name_or_index, "a name or an index"};
+
+static const struct option {
+    const char *name;
+    const struct option_kind *kind;
+    const char *pointer; /* its place in the scene, or NULL */
+} options[] = {
+    {"width", &number, "/output/width"},
+    {"height", &number, "/output/height"},
+    {"samples", &number, "/output/samples"},
+    {"background", &color, "/output/background"},
+    {"format", &words, "/output/format"},
+    {"compression", &words, "/output/compression"},
+    {"exposure", &number, "/output/exposure"},
+    {"tonemap", &words, "/output/tonemap"},
+    {"yaw", &number, "/camera/orbit/yaw"},
+    {"pitch", &number, "/camera/orbit/pitch"},
+    {"zoom", &number, "/camera/orbit/zoom"},
+    {"environment", &words, "/settings/environment"},
+    {"shadow", &flag, "/settings/shadow_floor"},
+    {"time", &number, "/settings/time"},
+    {"up", &axis, "/objects/0/up"},
+    {"animation", &name_or_index, "/objects/0/animation"},
+    {"variant", &words, "/objects/0/variant"},
+    {"frames", &number, "/output/frames/count"},
+    {"turntable", &flag, "/output/frames/turntable"},
+    {"duration", &number, "/output/frames/duration"},
+    {"layout", &words, "/output/frames/layout"},
+    {"columns", &number, "/output/frames/columns"},
+    {"fps", &number, "/output/frames/fps"},
+    {"name", NULL, NULL},
+};
+
+enum { OPTION_COUNT = sizeof options / sizeof options[0] };
+
+const char *preview_option(const struct api_request *request, const char *name)
+{
+    for (size_t i = 0; i < request->option_count; i++)
+        if (strcmp(request->options[i].name, name) == 0)
+            return request->options[i].value ? request->options[i].value : "";
+    return NULL;
+}
+
+static bool refuse_unknown(const char *name, struct problem *problem)
+{
+    struct suggestion suggestion = {.wrong = name};
+    char known[OPTION_COUNT * 16];
+    size_t size = 0;
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        suggestion_offer(&suggestion, options[i].name);
+        size += (size_t)snprintf(known + size, sizeof known - size, "%s%s", i ? ", " : "", options[i].name);
+    }
+    if (suggestion.best)
+        return problem_set(problem, FAULT_BAD_OPTION, "unknown option \"%.100s\"; did you mean \"%s\"?", name,
+                           suggestion.best);
+    return problem_set(problem, FAULT_BAD_OPTION, "unknown option \"%.100s\"; the options are %s", name,
+                       known);
+}
+
+/* Takes the value, and makes the objects on the way to it. */
+static bool place(json_t *parent, const char *pointer, json_t *value)
+{
+    const char *key = pointer + 1;
+    size_t length = strcspn(key, "/");
+    if (!key[length])
+        return json_object_set_new(parent, key, value) == 0;
+    if (json_is_object(parent) && !json_object_getn(parent, key, length))
+        json_object_setn_new(parent, key, length, json_object());
+    return place(json_is_array(parent) ? json_array_get(parent, 0) : json_object_getn(parent, key, length),
+                 key + length, value);
+}
+
+static bool apply(json_t *document, const struct api_option *given, bool seen[OPTION_COUNT],
+                  struct problem *problem)
+{
+    int index = 0;
+    while (index < OPTION_COUNT && strcmp(options[index].name, given->name) != 0)
+        index++;
+    if (index == OPTION_COUNT)
+        return refuse_unknown(given->name, problem);
+    const struct option *option = &options[index];
+    if (seen[index])
+        return problem_set(problem, FAULT_BAD_OPTION, "the option \"%s\" is given twice", option->name);
+    seen[index] = true;
+    const char *text = given->value ? given->value : "";
+    return !option->pointer || place(document, option->pointer, option->kind->read(text)) ||
+           problem_set(problem, FAULT_BAD_OPTION, "the option \"%s\" must be %s, not \"%.100s\"",
+                       option->name, option->kind->expected, text);
+}
+
+/* Frames play the animation if one is named, and otherwise go round the model. */
+static bool complete_frames(json_t *document, const struct api_request *request, struct problem *problem)
+{
+    json_t *frames = json_object_get(json_object_get(document, "output"), "frames");
+    if (!frames)
+        return true;
+    if (!preview_option(request, "frames"))
+        return problem_set(problem, FAULT_BAD_OPTION,
+                           "the option \"%s\" needs \"frames\", the number of frames",
+                           json_object_iter_key(json_object_iter(frames)));
+    if (!preview_option(request, "turntable"))
+        json_object_set_new(frames, "turntable", json_boolean(!preview_option(request, "animation")));
+    return true;
+}
+
+json_t *preview_document(const struct api_request *request, struct problem *problem)
+{
+    json_t *document = json_pack("{s:{s:s, s:s}, s:[{s:s}]}", "output", "background", "transparent",
+                                 "tonemap", "neutral", "objects", "model", "model");
+    bool seen[OPTION_COUNT] = {0};
+    bool valid = document || problem_set(problem, FAULT_UNAVAILABLE, "the server is out of memory");
+    for (size_t i = 0; valid && i < request->option_count; i++)
+        valid = !*request->options[i].name || apply(document, &request->options[i], seen, problem);
+    if (valid && complete_frames(document, request, problem))
+        return document;
+    json_decref(document);
+    return NULL;
+}
+
+void preview_blame(struct problem *problem)
+{
+    for (int i = 0; problem->has_pointer && i < OPTION_COUNT; i++) {
+        if (options[i].pointer && strcmp(options[i].pointer, problem->pointer) == 0) {
+            problem_prefix(problem, "the option \"%s\"", options[i].name);
+            problem->fault = problem->fault == FAULT_BAD_SCENE ? FAULT_BAD_OPTION : problem->fault;
+        }
+    }
+    problem->has_pointer = false; /* the client never saw the document */
+}

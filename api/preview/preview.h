@@ -1,0 +1,18 @@
+/* A preview is a scene of one model, written from query parameters. The scene reader checks the values, so
+ * each range stands once. */
+#pragma once
+
+#include "api/scene/scene.h"
+
+/* The scene that the request's options describe, for the caller to release; or NULL. */
+json_t *preview_document(const struct api_request *request, struct problem *problem);
+
+/* Finds the model, in the body or among the parts, and gives the hints for scene_read, which point to
+ * `model`. */
+bool preview_open(struct load *load, const json_t *document, struct file *model, struct scene_hints *hints);
+
+/* Rewords a problem with the document as one with the option that caused it. */
+void preview_blame(struct problem *problem);
+
+/* The value of an option, or NULL. */
+const char *preview_option(const struct api_request *request, const char *name);
