@@ -5,25 +5,22 @@
  * is passed in is copied unless the function says otherwise. */
 #pragma once
 
+#include "api/model/affine.h"
 #include "api/model/model.h"
-
-/* An affine transform, m[row][column], in doubles so that far-off models can be centred exactly. */
-struct affine {
-    double m[3][4];
-};
-
-struct affine affine_identity(void);
-/* a × b, which applies b first. */
-struct affine affine_multiply(const struct affine *a, const struct affine *b);
+#include "api/model/scratch.h"
 
 struct asset_node {
     int parent; /* an earlier node, or -1 */
     struct affine to_parent;
 };
 
+struct deformation;
+
 struct asset_mesh {
-    struct mesh *mesh;
-    double origin[3]; /* was subtracted from every vertex */
+    struct mesh *mesh; /* NULL if it is made for each pose, from `deformation` */
+    double origin[3];  /* was subtracted from every vertex */
+    const struct deformation *deformation;
+    uint32_t primitive_count;
 };
 
 /* A mesh drawn at a node. */
@@ -56,6 +53,12 @@ struct asset_side_file {
         int count, capacity; \
     }
 
+/* Appends a value to one of a builder's lists, and gives its index or -1. */
+#define LIST_ADD(builder, list, ...)                                                            \
+    (asset_grow((builder), &(list).items, (list).count, &(list).capacity, sizeof *(list).items) \
+         ? ((list).items[(list).count] = (__VA_ARGS__), (list).count++)                         \
+         : -1)
+
 struct rig;
 
 struct asset {
@@ -71,6 +74,7 @@ struct asset {
     struct warnings warnings; /* replayed on every use */
     enum up_axis up;          /* the format's or the file's; UP_Y unless the reader sets it */
     const struct rig *rig;    /* skins, morph targets and animations, or NULL */
+    uint64_t serial;          /* tells it from every other asset of this process */
     size_t size_bytes;
 };
 
@@ -82,7 +86,17 @@ struct asset_builder {
     const struct model_options *options; /* a reader may depend on linear, geometry_only and variant only */
     struct asset *asset;
     struct asset_images *images;
+    struct scratch scratch; /* lasts until the asset is complete */
+    LIST_OF(struct file) files_read;
+    double triangle_count;
 };
+
+typedef bool asset_reader(struct asset_builder *builder, struct bytes content);
+
+/* Runs a reader on a file and decodes the images that it asked for. NULL on failure. */
+struct asset *asset_create(struct load *load, const struct file *file, const struct model_options *options,
+                           asset_reader *reader);
+void asset_destroy(struct asset *asset);
 
 /* Records FAULT_BAD_FILE and gives false. model.c puts the file's name in front. */
 #define ASSET_FAIL(builder, ...) (problem_set((builder)->load->problem, FAULT_BAD_FILE, __VA_ARGS__), false)
@@ -92,8 +106,13 @@ struct asset_builder {
 void *asset_take(struct asset_builder *builder, size_t count, size_t item_bytes);
 const char *asset_copy_text(struct asset_builder *builder, const char *text);
 
-/* Finds and reads a file beside the model, and notes the outcome for later cache hits. The content lasts
- * until the asset is complete. FILE_MISSING is neither an error nor a warning yet. */
+/* For LIST_ADD: makes room for one more item. `items` is the address of the list's pointer. */
+bool asset_grow(struct asset_builder *builder, void *items, int count, int *capacity, size_t item_bytes);
+
+/* Finds a file beside the model, and notes the outcome for later cache hits. FILE_MISSING is neither an error
+ * nor a warning yet. */
+enum file_result asset_find_side_file(struct asset_builder *builder, const char *name, struct file *file);
+/* Also reads it. The content lasts until the asset is complete. */
 enum file_result asset_read_side_file(struct asset_builder *builder, const char *name, struct bytes *content);
 
 /* Each asset_add function that returns an int returns the new item's index. */
@@ -104,6 +123,10 @@ int asset_add_node(struct asset_builder *builder, int parent, const struct affin
  * It drops an incomplete last primitive, and recentres far-off positions. Colours are linear. `origin`, or
  * NULL, is what the reader has subtracted from the positions already. */
 int asset_add_mesh(struct asset_builder *builder, const struct mesh_source *source, const double origin[3]);
+
+/* The same for a mesh outside any asset. The caller destroys made->mesh. */
+bool asset_make_mesh(struct load *load, const struct mesh_source *source, const double origin[3], bool linear,
+                     struct asset_mesh *made);
 
 /* Checks the limits on objects and triangles. */
 bool asset_add_part(struct asset_builder *builder, int node, int mesh, int material);
@@ -127,3 +150,15 @@ int asset_add_side_image(struct asset_builder *builder, const char *name);
  * property's type decides whether the image is sRGB-encoded. */
 bool asset_set_texture(struct asset_builder *builder, int material, const char *property, int image,
                        struct sampler sampler);
+
+/* For asset_create: decodes the images that drawn materials use, and releases what tracked them. */
+bool asset_decode_images(struct asset_builder *builder);
+void asset_release_images(struct asset_builder *builder);
+
+/* A linear colour in the scene's working space. */
+static inline vec4 working_color(vec4 color, bool linear)
+{
+    color = (vec4){max_float(color.x, 0), max_float(color.y, 0), max_float(color.z, 0),
+                   clamp_float(color.w, 0, 1)};
+    return linear ? color : (vec4){srgb_encode(color.x), srgb_encode(color.y), srgb_encode(color.z), color.w};
+}

@@ -1,0 +1,153 @@
+/* An asset's life: its memory, its nodes and parts, and the side files that it came from. */
+#include "api/model/asset.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+bool asset_grow(struct asset_builder *builder, void *items, int count, int *capacity, size_t item_bytes)
+{
+    if (count < *capacity)
+        return true;
+    if (count > INT_MAX / 4)
+        return load_failed(builder->load);
+    int more = count + 4;
+    if (!load_reserve(builder->load, (size_t)more * item_bytes))
+        return false;
+    void *memory;
+    memcpy(&memory, items, sizeof memory);
+    memory = reallocarray(memory, (size_t)count + (size_t)more, item_bytes);
+    if (!memory)
+        return load_failed(builder->load);
+    memcpy(items, &memory, sizeof memory);
+    *capacity = count + more;
+    builder->asset->size_bytes += (size_t)more * item_bytes;
+    return true;
+}
+
+void *asset_take(struct asset_builder *builder, size_t count, size_t item_bytes)
+{
+    struct asset *asset = builder->asset;
+    size_t size;
+    if (__builtin_mul_overflow(count, item_bytes, &size))
+        size = SIZE_MAX / 2;
+    int index = load_reserve(builder->load, size) ? LIST_ADD(builder, asset->blocks, NULL) : -1;
+    if (index < 0)
+        return NULL;
+    asset->blocks.items[index] = calloc(1, size + 1);
+    if (!asset->blocks.items[index])
+        load_failed(builder->load);
+    asset->size_bytes += size;
+    return asset->blocks.items[index];
+}
+
+const char *asset_copy_text(struct asset_builder *builder, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = asset_take(builder, size, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+enum file_result asset_find_side_file(struct asset_builder *builder, const char *name, struct file *file)
+{
+    enum file_result result = load_find(builder->load, name, builder->file, file);
+    /* A data URI is part of the file that holds it, and so cannot change. */
+    if (result == FILE_FAILED || strncasecmp(name, "data:", 5) == 0)
+        return result;
+    struct asset_side_file side = {.name = asset_copy_text(builder, name), .found = result == FILE_FOUND};
+    if (side.found)
+        memcpy(side.identity, file->identity, sizeof side.identity);
+    return side.name && LIST_ADD(builder, builder->asset->side_files, side) >= 0 ? result : FILE_FAILED;
+}
+
+static bool read_file(struct asset_builder *builder, const struct file *file, struct bytes *content)
+{
+    return load_read(builder->load, file, content) && LIST_ADD(builder, builder->files_read, *file) >= 0;
+}
+
+enum file_result asset_read_side_file(struct asset_builder *builder, const char *name, struct bytes *content)
+{
+    struct file file;
+    enum file_result result = asset_find_side_file(builder, name, &file);
+    return result == FILE_FOUND && !read_file(builder, &file, content) ? FILE_FAILED : result;
+}
+
+int asset_add_node(struct asset_builder *builder, int parent, const struct affine *to_parent)
+{
+    return LIST_ADD(builder, builder->asset->nodes, (struct asset_node){parent, *to_parent});
+}
+
+bool asset_add_part(struct asset_builder *builder, int node, int mesh, int material)
+{
+    struct asset *asset = builder->asset;
+    struct load *load = builder->load;
+    builder->triangle_count += asset->meshes.items[mesh].primitive_count;
+    return LIMIT_CHECK(load->limits, max_objects, asset->parts.count + 1, load->problem) &&
+           LIMIT_CHECK(load->limits, max_triangles, builder->triangle_count, load->problem) &&
+           LIST_ADD(builder, asset->parts, (struct asset_part){node, mesh, material}) >= 0;
+}
+
+static bool check_not_empty(struct asset_builder *builder)
+{
+    const struct asset *asset = builder->asset;
+    if (builder->triangle_count > 0)
+        return true;
+    if (!asset->lights.count && !asset->cameras.count)
+        return ASSET_FAIL(builder, "the model has nothing to draw");
+    ASSET_WARN(builder, "the model has nothing to draw");
+    return true;
+}
+
+struct asset *asset_create(struct load *load, const struct file *file, const struct model_options *options,
+                           asset_reader *reader)
+{
+    static atomic_uint_fast64_t created;
+    struct asset *asset = calloc(1, sizeof *asset);
+    if (!asset) {
+        load_failed(load);
+        return NULL;
+    }
+    asset->up = UP_Y;
+    asset->serial = atomic_fetch_add(&created, 1);
+    asset->size_bytes = sizeof *asset;
+
+    struct asset_builder builder = {
+        .load = load, .file = file, .options = options, .asset = asset, .scratch = {.load = load}};
+    struct bytes content;
+    bool complete = read_file(&builder, file, &content) && reader(&builder, content) &&
+                    check_not_empty(&builder) && asset_decode_images(&builder);
+
+    asset_release_images(&builder);
+    scratch_release(&builder.scratch);
+    for (int i = 0; i < builder.files_read.count; i++)
+        load_forget(load, &builder.files_read.items[i]);
+    free(builder.files_read.items);
+    if (complete)
+        return asset;
+    asset_destroy(asset);
+    return NULL;
+}
+
+void asset_destroy(struct asset *asset)
+{
+    if (!asset)
+        return;
+    for (int i = 0; i < asset->meshes.count; i++)
+        mesh_destroy(asset->meshes.items[i].mesh);
+    for (int i = 0; i < asset->textures.count; i++)
+        texture_destroy(asset->textures.items[i]);
+    for (int i = 0; i < asset->blocks.count; i++)
+        free(asset->blocks.items[i]);
+    free(asset->nodes.items);
+    free(asset->meshes.items);
+    free(asset->parts.items);
+    free(asset->materials.items);
+    free(asset->textures.items);
+    free(asset->lights.items);
+    free(asset->cameras.items);
+    free(asset->side_files.items);
+    free(asset->blocks.items);
+    free(asset);
+}

@@ -1,0 +1,168 @@
+/* Turns a shape into a real mesh for one pose: morph targets first, then the skin. */
+#include "api/model/rig.h"
+
+#include <string.h>
+
+struct mesh_source shape_as_source(const struct shape *shape)
+{
+    const float *const *of = shape->base.of;
+    return (struct mesh_source){
+        .topology = shape->topology,
+        .vertex_count = shape->vertex_count,
+        .index_count = shape->index_count,
+        .indices = shape->indices,
+        .positions = of[ATTRIBUTE_POSITION],
+        .normals = of[ATTRIBUTE_NORMAL],
+        .tangents = of[ATTRIBUTE_TANGENT],
+        .uvs = of[ATTRIBUTE_UV],
+        .uvs2 = of[ATTRIBUTE_UV2],
+        .colors = of[ATTRIBUTE_COLOR],
+        .want_tangents = shape->want_tangents,
+    };
+}
+
+/* Replaces the shape's attributes with morphed copies, which it also leaves in `copies`. */
+static bool morph(struct scratch *scratch, struct shape *shape, struct weights weights,
+                  float *copies[ATTRIBUTE_COUNT])
+{
+    for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+        if (!shape->base.of[attribute])
+            continue;
+        size_t count = (size_t)shape->vertex_count * (size_t)attribute_width(attribute);
+        float *sum = SCRATCH_NEW(scratch, float, count);
+        if (!sum)
+            return false;
+        memcpy(sum, shape->base.of[attribute], count * sizeof *sum);
+        shape->base.of[attribute] = copies[attribute] = sum;
+        for (int target = 0; target < min_int(weights.count, shape->target_count); target++) {
+            const float *offsets = shape->targets[target].of[attribute];
+            float weight = weights.values[target];
+            if (!offsets || weight == 0)
+                continue;
+            for (size_t i = 0; i < count; i++)
+                sum[i] += weight * offsets[i];
+            if (!load_continues(scratch->load))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The joints' matrices, less the first one's translation, which goes to `origin` to keep floats precise. */
+static mat4 *joint_matrices(struct scratch *scratch, const struct skin *skin, int count,
+                            const struct affine *to_model, double origin[3])
+{
+    mat4 *matrices = SCRATCH_NEW(scratch, mat4, (size_t)count);
+    for (int i = 0; matrices && i < count; i++) {
+        struct affine matrix =
+            affine_multiply(&to_model[skin->joints[i].node], &skin->joints[i].inverse_bind);
+        for (int axis = 0; axis < 3; axis++) {
+            if (i == 0)
+                origin[axis] = matrix.m[axis][3];
+            matrix.m[axis][3] -= origin[axis];
+        }
+        matrices[i] = affine_to_mat4(&matrix);
+    }
+    return matrices;
+}
+
+/* Weights are scaled to sum to 1. A vertex with none follows the first joint. */
+static mat4 blend_joints(const struct shape *shape, const mat4 *matrices, size_t vertex)
+{
+    mat4 sum = {0};
+    for (int set = 0; set < shape->influence_count; set++)
+        for (size_t i = 4 * vertex; i < 4 * vertex + 4; i++) {
+            float weight = shape->influences[set].weights[i];
+            if (!(weight > 0))
+                continue;
+            const mat4 *joint = &matrices[(int)shape->influences[set].joints[i]];
+            for (int row = 0; row < 4; row++)
+                for (int column = 0; column < 4; column++)
+                    sum.m[row][column] += weight * joint->m[row][column];
+        }
+    float total = sum.m[3][3];
+    if (!(total > 0))
+        return matrices[0];
+    for (int row = 0; row < 4; row++)
+        for (int column = 0; column < 4; column++)
+            sum.m[row][column] /= total;
+    return sum;
+}
+
+static vec3 get_vector(const float *numbers)
+{
+    return (vec3){numbers[0], numbers[1], numbers[2]};
+}
+
+static void put_vector(float *numbers, vec3 vector)
+{
+    memcpy(numbers, &vector, sizeof vector);
+}
+
+/* Returns whether the vertex was mirrored. */
+static bool skin_vertex(const mat4 *matrix, float *const copies[ATTRIBUTE_COUNT], size_t vertex)
+{
+    bool mirrors = mat4_mirrors(matrix);
+    float *position = copies[ATTRIBUTE_POSITION] + 3 * vertex;
+    put_vector(position, mat4_point(matrix, get_vector(position)));
+    if (copies[ATTRIBUTE_NORMAL]) {
+        mat4 for_normals = mat4_for_normals(matrix);
+        float *normal = copies[ATTRIBUTE_NORMAL] + 3 * vertex;
+        put_vector(normal, vec3_normalize(mat4_direction(&for_normals, get_vector(normal))));
+    }
+    if (copies[ATTRIBUTE_TANGENT]) {
+        float *tangent = copies[ATTRIBUTE_TANGENT] + 4 * vertex;
+        put_vector(tangent, vec3_normalize(mat4_direction(matrix, get_vector(tangent))));
+        tangent[3] = mirrors ? -tangent[3] : tangent[3];
+    }
+    return mirrors;
+}
+
+static bool reverse_winding(struct scratch *scratch, struct shape *shape)
+{
+    uint32_t count = (shape->indices ? shape->index_count : shape->vertex_count) / 3 * 3;
+    uint32_t *reversed = SCRATCH_NEW(scratch, uint32_t, count);
+    if (!reversed)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t opposite = i - i % 3 + (2 - i % 3);
+        reversed[i] = shape->indices ? shape->indices[opposite] : opposite;
+    }
+    shape->indices = reversed;
+    shape->index_count = count;
+    return true;
+}
+
+static bool apply_skin(struct scratch *scratch, struct shape *shape, const mat4 *matrices,
+                       float *const copies[ATTRIBUTE_COUNT])
+{
+    size_t mirrored = 0;
+    for (size_t vertex = 0; vertex < shape->vertex_count; vertex++) {
+        mat4 matrix = blend_joints(shape, matrices, vertex);
+        mirrored += skin_vertex(&matrix, copies, vertex);
+        if (vertex % 16384 == 0 && !load_continues(scratch->load))
+            return false;
+    }
+    /* The renderer sees no mirror in the part's transform, so the triangles themselves must turn. */
+    bool inside_out = shape->topology == TOPOLOGY_TRIANGLES && 2 * mirrored > shape->vertex_count;
+    return !inside_out || reverse_winding(scratch, shape);
+}
+
+bool rig_deform(struct load *load, const struct deformation *deformation, const struct rig_node *nodes,
+                const struct affine *to_model, bool linear, struct asset_mesh *made)
+{
+    struct scratch scratch = {.load = load};
+    struct shape shape = *deformation->shape;
+    float *copies[ATTRIBUTE_COUNT] = {0};
+    double origin[3] = {0};
+    bool posed = morph(&scratch, &shape, nodes[deformation->node].weights, copies);
+    if (posed && deformation->skin) {
+        const mat4 *matrices =
+            joint_matrices(&scratch, deformation->skin, shape.joint_count, to_model, origin);
+        posed = matrices && apply_skin(&scratch, &shape, matrices, copies);
+    }
+    struct mesh_source source = shape_as_source(&shape);
+    posed = posed && asset_make_mesh(load, &source, origin, linear, made);
+    scratch_release(&scratch);
+    return posed;
+}

@@ -1,0 +1,1 @@
+EXTRA_LIBS += -lmeshoptimizer -ldraco -lstdc++

@@ -1,0 +1,289 @@
+/* Places an asset's parts, lights and cameras. Transforms stay in doubles until the model is centred. Only
+ * deformed meshes cost more than a matrix product, and those are cached for each pose. */
+#include "api/model/pose.h"
+
+#include "api/model/names.h"
+#include "api/model/rig.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Beyond this the renderer's squared distances would overflow a float. */
+static const double FARTHEST = 1e18;
+
+/* Rotations that bring each axis to +Y. */
+static const struct affine uprights[] = {
+    [UP_Y] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+    [UP_Z] = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}},
+    [UP_X] = {{{0, -1, 0, 0}, {1, 0, 0, 0}, {0, 0, 1, 0}}},
+    [UP_MINUS_Y] = {{{-1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, 1, 0}}},
+    [UP_MINUS_Z] = {{{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}}},
+    [UP_MINUS_X] = {{{0, 1, 0, 0}, {-1, 0, 0, 0}, {0, 0, 1, 0}}},
+};
+
+struct pose {
+    struct load *load;
+    const struct asset *asset;
+    const struct model_options *options;
+    int animation; /* or -1 */
+    const struct rig_node *rig_nodes;
+    struct affine *to_model; /* for each node, before turning upright */
+    const struct asset_mesh *meshes;
+    struct affine frame; /* turns upright and centres */
+    struct model *model;
+};
+
+static const char *animation_name(const void *rig, int index)
+{
+    return ((const struct rig *)rig)->animations[index].name;
+}
+
+static bool choose_animation(struct pose *pose)
+{
+    const struct model_options *options = pose->options;
+    const struct rig *rig = pose->asset->rig;
+    struct problem *problem = pose->load->problem;
+    int count = rig ? rig->animation_count : 0, index = options->animation_index;
+    pose->rig_nodes = rig ? rig->nodes : NULL;
+    if (options->animation_name) {
+        struct names names = {"animation", rig, count, animation_name};
+        index = names_find(&names, options->animation_name, problem);
+        if (index < 0)
+            return false;
+    }
+    if (index < 0)
+        return true;
+    if (index >= count)
+        return problem_set(problem, FAULT_BAD_SCENE,
+                           "there is no animation %d: the model has %d, counted from 0", index, count);
+    const struct animation *animation = &rig->animations[index];
+    if (animation->fault)
+        return problem_set(problem, FAULT_BAD_FILE, "animations[%d]: %s", index, animation->fault);
+    pose->animation = index;
+    pose->model->duration = animation->duration;
+    pose->rig_nodes = rig_animate(pose->load, rig, animation, options->time);
+    return pose->rig_nodes != NULL;
+}
+
+static bool place_nodes(struct pose *pose)
+{
+    const struct asset *asset = pose->asset;
+    pose->to_model = LOAD_NEW(pose->load, struct affine, (size_t)asset->nodes.count + 1);
+    if (!pose->to_model)
+        return false;
+    /* Node -1 is the model's own space. */
+    *pose->to_model++ = affine_identity();
+    for (int i = 0; i < asset->nodes.count; i++) {
+        const struct asset_node *node = &asset->nodes.items[i];
+        bool moved = pose->animation >= 0 && i < asset->rig->node_count && pose->rig_nodes[i].moved;
+        struct affine to_parent =
+            moved ? affine_of_placement(&pose->rig_nodes[i].placement) : node->to_parent;
+        pose->to_model[i] = affine_multiply(&pose->to_model[node->parent], &to_parent);
+    }
+    return true;
+}
+
+/* One for each of the asset's meshes; only the deformed ones are filled. */
+struct posed_meshes {
+    int count;
+    struct asset_mesh items[];
+};
+
+static void destroy_posed_meshes(void *item)
+{
+    struct posed_meshes *posed = item;
+    for (int i = 0; i < posed->count; i++)
+        mesh_destroy(posed->items[i].mesh);
+    free(posed);
+}
+
+static const struct posed_meshes *create_posed_meshes(struct pose *pose, const struct cache_key *key)
+{
+    const struct asset *asset = pose->asset;
+    size_t size = sizeof(struct posed_meshes) + (size_t)asset->meshes.count * sizeof(struct asset_mesh);
+    struct posed_meshes *posed = calloc(1, size);
+    if (!posed) {
+        load_failed(pose->load);
+        return NULL;
+    }
+    posed->count = asset->meshes.count;
+    for (int i = 0; i < posed->count; i++) {
+        const struct deformation *deformation = asset->meshes.items[i].deformation;
+        if (!deformation)
+            continue;
+        if (!rig_deform(pose->load, deformation, pose->rig_nodes, pose->to_model, pose->options->linear,
+                        &posed->items[i])) {
+            destroy_posed_meshes(posed);
+            return NULL;
+        }
+        size += posed->items[i].mesh->size_bytes;
+    }
+    return load_cache(pose->load, key, posed, size, destroy_posed_meshes);
+}
+
+static bool deform_meshes(struct pose *pose)
+{
+    if (!pose->asset->rig || !pose->asset->rig->deforms)
+        return true;
+    struct cache_key key = {0};
+    memcpy(key.identity, &pose->asset->serial, sizeof pose->asset->serial);
+    snprintf(key.variant, sizeof key.variant, "pose %d %a", pose->animation,
+             pose->animation < 0 ? 0 : min_float(pose->options->time, pose->model->duration));
+    const struct posed_meshes *posed = load_cached(pose->load, &key);
+    if (!posed)
+        posed = create_posed_meshes(pose, &key);
+    pose->meshes = posed ? posed->items : NULL;
+    return posed != NULL;
+}
+
+/* The part's mesh and transform; NULL if it is empty or scaled to a point, as animations do to hide it. */
+static const struct mesh *locate_part(const struct pose *pose, int index, struct affine *to_model)
+{
+    const struct asset_part *part = &pose->asset->parts.items[index];
+    const struct asset_mesh *mesh = &pose->asset->meshes.items[part->mesh];
+    if (mesh->deformation)
+        mesh = &pose->meshes[part->mesh];
+    *to_model = affine_multiply(&pose->frame, &pose->to_model[part->node]);
+    bool has_size = false;
+    for (int row = 0; row < 3; row++) {
+        double *m = to_model->m[row];
+        m[3] = affine_coordinate(to_model, row, mesh->origin);
+        has_size |= m[0] != 0 || m[1] != 0 || m[2] != 0;
+    }
+    return has_size && mesh->primitive_count ? mesh->mesh : NULL;
+}
+
+/* The range of one coordinate over a transformed box. */
+static void box_range(struct box box, const struct affine *a, int row, double *low, double *high)
+{
+    const double lows[3] = {box.low.x, box.low.y, box.low.z}, highs[3] = {box.high.x, box.high.y, box.high.z};
+    *low = *high = a->m[row][3];
+    for (int axis = 0; axis < 3; axis++) {
+        double factor = a->m[row][axis];
+        *low += factor * (factor < 0 ? highs : lows)[axis];
+        *high += factor * (factor < 0 ? lows : highs)[axis];
+    }
+}
+
+static void centre_frame(struct pose *pose)
+{
+    double lows[3] = {INFINITY, INFINITY, INFINITY}, highs[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (int i = 0; i < pose->asset->parts.count; i++) {
+        struct affine to_model;
+        const struct mesh *mesh = locate_part(pose, i, &to_model);
+        for (int row = 0; mesh && row < 3; row++) {
+            double low, high;
+            box_range(mesh->bounds, &to_model, row, &low, &high);
+            lows[row] = fmin(lows[row], low);
+            highs[row] = fmax(highs[row], high);
+        }
+    }
+    for (int row = 0; row < 3 && lows[row] <= highs[row]; row++)
+        pose->frame.m[row][3] = -(lows[row] + highs[row]) / 2;
+}
+
+static bool check_range(const struct pose *pose, struct box box, const struct affine *to_model)
+{
+    bool within = true;
+    for (int row = 0; row < 3; row++) {
+        double low, high;
+        box_range(box, to_model, row, &low, &high);
+        within &= low >= -FARTHEST && high <= FARTHEST;
+        for (int column = 0; column < 4; column++)
+            within &= isfinite((float)to_model->m[row][column]);
+    }
+    return within || problem_set(pose->load->problem, FAULT_BAD_FILE,
+                                 "a transform or a position is not finite, or lies beyond %g", FARTHEST);
+}
+
+static bool place_parts(struct pose *pose)
+{
+    const struct asset *asset = pose->asset;
+    struct model_part *parts = LOAD_NEW(pose->load, struct model_part, (size_t)asset->parts.count);
+    if (!parts)
+        return false;
+    pose->model->parts = parts;
+    for (int i = 0; i < asset->parts.count; i++) {
+        struct affine to_model;
+        const struct mesh *mesh = locate_part(pose, i, &to_model);
+        if (!mesh)
+            continue;
+        if (!check_range(pose, mesh->bounds, &to_model))
+            return false;
+        parts[pose->model->part_count++] =
+            (struct model_part){mesh, affine_to_mat4(&to_model), asset->parts.items[i].material};
+    }
+    return true;
+}
+
+static bool locate_node(const struct pose *pose, int node, mat4 *matrix)
+{
+    struct affine to_model = affine_multiply(&pose->frame, &pose->to_model[node]);
+    *matrix = affine_to_mat4(&to_model);
+    return check_range(pose, (struct box){{-1, -1, -1}, {1, 1, 1}}, &to_model);
+}
+
+/* A unit vector. A node with no size leaves it as it was. */
+static vec3 turn(const mat4 *matrix, vec3 direction)
+{
+    vec3 turned = vec3_normalize(mat4_direction(matrix, direction));
+    return vec3_length(turned) > 0 ? turned : vec3_normalize(direction);
+}
+
+static bool place_lights(struct pose *pose)
+{
+    int count = pose->model->light_count = pose->asset->lights.count;
+    struct light *lights = LOAD_NEW(pose->load, struct light, (size_t)count);
+    pose->model->lights = lights;
+    for (int i = 0; lights && i < count; i++) {
+        const struct asset_light *source = &pose->asset->lights.items[i];
+        mat4 matrix;
+        if (!locate_node(pose, source->node, &matrix))
+            return false;
+        lights[i] = source->light;
+        lights[i].position = mat4_point(&matrix, source->light.position);
+        lights[i].direction = turn(&matrix, source->light.direction);
+    }
+    return lights != NULL;
+}
+
+static bool place_cameras(struct pose *pose)
+{
+    int count = pose->model->camera_count = pose->asset->cameras.count;
+    struct model_camera *cameras = LOAD_NEW(pose->load, struct model_camera, (size_t)count);
+    pose->model->cameras = cameras;
+    for (int i = 0; cameras && i < count; i++) {
+        const struct asset_camera *source = &pose->asset->cameras.items[i];
+        mat4 matrix;
+        if (!locate_node(pose, source->node, &matrix))
+            return false;
+        cameras[i] = source->camera;
+        struct camera *camera = &cameras[i].camera;
+        vec3 forward = turn(&matrix, vec3_sub(camera->look_at, camera->position));
+        camera->position = mat4_point(&matrix, camera->position);
+        /* A target nearer than the origin would lose the direction to rounding. */
+        float distance = max_float(vec3_length(camera->position), 1);
+        camera->look_at = vec3_add(camera->position, vec3_scale(forward, distance));
+        camera->up = turn(&matrix, camera->up);
+    }
+    return cameras != NULL;
+}
+
+const struct model *pose_asset(struct load *load, const struct asset *asset,
+                               const struct model_options *options)
+{
+    enum up_axis up = options->up != UP_BY_FORMAT ? options->up
+                      : asset->up != UP_BY_FORMAT ? asset->up
+                                                  : UP_Y;
+    struct pose pose = {
+        .load = load, .asset = asset, .options = options, .animation = -1, .frame = uprights[up]};
+    pose.model = LOAD_NEW(load, struct model, 1);
+    if (!pose.model || !choose_animation(&pose) || !place_nodes(&pose) || !deform_meshes(&pose))
+        return NULL;
+    pose.model->materials = asset->materials.items;
+    pose.model->material_count = asset->materials.count;
+    if (options->centred)
+        centre_frame(&pose);
+    return place_parts(&pose) && place_lights(&pose) && place_cameras(&pose) ? pose.model : NULL;
+}
