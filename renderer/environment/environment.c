@@ -2,6 +2,8 @@
  * rough levels and the diffuse harmonics from those. */
 #include "renderer/environment/prefilter.h"
 
+#include "renderer/base/block.h"
+
 #include <stdlib.h>
 
 /* The studio has no fine detail, and every command-line preview waits for it. */
@@ -105,7 +107,7 @@ static struct environment *create(struct texture *sky, int side, const struct wo
     struct texture cube = {0};
     size_t bytes = sizeof(struct stored_environment) + sizeof(vec4) +
                    texture_lay_out(&cube, TEXELS_FLOAT, side, side, 6, false);
-    struct stored_environment *stored = arena_charge(work->arena, bytes) ? calloc(1, bytes) : NULL;
+    struct stored_environment *stored = block_create(bytes, work);
     if (!stored) {
         texture_destroy(sky);
         return NULL;

@@ -1,0 +1,18 @@
+# rasterd-import is never built with sanitizers: they need system calls and address space that it gives up.
+
+IMPORTER_LIBRARIES := assimp libseccomp minizip expat
+IMPORTER_OBJECTS := $(patsubst %.c,$(BUILD)/importer/%.o,$(call sources,api/importer) renderer/base/linear.c)
+
+all: $(BUILD)/rasterd-import
+
+$(BUILD)/rasterd-import $(IMPORTER_OBJECTS): override SANITIZE_FLAGS :=
+$(BUILD)/rasterd-import: $(IMPORTER_OBJECTS)
+	$(LINK) -o $@ $^ -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(IMPORTER_LIBRARIES)) -lm
+
+$(IMPORTER_OBJECTS): $(BUILD)/importer/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The unit tests check the confinement itself.
+$(BUILD)/unit-tests: $(BUILD)/importer/api/importer/confine.o
+$(BUILD)/unit-tests: EXTRA_LIBS += $(shell $(PKG_CONFIG) --libs libseccomp)

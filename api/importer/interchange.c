@@ -1,0 +1,47 @@
+/* FBX and Collada, which both state their up axis and their unit. Models come out in metres. */
+#include "api/importer/assimp.h"
+#include "api/importer/readers.h"
+
+#include <string.h>
+
+static double setting_or(const struct aiScene *scene, const char *key, double otherwise)
+{
+    const struct aiMetadata *settings = scene->mMetaData;
+    for (unsigned i = 0; settings && i < settings->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &settings->mValues[i];
+        if (strcmp(settings->mKeys[i].data, key) != 0)
+            continue;
+        return entry->mType == AI_INT32    ? *(const int32_t *)entry->mData
+               : entry->mType == AI_FLOAT  ? *(const float *)entry->mData
+               : entry->mType == AI_DOUBLE ? *(const double *)entry->mData
+                                           : otherwise;
+    }
+    return otherwise;
+}
+
+void fbx_read(struct content file, const char *name)
+{
+    (void)name;
+    struct assimp_source source = {.format = FORMAT_FBX, .model = file};
+    struct aiScene *scene = assimp_parse(&source);
+    double axis = setting_or(scene, "UpAxis", 1);
+    if (setting_or(scene, "UpAxisSign", 1) < 0)
+        send_up(axis == 0 ? UP_MINUS_X : axis == 2 ? UP_MINUS_Z : UP_MINUS_Y);
+    else
+        send_up(axis == 0 ? UP_X : axis == 2 ? UP_Z : UP_Y);
+    source.scale = setting_or(scene, "UnitScaleFactor", 1) / 100; /* centimetres in a unit */
+    assimp_send(scene, &source);
+}
+
+void collada_read(struct content file, const char *name)
+{
+    (void)name;
+    const char *axis = strstr(file.data, "<up_axis>");
+    if (axis) {
+        axis += strlen("<up_axis>");
+        axis += strspn(axis, " \t\r\n");
+        send_up(*axis == 'Z' ? UP_Z : *axis == 'X' ? UP_X : UP_Y);
+    }
+    struct assimp_source source = {.format = FORMAT_COLLADA, .model = file};
+    assimp_send(assimp_parse(&source), &source);
+}

@@ -1,0 +1,141 @@
+#include "api/model/import/child.h"
+
+#include "api/model/import/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STOP_POLL_MS = 20 };
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static bool find_program(char path[PATH_MAX])
+{
+    static const char *const places[] = {"rasterd-import", "../libexec/rasterd/rasterd-import"};
+    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
+    char *slash = length > 0 ? memrchr(path, '/', (size_t)length) : NULL;
+    for (size_t i = 0; slash && i < sizeof places / sizeof *places; i++) {
+        int room = (int)(path + PATH_MAX - slash);
+        if (snprintf(slash, (size_t)room, "/%s", places[i]) < room && access(path, X_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The child gets no variable and no descriptor of ours. In a group of its own, it outlives a Ctrl-C that only
+ * starts the daemon's drain. Returns an error number. */
+static int spawn(pid_t *pid, char *path, int channel)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    int error = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    error = error ? error : posix_spawn_file_actions_adddup2(&actions, channel, IMPORT_CHANNEL);
+    for (int stream = 0; stream < IMPORT_CHANNEL; stream++)
+        error = error ? error : posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    error = error ? error : posix_spawn_file_actions_addclosefrom_np(&actions, IMPORT_CHANNEL + 1);
+    char *arguments[] = {path, NULL}, *variables[] = {NULL};
+    error = error ? error : posix_spawn(pid, path, &actions, &attributes, arguments, variables);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static bool cannot_start(struct child *child, int error)
+{
+    char text[128];
+    child->pid = 0;
+    return problem_set(child->load->problem, FAULT_INTERNAL, "rasterd-import could not start: %s",
+                       strerror_r(error, text, sizeof text));
+}
+
+bool child_start(struct child *child, struct load *load, const char *format_name)
+{
+    *child =
+        (struct child){load, format_name, 0, -1, seconds_now() + (double)load->limits->max_import_seconds};
+    char path[PATH_MAX];
+    if (!find_program(path))
+        return problem_set(load->problem, FAULT_INTERNAL,
+                           "%s files need rasterd-import, which is neither beside rasterd nor in "
+                           "../libexec/rasterd/",
+                           format_name);
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return cannot_start(child, errno);
+    child->channel = ends[0];
+    int error = spawn(&child->pid, path, ends[1]);
+    close(ends[1]);
+    return !error || cannot_start(child, error);
+}
+
+void child_end(struct child *child)
+{
+    if (child->pid) {
+        kill(child->pid, SIGKILL);
+        while (waitpid(child->pid, NULL, 0) < 0 && errno == EINTR)
+            ;
+    }
+    if (child->channel >= 0)
+        close(child->channel);
+    child->pid = 0;
+    child->channel = -1;
+}
+
+static bool may_go_on(struct child *child)
+{
+    struct load *load = child->load;
+    if (workspace_stopped(load->work))
+        return load_failed(load);
+    return seconds_now() < child->deadline_seconds ||
+           problem_set(load->problem, FAULT_OVER_LIMIT,
+                       "reading it as %s took longer than max_import_seconds, which is %lld",
+                       child->format_name, (long long)load->limits->max_import_seconds);
+}
+
+static bool transfer(struct child *child, char *bytes, size_t size, short direction)
+{
+    while (size) {
+        if (!may_go_on(child))
+            return false;
+        ssize_t moved = direction == POLLIN ? recv(child->channel, bytes, size, MSG_DONTWAIT)
+                                            : send(child->channel, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (moved > 0) {
+            bytes += moved;
+            size -= (size_t)moved;
+        } else if (moved < 0 && (errno == EAGAIN || errno == EINTR)) {
+            poll(&(struct pollfd){.fd = child->channel, .events = direction}, 1, STOP_POLL_MS);
+        } else {
+            /* If it left before reading all, its reason is waiting to be received. */
+            return direction == POLLOUT ||
+                   problem_set(child->load->problem, FAULT_BAD_FILE,
+                               "the %s reader crashed; the file is probably damaged", child->format_name);
+        }
+    }
+    return true;
+}
+
+bool child_send(struct child *child, const void *bytes, size_t size)
+{
+    return transfer(child, (char *)bytes, size, POLLOUT);
+}
+
+bool child_receive(struct child *child, void *bytes, size_t size)
+{
+    return transfer(child, bytes, size, POLLIN);
+}

@@ -1,0 +1,130 @@
+/* Hands a file to the importer and collects its records. The process is gone, and its memory with it, before
+ * any mesh is built. */
+#include "api/model/import/import.h"
+
+#include "api/model/import/child.h"
+#include "api/model/import/format.h"
+#include "api/model/import/records.h"
+
+#include <stdio.h>
+
+enum {
+    MAX_SIDE_FILES = 256,
+    /* What the job's memory budget is told that the importer uses. Its hard limit is max_import_mib. */
+    EXPECTED_BASE_BYTES = 8 << 20,
+    EXPECTED_BYTES_PER_FILE_BYTE = 5,
+};
+
+struct conversation {
+    struct asset_builder *builder;
+    struct child child;
+    uint64_t received_bytes;
+    int64_t side_files, parts;
+};
+
+bool import_recognize(const char *name, struct bytes content)
+{
+    enum import_format format;
+    return import_format_of(name, content, &format);
+}
+
+static uint64_t memory_allowed(const struct load *load)
+{
+    return (uint64_t)load->limits->max_import_mib << 20;
+}
+
+static bool lacks_memory(struct conversation *talk)
+{
+    struct load *load = talk->builder->load;
+    return problem_set(load->problem, FAULT_OVER_LIMIT,
+                       "reading it as %s needs more memory than max_import_mib, which is %lld",
+                       talk->child.format_name, (long long)load->limits->max_import_mib);
+}
+
+static struct record *receive_record(struct conversation *talk)
+{
+    struct load *load = talk->builder->load;
+    struct record_header header;
+    if (!child_receive(&talk->child, &header, sizeof header))
+        return NULL;
+    talk->received_bytes += sizeof(struct record) + header.size_bytes;
+    if (header.size_bytes > memory_allowed(load) || talk->received_bytes > memory_allowed(load)) {
+        lacks_memory(talk);
+        return NULL;
+    }
+    struct record *record = arena_take_raw(load->work->arena, 1, sizeof *record + header.size_bytes + 1);
+    if (!record) {
+        load_failed(load);
+        return NULL;
+    }
+    *record = (struct record){.header = header};
+    record->content[header.size_bytes] = '\0';
+    return child_receive(&talk->child, record->content, header.size_bytes) ? record : NULL;
+}
+
+static bool send_side_file(struct conversation *talk, const struct record *record)
+{
+    if (record->header.size_bytes >= IMPORT_NAME_BYTES)
+        return records_refuse(talk->builder);
+    if (++talk->side_files > MAX_SIDE_FILES)
+        return ASSET_FAIL(talk->builder, "it names more than %d material libraries", MAX_SIDE_FILES);
+    struct bytes content = {0};
+    enum file_result result = asset_read_side_file(talk->builder, record->content, &content);
+    int64_t size = result == FILE_FOUND ? (int64_t)content.size : -1;
+    return result != FILE_FAILED && child_send(&talk->child, &size, sizeof size) &&
+           (size < 0 || child_send(&talk->child, content.data, content.size));
+}
+
+static bool receive_records(struct conversation *talk, struct record **list)
+{
+    struct load *load = talk->builder->load;
+    for (struct record *record; (record = receive_record(talk));) {
+        switch (record->header.kind) {
+        case RECORD_END:
+            return true;
+        case RECORD_FAILURE:
+            return ASSET_FAIL(talk->builder, "it cannot be read as %s: %.400s", talk->child.format_name,
+                              record->content);
+        case RECORD_NO_MEMORY:
+            return lacks_memory(talk);
+        case RECORD_SIDE_FILE:
+            if (!send_side_file(talk, record))
+                return false;
+            break;
+        default:
+            talk->parts += record->header.kind == RECORD_PART;
+            if (!LIMIT_CHECK(load->limits, max_objects, talk->parts, load->problem))
+                return false;
+            *list = record;
+            list = &record->next;
+        }
+    }
+    return false;
+}
+
+bool import_decode(struct asset_builder *builder, struct bytes content)
+{
+    struct load *load = builder->load;
+    enum import_format format;
+    if (!import_format_of(builder->file->name, content, &format))
+        return ASSET_FAIL(builder, "it is not a glTF, OBJ, STL, PLY, OFF, FBX, Collada or 3MF model");
+    struct import_request request = {
+        IMPORT_VERSION, format, memory_allowed(load), (uint64_t)load->limits->max_import_seconds,
+        content.size,   "",
+    };
+    snprintf(request.name, sizeof request.name, "%s", builder->file->name ? builder->file->name : "");
+    size_t expected_bytes = EXPECTED_BASE_BYTES + EXPECTED_BYTES_PER_FILE_BYTE * content.size;
+    if (expected_bytes > request.memory_bytes)
+        expected_bytes = request.memory_bytes;
+    if (!load_reserve(load, expected_bytes))
+        return false;
+
+    struct conversation talk = {.builder = builder};
+    struct record *records = NULL;
+    bool received = child_start(&talk.child, load, import_format_name(format)) &&
+                    child_send(&talk.child, &request, sizeof request) &&
+                    child_send(&talk.child, content.data, content.size) && receive_records(&talk, &records);
+    child_end(&talk.child);
+    load_refund(load, expected_bytes);
+    return received && records_build(builder, records);
+}

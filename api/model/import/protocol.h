@@ -1,0 +1,79 @@
+/* What passes between the daemon and rasterd-import, over a socket at IMPORT_CHANNEL.
+ *
+ * The daemon sends a request and the file. The importer answers with records, of which the last is an end, a
+ * failure or a lack of memory. Both ends come from one build, so structures travel as they lie in memory. */
+#pragma once
+
+#include <stdint.h>
+
+enum { IMPORT_CHANNEL = 3, IMPORT_VERSION = 1, IMPORT_NAME_BYTES = 512 };
+
+enum import_format { FORMAT_OBJ, FORMAT_STL, FORMAT_PLY, FORMAT_OFF, FORMAT_FBX, FORMAT_COLLADA, FORMAT_3MF };
+
+struct import_request {
+    uint32_t version, format;
+    uint64_t memory_bytes, seconds, file_bytes;
+    char name[IMPORT_NAME_BYTES];
+};
+
+enum record_kind {
+    RECORD_END,
+    RECORD_FAILURE, /* text */
+    RECORD_NO_MEMORY,
+    RECORD_SIDE_FILE, /* a name; answered by an int64_t size, -1 if it is missing, and the bytes */
+    RECORD_WARNING,   /* text */
+    RECORD_UP,        /* a uint32_t: an enum up_axis */
+    RECORD_IMAGE,     /* IMPORT_NAME_BYTES of name, then the image, or nothing for a side file */
+    RECORD_MATERIAL,
+    RECORD_MESH,
+    RECORD_PART,
+};
+
+struct record_header {
+    uint64_t kind, size_bytes;
+};
+
+/* Images, materials and meshes are each numbered from 0 in the order of their records. */
+enum { NO_IMAGE = -1, NO_MATERIAL = -1 };
+
+enum material_map { MAP_COLOR, MAP_NORMAL, MAP_EMISSION, MAP_COUNT };
+
+struct map_record {
+    int32_t image;
+    uint32_t wrap_u, wrap_v, second_uvs;
+    float transform[2][3];
+};
+
+/* Colours are linear. */
+struct material_record {
+    char name[64];
+    float color[4], emission[3], metallic, roughness;
+    uint32_t mode;
+    struct map_record maps[MAP_COUNT];
+};
+
+enum attribute {
+    ATTRIBUTE_POSITION,
+    ATTRIBUTE_NORMAL,
+    ATTRIBUTE_UV,
+    ATTRIBUTE_UV2,
+    ATTRIBUTE_COLOR,
+    ATTRIBUTES
+};
+
+static inline unsigned attribute_floats(int attribute)
+{
+    return attribute == ATTRIBUTE_COLOR ? 4 : attribute >= ATTRIBUTE_UV ? 2 : 3;
+}
+
+/* Followed by the array of each attribute whose bit is set, then by the indices. With no indices the vertices
+ * are drawn in order. */
+struct mesh_record {
+    double origin[3];
+    uint32_t topology, attributes, vertex_count, index_count;
+};
+
+struct part_record {
+    double to_model[3][4];
+    int32_t mesh, material;
+};
