@@ -91,6 +91,21 @@ struct render_state {
     struct stencil stencil;
 };
 
+static inline bool stencil_writes(const struct stencil *stencil)
+{
+    return stencil->write_mask && (stencil->pass | stencil->fail | stencil->depth_fail) != STENCIL_KEEP;
+}
+
+static inline bool stencil_in_use(const struct stencil *stencil)
+{
+    return stencil->compare != COMPARE_ALWAYS || stencil_writes(stencil);
+}
+
+static inline bool blend_is(struct blend blend, enum blend_factor source, enum blend_factor destination)
+{
+    return blend.source == source && blend.destination == destination && blend.op == BLEND_ADD;
+}
+
 /* ShaderLab's defaults. */
 struct render_state render_state_default(void);
 
@@ -111,6 +126,7 @@ struct program {
     bool no_forward_add;
     bool no_shadow_caster;
     bool reads_grab; /* a GrabPass comes first */
+    bool blurs_grab; /* and its copy needs mip levels */
     /* Stays out of a render texture that it shows, as a mirror must; for other programs that is a cycle. */
     bool hides_from_own_camera;
     enum cull cull;

@@ -15,7 +15,7 @@ typedef void light_model(const struct draw *draw, const struct surface *surface,
                          struct reflected *sum);
 
 /* Attenuation, cone and cookie of a light that is not `plain`. `reach` is distance² / range². */
-vfloat light_falloff(const struct bound_light *light, const vfloat3 *position, vfloat reach)
+vfloat light_falloff(const struct bound_light *light, const vfloat3 *position, vfloat reach, bool cookie)
     SIMD_SYMBOL(light_falloff);
 /* From 1 - strength in full shadow to 1. Only the lanes of `wanted` are meaningful. */
 vfloat shadow_factor(const struct bound_light *light, const struct draw *draw, const struct surface *surface,
@@ -52,7 +52,7 @@ KERNEL void sum_lights(const struct draw *draw, const struct surface *surface, s
                 in.strength = default_attenuation(reach);
         }
         if (!light->plain && attenuated)
-            in.strength = light_falloff(light, &surface->position, reach);
+            in.strength = light_falloff(light, &surface->position, reach, !draw->vertex_lit);
         if (light->map_count && draw->shadowed)
             in.strength *= shadow_factor(light, draw, surface, greater(in.strength, 0.0f));
         model(draw, surface, &in, &sum);

@@ -16,14 +16,6 @@ struct vertices {
     vcolor color;
 };
 
-/* What a program reads beyond the usual, so that nothing else is interpolated. */
-enum {
-    NEEDS_UVS = 1,      /* uv, even if none of its samplers has a texture */
-    NEEDS_TANGENTS = 2, /* tangent and bitangent, even if none of its normal maps has a texture */
-    NEEDS_CORNERS = 4,  /* weights and the corner arrays, for terms worked out per vertex */
-    NEEDS_SLOPES = 8,   /* normal_dx and normal_dy */
-};
-
 /* In world space. */
 struct fragments {
     vfloat x, y; /* the pixel's centre, from the picture's top left */
@@ -46,6 +38,7 @@ struct fragments {
  * its emission. Passes that add a light leave out emission and indirect. */
 struct surface {
     vfloat3 position, normal, view;     /* preset from the fragments */
+    vfloat3 smooth_normal;              /* the mesh's own, along which shadow lookups are biased */
     vfloat3 albedo, specular, emission; /* preset to 0 */
     vfloat alpha, occlusion;            /* preset to 1 */
     vfloat extra[16];                   /* the program's own, for its `light` */
@@ -147,12 +140,6 @@ KERNEL vfloat3 tangent_to_world(const struct fragments *in, vfloat3 n)
 {
     return normalize3(
         add3(add3(scale3(in->tangent, n.x), scale3(in->bitangent, n.y)), scale3(in->normal, n.z)));
-}
-
-/* Whether a normal map is other than flat. Tangents are interpolated only if one is. */
-KERNEL bool bends_normals(const struct sampler *map)
-{
-    return map->texture || map->constant.x != 0.5f || map->constant.y != 0.5f;
 }
 
 /* The normal through _BumpMap and _BumpScale. */

@@ -1,6 +1,7 @@
 /* The linker collects each instruction set's PROGRAM() lines in a section, and names its ends. */
 #include "renderer/programs/registry.h"
 
+#include <string.h>
 #include <strings.h>
 
 typedef const struct program *const program_list[];
@@ -38,12 +39,19 @@ const struct property *program_property(const struct program *program, int index
                                                             : NULL;
 }
 
-const struct program_code *program_code_for(const struct program *program, enum simd_level simd)
+struct program_facts program_facts_for(const struct program *program, enum simd_level simd)
 {
-    /* By name, since a compiler may order a file's entries differently for each instruction set. */
+    /* By name, since a compiler may order a file's entries differently for each instruction set. A program
+     * that is not built in already has its code for the job's instruction set. */
     const struct program *const *copies = *SIMD_PICK(simd, __start_programs);
+    const struct program_code *code = program->code;
     for (int i = 0; program_at(i); i++)
-        if (copies[i]->name == program->name || strcasecmp(copies[i]->name, program->name) == 0)
-            return copies[i]->code;
-    return program->code;
+        if (program_at(i) == program) {
+            int k = strcmp(copies[i]->name, program->name) == 0 ? i : 0;
+            while (strcmp(copies[k]->name, program->name) != 0)
+                k++;
+            code = copies[k]->code;
+            break;
+        }
+    return SIMD_PICK(simd, program_inspect)(code);
 }

@@ -1,6 +1,16 @@
+/* What plain code can know of a program's code, whose own type depends on the vector width. */
 #pragma once
 
-#include "renderer/shader.h"
+#include "renderer/plan/draw.h"
 
-/* The program's code for an instruction set. */
-const struct program_code *program_code_for(const struct program *program, enum simd_level simd);
+struct program_facts {
+    const struct program_code *code;
+    unsigned needs;
+    bool moves_vertices, drops_fragments, takes_lights;
+    bool fusable; /* its colour is linear in the light */
+};
+
+struct program_facts program_facts_for(const struct program *program, enum simd_level simd);
+
+typedef struct program_facts program_inspector(const struct program_code *code);
+SIMD_DECLARE(program_inspector, program_inspect);

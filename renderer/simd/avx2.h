@@ -11,10 +11,25 @@
 #define vfloat_max(a, b) ((vfloat)_mm256_max_ps(a, b))
 #define vint_min(a, b) ((vint)_mm256_min_epi32((__m256i)(a), (__m256i)(b)))
 #define vint_max(a, b) ((vint)_mm256_max_epi32((__m256i)(a), (__m256i)(b)))
+#define uint_min(a, b) ((vint)_mm256_min_epu32((__m256i)(a), (__m256i)(b)))
 #define vsqrt(x) ((vfloat)_mm256_sqrt_ps(x))
 #define vfloor(x) ((vfloat)_mm256_floor_ps(x))
 #define vround_int(x) ((vint)_mm256_cvtps_epi32(x))
 #define vscale_q15(a, b) ((vshort)_mm256_mulhrs_epi16((__m256i)(a), (__m256i)(b)))
+
+KERNEL vfloat lowest_lane(vfloat x)
+{
+    x = _mm256_min_ps(x, _mm256_permute2f128_ps(x, x, 1));
+    x = _mm256_min_ps(x, _mm256_permute_ps(x, 0x4e));
+    return _mm256_min_ps(x, _mm256_permute_ps(x, 0xb1));
+}
+
+KERNEL vint lookup16(const int32_t table[16], vint index)
+{
+    __m256 low = _mm256_permutevar8x32_ps(_mm256_loadu_ps((const float *)table), (__m256i)index);
+    __m256 high = _mm256_permutevar8x32_ps(_mm256_loadu_ps((const float *)table + 8), (__m256i)index);
+    return (vint)vfloat_pick(index > 7, high, low);
+}
 
 KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
 {

@@ -17,10 +17,17 @@ typedef __mmask16 vmask;
 #define vfloat_max(a, b) ((vfloat)_mm512_max_ps(a, b))
 #define vint_min(a, b) ((vint)_mm512_min_epi32((__m512i)(a), (__m512i)(b)))
 #define vint_max(a, b) ((vint)_mm512_max_epi32((__m512i)(a), (__m512i)(b)))
+#define uint_min(a, b) ((vint)_mm512_min_epu32((__m512i)(a), (__m512i)(b)))
+#define lowest_lane(x) vf(_mm512_reduce_min_ps(x))
 #define vsqrt(x) ((vfloat)_mm512_sqrt_ps(x))
 #define vfloor(x) ((vfloat)_mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC))
 #define vround_int(x) ((vint)_mm512_cvtps_epi32(x))
 #define vscale_q15(a, b) ((vshort)_mm512_mulhrs_epi16((__m512i)(a), (__m512i)(b)))
+
+KERNEL vint lookup16(const int32_t table[16], vint index)
+{
+    return (vint)_mm512_permutexvar_epi32((__m512i)index, _mm512_loadu_si512(table));
+}
 
 /* Rows are loaded and transposed, which is several times faster than four gather instructions. */
 KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])

@@ -61,6 +61,22 @@ KERNEL vint vint_max(vint a, vint b)
     return (vint)vfloat_pick(a > b, (vfloat)a, (vfloat)b);
 }
 
+KERNEL vint uint_min(vint a, vint b)
+{
+    return (vint)vfloat_pick((vuint)a < (vuint)b, (vfloat)a, (vfloat)b);
+}
+
+KERNEL vfloat lowest_lane(vfloat x)
+{
+    x = vfloat_min(x, ((vfloat){x[2], x[3], x[0], x[1]}));
+    return vfloat_min(x, ((vfloat){x[1], x[0], x[3], x[2]}));
+}
+
+KERNEL vint lookup16(const int32_t table[16], vint index)
+{
+    return (vint){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+
 KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
 {
     vfloat rows[4];

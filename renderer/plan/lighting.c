@@ -1,0 +1,231 @@
+#include "renderer/plan/lighting.h"
+
+#include <stdlib.h>
+
+enum { FORWARD_VERTEX_LIGHTS = 4, VERTEX_LIT_LIGHTS = 8 };
+
+enum light_group { GROUP_PIXEL, GROUP_VERTEX, GROUP_HARMONIC, GROUP_NONE };
+
+struct ranked_light {
+    const struct bound_light *light;
+    float brightness;
+    enum light_group group;
+};
+
+static float brightness_of(vec3 color)
+{
+    return 0.3f * color.x + 0.59f * color.y + 0.11f * color.z;
+}
+
+static void add_term(struct harmonics *harmonics, int term, vec3 color, float factor)
+{
+    harmonics->terms[term] = vec3_add(harmonics->terms[term], vec3_scale(color, factor));
+}
+
+/* Adds color × (a·n). */
+static void add_linear(struct harmonics *harmonics, vec3 color, vec3 a)
+{
+    const float factors[] = {a.x, a.y, a.z};
+    for (int i = 0; i < 3; i++)
+        add_term(harmonics, 1 + i, color, factors[i]);
+}
+
+/* Adds color × (a·n) (b·n). */
+static void add_product(struct harmonics *harmonics, vec3 color, vec3 a, vec3 b)
+{
+    const float factors[] = {
+        a.x * b.x, a.y * b.y, a.z * b.z, a.x * b.y + a.y * b.x, a.y * b.z + a.z * b.y, a.z * b.x + a.x * b.z};
+    for (int i = 0; i < 6; i++)
+        add_term(harmonics, 4 + i, color, factors[i]);
+}
+
+static void add_environment(struct harmonics *harmonics, const struct scene *scene)
+{
+    float c = cosf(radians(scene->environment_rotation)), s = sinf(radians(scene->environment_rotation));
+    vec3 x = {c, 0, -s}, y = {0, 1, 0}, z = {s, 0, c}, terms[9]; /* the panorama's axes in the world */
+    for (int i = 0; i < 9; i++)
+        terms[i] = vec3_scale(scene->environment->diffuse[i], scene->environment_intensity);
+    add_term(harmonics, 0, vec3_sub(terms[0], terms[8]), 1);
+    add_linear(harmonics, terms[1], x);
+    add_linear(harmonics, terms[2], y);
+    add_linear(harmonics, terms[3], z);
+    add_product(harmonics, terms[4], x, y);
+    add_product(harmonics, terms[5], y, z);
+    add_product(harmonics, terms[6], z, x);
+    add_product(harmonics, terms[7], vec3_add(x, y), vec3_sub(x, y));
+    add_product(harmonics, terms[8], z, vec3_scale(z, 3));
+}
+
+static struct bound_light bind_light(const struct light *light)
+{
+    float outer = cosf(radians(light->spot_angle) / 2), inner = cosf(radians(light->inner_spot_angle) / 2);
+    float cone_scale = 1 / max_float(inner - outer, 1e-6f);
+    bool directional = light->type == LIGHT_DIRECTIONAL;
+    return (struct bound_light){
+        .light = light,
+        .color = light->color,
+        .position = light->position,
+        .toward = vec3_scale(light->direction, -1),
+        .type = light->type,
+        .inverse_range_squared = directional ? 0 : 1 / max_float(light->range * light->range, 1e-36f),
+        .plain = light->type != LIGHT_SPOT && !light->cookie.texture &&
+                 (directional || light->attenuation == ATTENUATION_DEFAULT),
+        .cone_scale = cone_scale,
+        .cone_offset = -outer * cone_scale,
+        .cone_tangent = tanf(radians(light->spot_angle) / 2),
+        .world_to_light = mat4_look(light->position, light->direction, (vec3){0, 1, 0}),
+    };
+}
+
+bool lighting_bind(struct stage *stage)
+{
+    const struct scene *scene = stage->scene;
+    struct harmonics *environment = ARENA_NEW(stage->work->arena, struct harmonics, 1);
+    stage->lights = ARENA_NEW(stage->work->arena, struct bound_light, scene->light_count);
+    stage->ranking = ARENA_NEW(stage->work->arena, struct ranked_light, scene->light_count);
+    if (!environment || !stage->lights || !stage->ranking)
+        return false;
+    for (int i = 0; i < scene->light_count; i++) {
+        const struct light *light = &scene->lights[i];
+        stage->lights[i] = bind_light(light);
+        if (light->type == LIGHT_DIRECTIONAL && light->importance != LIGHT_NOT_IMPORTANT &&
+            (!stage->main_light || brightness_of(light->color) > brightness_of(stage->main_light->color)))
+            stage->main_light = &stage->lights[i];
+    }
+    if (scene->environment) {
+        add_environment(environment, scene);
+        stage->environment = environment;
+    }
+    return true;
+}
+
+/* distance² / range² */
+static float reach_at(const struct bound_light *light, vec3 point)
+{
+    vec3 offset = vec3_sub(light->position, point);
+    return light->type == LIGHT_DIRECTIONAL ? 0 : vec3_dot(offset, offset) * light->inverse_range_squared;
+}
+
+/* A light's strength for ranking and for harmonics. It does not end at the range, since one point stands for
+ * the whole object. */
+static float strength_at(const struct bound_light *light, vec3 point)
+{
+    float reach = reach_at(light, point);
+    if (light->type != LIGHT_DIRECTIONAL && light->light->attenuation == ATTENUATION_INVERSE_SQUARE)
+        return light->inverse_range_squared / max_float(reach, 1e-4f * light->inverse_range_squared);
+    return 1 / (1 + 25 * reach);
+}
+
+static int brightest_first(const void *left, const void *right)
+{
+    const struct ranked_light *a = left, *b = right;
+    if (a->brightness != b->brightness)
+        return a->brightness > b->brightness ? -1 : 1;
+    return a->light < b->light ? -1 : a->light > b->light;
+}
+
+/* Sorts the lights that reach the box, with the main light first, and returns how many there are. */
+static int rank_lights(const struct stage *stage, struct box box)
+{
+    int count = 0;
+    for (const struct bound_light *light = stage->lights; light < stage->lights + stage->scene->light_count;
+         light++) {
+        if (reach_at(light, vec3_min(vec3_max(light->position, box.low), box.high)) >= 1)
+            continue;
+        float brightness = max_float(brightness_of(light->color) * strength_at(light, box_centre(box)), 0);
+        stage->ranking[count++] =
+            (struct ranked_light){light, light == stage->main_light ? INFINITY : brightness, GROUP_PIXEL};
+    }
+    qsort(stage->ranking, (size_t)count, sizeof *stage->ranking, brightest_first);
+    return count;
+}
+
+static void group_for_forward(struct stage *stage, int count, bool takes_added_lights)
+{
+    struct ranked_light *ranking = stage->ranking;
+    int room = takes_added_lights ? stage->scene->pixel_light_count : 0, vertex_room = FORWARD_VERTEX_LIGHTS;
+    for (int i = 0; i < count; i++) {
+        bool important = takes_added_lights && ranking[i].light->light->importance == LIGHT_IMPORTANT;
+        ranking[i].group = important || ranking[i].light == stage->main_light ? GROUP_PIXEL : GROUP_NONE;
+        room -= ranking[i].group == GROUP_PIXEL;
+    }
+    for (int i = 0; i < count; i++) {
+        const struct light *light = ranking[i].light->light;
+        if (ranking[i].group == GROUP_PIXEL)
+            continue;
+        if (light->importance == LIGHT_AUTO && room-- > 0) {
+            ranking[i].group = GROUP_PIXEL;
+            continue;
+        }
+        stage->lights_demoted |= light->importance == LIGHT_AUTO && takes_added_lights;
+        ranking[i].group =
+            light->type != LIGHT_DIRECTIONAL && vertex_room-- > 0 ? GROUP_VERTEX : GROUP_HARMONIC;
+    }
+}
+
+static int collect_group(const struct ranked_light *ranking, int count, enum light_group group,
+                         const struct bound_light **out)
+{
+    int found = 0;
+    for (int i = 0; i < count; i++)
+        if (ranking[i].group == group)
+            out[found++] = ranking[i].light;
+    return found;
+}
+
+bool lighting_rank(struct stage *stage, struct instance *instance, enum lighting_rule rule)
+{
+    struct lighting *lighting = &instance->lighting;
+    int count = rank_lights(stage, instance->bounds);
+    if (rule == LIGHTING_FORWARD || rule == LIGHTING_MAIN_ONLY)
+        group_for_forward(stage, count, rule == LIGHTING_FORWARD);
+    for (int i = 0; i < count && rule == LIGHTING_PER_VERTEX; i++)
+        stage->ranking[i].group = i < VERTEX_LIT_LIGHTS ? GROUP_VERTEX : GROUP_NONE;
+    lighting->pixel = arena_take_raw(stage->work->arena, (size_t)count, sizeof *lighting->pixel);
+    if (!lighting->pixel)
+        return false;
+    lighting->pixel_count = collect_group(stage->ranking, count, GROUP_PIXEL, lighting->pixel);
+    lighting->vertex = lighting->pixel + lighting->pixel_count;
+    lighting->vertex_count = collect_group(stage->ranking, count, GROUP_VERTEX, lighting->vertex);
+    lighting->harmonic = lighting->vertex + lighting->vertex_count;
+    /* A lightmap stands in for the harmonics. */
+    lighting->harmonic_count = instance->object->lightmap
+                                   ? 0
+                                   : collect_group(stage->ranking, count, GROUP_HARMONIC, lighting->harmonic);
+    lighting->has_main = lighting->pixel_count && lighting->pixel[0] == stage->main_light;
+    return true;
+}
+
+const struct harmonics *lighting_harmonics(const struct stage *stage, const struct instance *instance)
+{
+    struct harmonics *sum = ARENA_NEW(stage->work->arena, struct harmonics, 1);
+    if (sum && stage->environment)
+        *sum = *stage->environment;
+    vec3 centre = box_centre(instance->bounds);
+    for (int i = 0; sum && i < instance->lighting.harmonic_count; i++) {
+        const struct bound_light *light = instance->lighting.harmonic[i];
+        vec3 toward = light->type == LIGHT_DIRECTIONAL ? light->toward
+                                                       : vec3_normalize(vec3_sub(light->position, centre));
+        float cone =
+            clamp_float(vec3_dot(toward, light->toward) * light->cone_scale + light->cone_offset, 0, 1);
+        float strength = strength_at(light, centre) * (light->type == LIGHT_SPOT ? cone * cone : 1);
+        /* max(0, c) projects to (3 + 16 c + 15 c²) / 32, which is rescaled to peak at 1. */
+        vec3 color = vec3_scale(light->color, strength / 34);
+        add_term(sum, 0, color, 3);
+        add_linear(sum, color, vec3_scale(toward, 16));
+        add_product(sum, color, toward, vec3_scale(toward, 15));
+    }
+    return sum;
+}
+
+const float *lighting_spheres(const struct bound_light *const *lights, int count, struct arena *arena)
+{
+    float *spheres = ARENA_NEW(arena, float, 4 * (size_t)count + 16);
+    for (int i = 0; spheres && i < count; i++) {
+        spheres[i] = lights[i]->position.x;
+        spheres[count + i] = lights[i]->position.y;
+        spheres[2 * count + i] = lights[i]->position.z;
+        spheres[3 * count + i] = 1.001f / lights[i]->inverse_range_squared; /* with slack for rounding */
+    }
+    return spheres;
+}

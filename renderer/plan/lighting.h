@@ -1,0 +1,22 @@
+/* Which lights reach an object, and how: per pixel, per vertex or as harmonics. */
+#pragma once
+
+#include "renderer/plan/stage.h"
+
+enum lighting_rule {
+    LIGHTING_FORWARD,    /* pixel_light_count per pixel, four per vertex, the rest as harmonics */
+    LIGHTING_MAIN_ONLY,  /* the same, for a program that takes no added lights */
+    LIGHTING_PER_PIXEL,  /* all of them */
+    LIGHTING_PER_VERTEX, /* the brightest eight */
+};
+
+/* Each returns false or NULL if the arena is full. */
+
+/* Prepares the stage's lights and environment. */
+bool lighting_bind(struct stage *stage);
+/* Fills in the instance's lighting. */
+bool lighting_rank(struct stage *stage, struct instance *instance, enum lighting_rule rule);
+/* The environment's light plus that of the instance's harmonic lights. */
+const struct harmonics *lighting_harmonics(const struct stage *stage, const struct instance *instance);
+/* A draw's light_spheres. */
+const float *lighting_spheres(const struct bound_light *const *lights, int count, struct arena *arena);

@@ -1,0 +1,218 @@
+/* Walks each triangle's blocks, and runs coverage, depth and stencil for every sample. */
+#include "renderer/geometry/clip.h"
+#include "renderer/raster/setup.h"
+#include "renderer/raster/tests.h"
+#include "renderer/shade/shade.h"
+
+/* The first two are the usual state (LEqual, depth written, no stencil, nothing dropped), without its tests.
+ */
+enum raster_kind { RASTER_DEPTH, RASTER_OPAQUE, RASTER_GENERAL };
+
+/* One triangle over one block, at the pixels' centres. */
+struct block_walk {
+    vint edge[3];
+    vfloat depth;
+    int block, x, y;
+};
+
+KERNEL vmask covers(const struct setup *setup, unsigned lane, const struct block_walk *at, int sample,
+                    int samples)
+{
+    if (samples == 1)
+        return int_less(-1, at->edge[0] | at->edge[1] | at->edge[2]);
+    const vint *offset = setup->sample_edge[sample];
+    return int_less(-1, (at->edge[0] + offset[0][lane]) | (at->edge[1] + offset[1][lane]) |
+                            (at->edge[2] + offset[2][lane]));
+}
+
+KERNEL vfloat depth_at(const struct setup *setup, unsigned lane, const struct block_walk *at, int sample,
+                       int samples)
+{
+    return samples == 1 ? at->depth : at->depth + setup->sample_depth[sample][lane];
+}
+
+KERNEL void general_block(struct tile *tile, const struct setup *setup, unsigned lane,
+                          const struct block_walk *at, vint id, int samples)
+{
+    const struct draw *draw = tile->draw;
+    const struct render_state *state = &draw->state;
+    bool stenciled = stencil_in_use(&state->stencil), colored = draw->role != ROLE_DEPTH;
+    int first = at->block * samples;
+    vmask covered[MAX_SAMPLES], depth_ok[MAX_SAMPLES];
+    vmask affected = mask_from_bits(0), occupied = mask_from_bits(0);
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++) {
+        vfloat depth = depth_at(setup, lane, at, s, samples);
+        covered[s] = covers(setup, lane, at, s, samples) & less_equal(depth, 0.0f); /* the far plane */
+        depth_ok[s] = compare_passes(state->depth_test, depth, tile->depths[first + s]);
+        affected |= stenciled ? covered[s] : covered[s] & depth_ok[s];
+        occupied |= covered[s] & depth_ok[s] & ~int_equal(tile->ids[first + s], NOTHING_PENDING);
+    }
+    if (!any(affected))
+        return;
+    if (draw->discards)
+        affected &= shade_keeps(draw, id[0] & TRIANGLE_MASK, tile->left + at->x, tile->top + at->y);
+    if (colored && !draw->overwrites && any(occupied & affected)) {
+        if (draw->literal)
+            tile->overlapped = true;
+        else
+            tile_flush(tile);
+    }
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++) {
+        vmask passed = covered[s] & affected & depth_ok[s];
+        if (stenciled) {
+            vint stored = tile->stencils[first + s];
+            vmask stencil_ok = stencil_passes(&state->stencil, stored);
+            tile->stencils[first + s] =
+                stencil_update(&state->stencil, stored, covered[s] & affected, stencil_ok, depth_ok[s]);
+            passed &= stencil_ok;
+        }
+        if (state->depth_write)
+            tile->depths[first + s] =
+                pick(passed, depth_at(setup, lane, at, s, samples), tile->depths[first + s]);
+        if (colored)
+            tile->ids[first + s] = int_pick(passed, id, tile->ids[first + s]);
+    }
+    tile->pending_blocks[at->y >> BLOCK_Y_SHIFT] |= (uint32_t)colored << (at->x >> BLOCK_X_SHIFT);
+}
+
+/* Narrows a row of blocks to those that the edges may let in. `edge` is at the row's first pixel. */
+KERNEL void trim_row(const struct setup *setup, unsigned lane, const vint edge[3], int *first, int *last)
+{
+    float low = 0, high = (float)(*last - *first);
+    for (int i = 0; i < 3; i++) {
+        float a = (float)setup->step_x[i][lane], b = (float)setup->step_y[i][lane];
+        /* The most that the edge reaches in the first block, with a pixel of slack for samples and rounding.
+         */
+        float most = (float)edge[i][0] + max_float(a * BLOCK_WIDTH, -a) + max_float(b * BLOCK_HEIGHT, -b) + 1;
+        float crossing = -most / (a * BLOCK_WIDTH);
+        if (a > 0)
+            low = max_float(low, crossing);
+        else if (a < 0)
+            high = min_float(high, crossing);
+        else if (most < 0)
+            high = -1;
+    }
+    *last = *first + (high < 0 ? -1 : (int)high);
+    *first += (int)min_float(low, TILE_MAX_SIDE);
+}
+
+KERNEL void raster_triangle(struct tile *tile, const struct setup *setup, unsigned lane, int samples,
+                            enum raster_kind kind)
+{
+    int left = setup->box.left[lane], top = setup->box.top[lane], row_shift = tile->row_shift;
+    int first_column = left >> BLOCK_X_SHIFT, last_column = setup->box.right[lane] >> BLOCK_X_SHIFT;
+    int last_row = setup->box.bottom[lane] >> BLOCK_Y_SHIFT;
+    vint id = vi((int32_t)((uint32_t)tile->slot << TRIANGLE_BITS | (uint32_t)setup->triangles[lane]));
+    vint x = lane_x() - (left & (BLOCK_WIDTH - 1)), y = lane_y() - (top & (BLOCK_HEIGHT - 1)), row_edge[3];
+    vfloat *depths = tile->depths;
+    vint *ids = tile->ids;
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        row_edge[i] = setup->edge[i][lane] + x * setup->step_x[i][lane] + y * setup->step_y[i][lane];
+    for (int row = top >> BLOCK_Y_SHIFT; row <= last_row; row++, y += BLOCK_HEIGHT) {
+        int first = first_column, last = last_column;
+        struct block_walk at = {{row_edge[0], row_edge[1], row_edge[2]}, .y = row << BLOCK_Y_SHIFT};
+        vfloat along = to_float(x), row_depth = setup->depth[lane] + to_float(y) * setup->depth_dy[lane];
+        if ((last - first) * samples >= 12) {
+            trim_row(setup, lane, row_edge, &first, &last);
+            along += (float)((first - first_column) * BLOCK_WIDTH);
+            for (int i = 0; i < 3; i++)
+                at.edge[i] +=
+                    setup->step_x[i][lane] * BLOCK_WIDTH * min_int(first - first_column, last_column);
+        }
+        if (kind == RASTER_OPAQUE)
+            tile->pending_blocks[row] |= (2u << last_column) - (1u << first_column);
+        for (int column = first; column <= last; column++, along += (float)BLOCK_WIDTH) {
+            at.block = (row << row_shift) + column;
+            at.x = column << BLOCK_X_SHIFT;
+            at.depth = row_depth + along * setup->depth_dx[lane];
+            if (kind == RASTER_GENERAL)
+                general_block(tile, setup, lane, &at, id, samples);
+#pragma GCC unroll 8
+            for (int s = 0; s < samples && kind != RASTER_GENERAL; s++) {
+                int index = at.block * samples + s;
+                vfloat depth = depth_at(setup, lane, &at, s, samples);
+                vmask passed = covers(setup, lane, &at, s, samples) & less_equal(depth, depths[index]);
+                depths[index] = pick(passed, depth, depths[index]);
+                if (kind == RASTER_OPAQUE)
+                    ids[index] = int_pick(passed, id, ids[index]);
+            }
+#pragma GCC unroll 3
+            for (int i = 0; i < 3; i++)
+                at.edge[i] += setup->step_x[i][lane] * BLOCK_WIDTH;
+        }
+#pragma GCC unroll 3
+        for (int i = 0; i < 3; i++)
+            row_edge[i] += setup->step_y[i][lane] * BLOCK_HEIGHT;
+    }
+}
+
+KERNEL void raster_lanes_with(struct tile *tile, const struct projected *t, vint triangles, unsigned lanes,
+                              int samples)
+{
+    const struct draw *draw = tile->draw;
+    const struct render_state *state = &draw->state;
+    struct setup setup;
+    setup.triangles = triangles;
+    lanes &= set_up(&setup, tile, t, samples);
+    bool usual = state->depth_write && state->depth_test == COMPARE_LESS_EQUAL && !draw->discards &&
+                 !stencil_in_use(&state->stencil);
+    if (usual && draw->role == ROLE_DEPTH)
+        FOR_EACH_BIT(lane, lanes)
+            raster_triangle(tile, &setup, lane, samples, RASTER_DEPTH);
+    else if (usual && draw->overwrites)
+        FOR_EACH_BIT(lane, lanes)
+            raster_triangle(tile, &setup, lane, samples, RASTER_OPAQUE);
+    else
+        FOR_EACH_BIT(lane, lanes)
+            raster_triangle(tile, &setup, lane, samples, RASTER_GENERAL);
+}
+
+static void raster_lanes(struct tile *tile, const struct projected *t, vint triangles, unsigned lanes)
+{
+    if (tile->samples == 1)
+        raster_lanes_with(tile, t, triangles, lanes, 1);
+    else if (tile->samples == 4)
+        raster_lanes_with(tile, t, triangles, lanes, 4);
+    else
+        raster_lanes_with(tile, t, triangles, lanes, 8);
+}
+
+/* As a fan. Shading works from the whole triangle, so the pieces need no attributes. */
+static void raster_clipped(struct tile *tile, int32_t triangle)
+{
+    struct polygon p = clip_triangle(tile->draw->geometry, (uint32_t)triangle, tile->grid);
+    for (int first = 0; first + 2 < p.count; first += LANES) {
+        struct projected t = {0};
+        unsigned lanes = first_lanes((size_t)(p.count - 2 - first));
+        FOR_EACH_BIT(lane, lanes)
+            for (int i = 0; i < 3; i++) {
+                int corner = i ? first + (int)lane + i : 0;
+                t.x[i][lane] = p.x[corner];
+                t.y[i][lane] = p.y[corner];
+                t.depth[i][lane] = p.depth[corner];
+            }
+        raster_lanes(tile, &t, vi(triangle), lanes);
+    }
+}
+
+void raster_triangles(struct tile *tile, const int32_t *triangles, int count)
+{
+    for (int first = 0; first < count && !tile->overlapped; first += LANES) {
+        unsigned lanes = first_lanes((size_t)(count - first));
+        vint binned = int_pick(mask_from_bits(lanes), (vint)vload(triangles + first), triangles[first]);
+        vint numbers = binned & TRIANGLE_MASK;
+        struct projected t = project_triangles(tile->draw->geometry, numbers, tile->grid);
+        FOR_EACH_BIT(lane, lanes & ~mask_bits(int_equal(binned, numbers))) {
+            unsigned earlier = lanes & first_lanes(lane);
+            if (earlier)
+                raster_lanes(tile, &t, numbers, earlier);
+            raster_clipped(tile, numbers[lane]);
+            lanes &= ~first_lanes(lane + 1);
+        }
+        if (lanes)
+            raster_lanes(tile, &t, numbers, lanes);
+    }
+}

@@ -1,0 +1,37 @@
+/* The shading stage: from pending triangle ids to colour in a tile. */
+#pragma once
+
+#include "renderer/raster/tile.h"
+
+/* Interpolates what the draw needs at the centres of pixels (x, y) of the picture. */
+void shade_interpolate(const struct draw *draw, vint triangles, vint x, vint y, struct fragments *out)
+    SIMD_SYMBOL(shade_interpolate);
+
+/* Which pixels of the block at (x, y) survive the draw's alpha test and its program's `keep`. */
+vmask shade_keeps(const struct draw *draw, int triangle, int x, int y) SIMD_SYMBOL(shade_keeps);
+
+/* Shades a queue into the tile's `shaded`. */
+void shade_queue(struct tile *tile, struct queue *queue) SIMD_SYMBOL(shade_queue);
+
+/* Ambient, environment, harmonic, lightmap and per-vertex light. Per-vertex specular goes to the emission. */
+void shade_indirect(const struct draw *draw, const struct fragments *in, struct unlit_point *point)
+    SIMD_SYMBOL(shade_indirect);
+
+/* A fragment's final colour, given its lights' sum. */
+vcolor shade_compose(const struct draw *draw, const struct unlit_point *point, const struct reflected *sum)
+    SIMD_SYMBOL(shade_compose);
+
+/* Blends a span's colours, one for each of its lanes, into the tile. */
+void merge_span(struct tile *tile, const struct draw *draw, const struct span *span, const vcolor *color)
+    SIMD_SYMBOL(merge_span);
+/* The same for a shaded queue. */
+void merge_queue(struct tile *tile, const struct queue *queue) SIMD_SYMBOL(merge_queue);
+
+/* Empties the G-buffer and the light buffer for a new tile. */
+void gbuffer_forget(struct tile *tile) SIMD_SYMBOL(gbuffer_forget);
+/* Stores a shaded queue's unlit points. */
+void gbuffer_store(struct tile *tile, const struct queue *queue) SIMD_SYMBOL(gbuffer_store);
+/* Lights what was stored: Deferred passes into the colour, PrepassBase passes into the light buffer. */
+void gbuffer_light(struct tile *tile) SIMD_SYMBOL(gbuffer_light);
+/* The light buffer at a queue's places. */
+struct reflected gbuffer_read_light(const struct tile *tile, vint places) SIMD_SYMBOL(gbuffer_read_light);

@@ -1,0 +1,153 @@
+/* Runs a program over a queue. Each step runs over a group of vectors before the next begins, so that one
+ * vector's cache misses and long operations overlap with the others'. */
+#include "renderer/shade/shade.h"
+
+enum { GROUP_VECTORS = 64 / LANES < 8 ? 64 / LANES : 8 };
+
+KERNEL vfloat view_distance(const struct view *view, vfloat3 position)
+{
+    return dot3(sub3(position, splat3(view->eye)), splat3(view->forward));
+}
+
+static vfloat3 fogged(const struct draw *draw, vfloat3 color, vfloat3 position)
+{
+    const struct fog *fog = &draw->scene->fog;
+    vfloat distance = view_distance(draw->view, position), thickness = fog->density * distance;
+    if (fog->mode == FOG_EXPONENTIAL_SQUARED)
+        thickness *= thickness;
+    vfloat left = saturate(fog->mode == FOG_LINEAR ? (fog->end - distance) / (fog->end - fog->start)
+                                                   : vexp2(-(float)M_LOG2E * thickness));
+    /* What is added to the frame fades to black, or the fog would be counted twice. */
+    bool added = !draw->base || draw->state.color.destination == BLEND_ONE;
+    return add3(scale3(color, left), scale3(splat3(added ? (vec3){0, 0, 0} : fog->color), 1.0f - left));
+}
+
+KERNEL vcolor compose(const struct draw *draw, const struct unlit_point *point, const struct reflected *sum)
+{
+    const struct surface *surface = &point->surface;
+    vcolor color = {surface->emission, draw->pass->force_opaque ? vf(1.0f) : saturate(surface->alpha)};
+    if (draw->code->light) {
+        vfloat3 diffuse =
+            draw->base ? add3(sum->diffuse, scale3(point->indirect, surface->occlusion)) : sum->diffuse;
+        vfloat3 lit = add3(mul3(surface->albedo, diffuse), mul3(surface->specular, sum->specular));
+        color.rgb = draw->base ? add3(color.rgb, lit) : lit;
+    }
+    if (draw->code->finish) {
+        vcolor finished = color;
+        draw->code->finish(draw, surface, sum, &finished);
+        color = finished;
+    }
+    if (draw->fogged)
+        color.rgb = fogged(draw, color.rgb, surface->position);
+    if (draw->premultiplies)
+        color.rgb = scale3(color.rgb, color.a);
+    return color;
+}
+
+vcolor shade_compose(const struct draw *draw, const struct unlit_point *point, const struct reflected *sum)
+{
+    return compose(draw, point, sum);
+}
+
+/* The draw's lights whose range reaches the box round a group's positions. The rest would add exactly 0. */
+static struct light_list lights_near(const struct tile *tile, const struct draw *draw,
+                                     const struct unlit_point *points, int count)
+{
+    if (!draw->light_spheres)
+        return (struct light_list){draw->lights, draw->light_count};
+    vfloat3 low = points->surface.position, high = low;
+    for (int i = 1; i < count; i++) {
+        vfloat3 p = points[i].surface.position;
+        low = (vfloat3){vmin(low.x, p.x), vmin(low.y, p.y), vmin(low.z, p.z)};
+        high = (vfloat3){vmax(high.x, p.x), vmax(high.y, p.y), vmax(high.z, p.z)};
+    }
+    low = (vfloat3){lowest_lane(low.x), lowest_lane(low.y), lowest_lane(low.z)};
+    high = (vfloat3){-lowest_lane(-high.x), -lowest_lane(-high.y), -lowest_lane(-high.z)};
+    int found = 0;
+    for (int first = 0; first < draw->light_count; first += LANES) {
+        const float *at = draw->light_spheres + first;
+        ptrdiff_t stride = draw->light_count;
+        vfloat3 centre = {vload(at), vload(at + stride), vload(at + 2 * stride)};
+        vfloat3 nearest = {vclamp(centre.x, low.x, high.x), vclamp(centre.y, low.y, high.y),
+                           vclamp(centre.z, low.z, high.z)};
+        vfloat3 gap = sub3(centre, nearest);
+        vmask reaches = ~greater(dot3(gap, gap), vload(at + 3 * stride));
+        FOR_EACH_BIT(lane, mask_bits(reaches) & first_lanes((size_t)(draw->light_count - first)))
+            tile->nearby_lights[found++] = draw->lights[first + lane];
+    }
+    return (struct light_list){tile->nearby_lights, found};
+}
+
+KERNEL void describe_point(const struct draw *draw, const struct fragments *in, struct unlit_point *point)
+{
+    struct surface *surface = &point->surface;
+    surface->position = in->position;
+    surface->normal = surface->smooth_normal = in->normal;
+    surface->view = in->view;
+    surface->albedo = surface->specular = surface->emission = gray3(vf(0.0f));
+    surface->alpha = surface->occlusion = vf(1.0f);
+    if (draw->grab || !draw->pass->program->reads_grab) /* a normal buffer is drawn without grabs */
+        draw->code->surface(draw, in, surface);
+    point->indirect = splat3(draw->ambient);
+    if (draw->harmonics || draw->lightmap || draw->vertex_light_count)
+        shade_indirect(draw, in, point);
+}
+
+KERNEL void store_color(struct tile *tile, int at, vcolor color)
+{
+    vstore(&tile->shaded[0][at], color.rgb.x);
+    vstore(&tile->shaded[1][at], color.rgb.y);
+    vstore(&tile->shaded[2][at], color.rgb.z);
+    vstore(&tile->shaded[3][at], color.a);
+}
+
+static void shade_group(struct tile *tile, const struct queue *queue, int first, int count)
+{
+    const struct draw *draw = queue->draw;
+    struct fragments fragments[GROUP_VECTORS];
+    struct unlit_point points[GROUP_VECTORS];
+    for (int i = 0, at = first; i < count; i++, at += LANES) {
+        vint places = (vint)vload(queue->places + at);
+        shade_interpolate(draw, (vint)vload(queue->triangles + at), (places & 0xff) + tile->left,
+                          (places >> 8 & 0xff) + tile->top, &fragments[i]);
+    }
+    for (int i = 0; i < count; i++)
+        describe_point(draw, &fragments[i], &points[i]);
+
+    if (draw->role == ROLE_GEOMETRY) {
+        for (int i = 0; i < count; i++)
+            store_color(tile, first + i * LANES,
+                        (vcolor){points[i].surface.normal, view_distance(draw->view, fragments[i].position)});
+        return;
+    }
+    if (draw->role == ROLE_GBUFFER) {
+        for (int i = 0; i < count; i++)
+            for (int k = 0; k < point_channels(draw); k++)
+                vstore(&tile->shaded[k][first + i * LANES], vload((const vfloat *)&points[i] + k));
+        return;
+    }
+    struct light_list lights = lights_near(tile, draw, points, count);
+    for (int i = 0, at = first; i < count; i++, at += LANES) {
+        struct reflected sum = {gray3(vf(0.0f)), gray3(vf(0.0f))};
+        if (draw->role == ROLE_FROM_LIGHTS)
+            sum = gbuffer_read_light(tile, (vint)vload(queue->places + at));
+        else if (lights.count)
+            draw->code->light(draw, &points[i].surface, lights, &sum);
+        store_color(tile, at, compose(draw, &points[i], &sum));
+    }
+}
+
+void shade_queue(struct tile *tile, struct queue *queue)
+{
+    int vectors = (queue->count + LANES - 1) / LANES;
+    if (queue->draw->role == ROLE_ID) {
+        for (int i = 0; i < vectors; i++)
+            store_color(tile, i * LANES, (vcolor){gray3(vf(0.0f)), vf((float)queue->draw->object->id)});
+        return;
+    }
+    /* Spare lanes repeat the last fragment, so they read valid vertices and widen no bounds. */
+    vstore(queue->triangles + queue->count, (vfloat)vi(queue->triangles[queue->count - 1]));
+    vstore(queue->places + queue->count, (vfloat)vi(queue->places[queue->count - 1]));
+    for (int first = 0; first < vectors; first += GROUP_VECTORS)
+        shade_group(tile, queue, first * LANES, min_int(GROUP_VECTORS, vectors - first));
+}

@@ -1,0 +1,201 @@
+#include "renderer/texture/sample.h"
+
+enum { WEIGHT_BITS = 15, WEIGHT_ONE = 1 << WEIGHT_BITS };
+
+/* Coordinates folded into 0..1, which serve every level. */
+struct place {
+    vfloat u, v;
+    vint face;
+    bool repeat_u, repeat_v, nearest, cube;
+};
+
+/* The four texels around a place: two neighbours in each of two rows. */
+struct footprint {
+    vint upper, lower; /* the left texel's index */
+    vint across, down; /* the right and lower weights, of WEIGHT_ONE */
+};
+
+/* Four 15-bit channels, two to a lane. */
+struct packed_color {
+    vshort rg, ba;
+};
+
+KERNEL vfloat fold(vfloat x, enum wrap wrap)
+{
+    if (wrap == WRAP_REPEAT)
+        x = fraction(x);
+    else if (wrap == WRAP_MIRROR)
+        x = 1.0f - vabs(2.0f * fraction(0.5f * x) - 1.0f);
+    return saturate(x);
+}
+
+KERNEL struct place place_of(const struct sampler *sampler, vfloat u, vfloat v, enum wrap wrap_u,
+                             enum wrap wrap_v)
+{
+    return (struct place){.u = fold(u, wrap_u),
+                          .v = fold(v, wrap_v),
+                          .repeat_u = wrap_u == WRAP_REPEAT,
+                          .repeat_v = wrap_v == WRAP_REPEAT,
+                          .nearest = sampler->filter == FILTER_POINT};
+}
+
+/* The first texel along one axis, in fixed point. A side is at most 2^14, so this stays within 2^29. */
+KERNEL vint first_texel(vfloat folded, vint size, bool repeat, bool nearest)
+{
+    vint end = size << WEIGHT_BITS, at = to_int(folded * to_float(end));
+    if (nearest)
+        return int_min(at, end - 1) & -WEIGHT_ONE;
+    at -= WEIGHT_ONE / 2;
+    return repeat ? at + (end & (at >> 31)) : int_min(int_max(at, 0), end - WEIGHT_ONE);
+}
+
+KERNEL struct footprint footprint_of(const struct texture *texture, const struct place *place, vint level)
+{
+    vint width = int_max(vi(texture->width) >> level, 1), height = int_max(vi(texture->height) >> level, 1);
+    vint x = first_texel(place->u, width, place->repeat_u, place->nearest);
+    vint y = first_texel(place->v, height, place->repeat_v, place->nearest);
+    vint stride = width + 1, row = y >> WEIGHT_BITS;
+    vint top = lookup16(texture->level_start, level) + (x >> WEIGHT_BITS);
+    if (place->cube)
+        top += place->face * height * stride;
+    vint upper = top + row * stride;
+    /* Below the last row comes the first. When clamping, its weight is 0. */
+    vint lower = int_pick(int_less(row + 1, height), upper + stride, top);
+    return (struct footprint){upper, lower, x & (WEIGHT_ONE - 1), y & (WEIGHT_ONE - 1)};
+}
+
+KERNEL vshort both_halves(vint weight)
+{
+    return (vshort)(weight | weight << 16);
+}
+
+KERNEL struct packed_color mix_packed(struct packed_color a, struct packed_color b, vshort weight)
+{
+    return (struct packed_color){a.rg + vscale_q15(b.rg - a.rg, weight),
+                                 a.ba + vscale_q15(b.ba - a.ba, weight)};
+}
+
+KERNEL struct packed_color mix_row(const struct texture *texture, vint index, vshort weight)
+{
+    vfloat pair[4];
+    gather4(texture->texels, index, 4 * sizeof(int16_t), pair);
+    return mix_packed((struct packed_color){(vshort)pair[0], (vshort)pair[1]},
+                      (struct packed_color){(vshort)pair[2], (vshort)pair[3]}, weight);
+}
+
+KERNEL struct packed_color bilinear_packed(const struct texture *texture, const struct place *place,
+                                           vint level)
+{
+    struct footprint at = footprint_of(texture, place, level);
+    vshort across = both_halves(at.across);
+    return mix_packed(mix_row(texture, at.upper, across), mix_row(texture, at.lower, across),
+                      both_halves(at.down));
+}
+
+KERNEL vcolor mix_colors(vcolor a, vcolor b, vfloat weight)
+{
+    return (vcolor){lerp3(a.rgb, b.rgb, weight), lerp(a.a, b.a, weight)};
+}
+
+KERNEL vcolor float_texel(const struct texture *texture, vint index)
+{
+    vfloat c[4];
+    gather4(texture->texels, index, 4 * sizeof(float), c);
+    return (vcolor){{c[0], c[1], c[2]}, c[3]};
+}
+
+static vcolor bilinear_float(const struct texture *texture, const struct place *place, vint level)
+{
+    struct footprint at = footprint_of(texture, place, level);
+    vfloat across = to_float(at.across) * (1.0f / WEIGHT_ONE), down = to_float(at.down) * (1.0f / WEIGHT_ONE);
+    return mix_colors(mix_colors(float_texel(texture, at.upper), float_texel(texture, at.upper + 1), across),
+                      mix_colors(float_texel(texture, at.lower), float_texel(texture, at.lower + 1), across),
+                      down);
+}
+
+/* `level` is within the texture's. A weight of 0 changes nothing, so the second level can be skipped. */
+KERNEL vcolor read_levels(const struct texture *texture, const struct place *place, vfloat level)
+{
+    vint fixed = to_int(level * (float)WEIGHT_ONE), fine = fixed >> WEIGHT_BITS,
+         weight = fixed & (WEIGHT_ONE - 1);
+    vint coarse = int_min(fine + 1, texture->levels - 1);
+    bool between = any(int_less(0, weight));
+    if (texture->format == TEXELS_FLOAT) {
+        vcolor color = bilinear_float(texture, place, fine);
+        if (between)
+            color = mix_colors(color, bilinear_float(texture, place, coarse),
+                               to_float(weight) * (1.0f / WEIGHT_ONE));
+        return color;
+    }
+    struct packed_color color = bilinear_packed(texture, place, fine);
+    if (between)
+        color = mix_packed(color, bilinear_packed(texture, place, coarse), both_halves(weight));
+    const float unit = 1.0f / TEXEL_ONE;
+    return (vcolor){{to_float((vint)color.rg & 0xffff) * unit, to_float((vint)color.rg >> 16) * unit,
+                     to_float((vint)color.ba & 0xffff) * unit},
+                    to_float((vint)color.ba >> 16) * unit};
+}
+
+static vcolor read_place(const struct texture *texture, const struct place *place, vfloat level)
+{
+    return read_levels(texture, place, level);
+}
+
+KERNEL vcolor constant_of(const struct sampler *sampler)
+{
+    return (vcolor){splat3(vec4_xyz(sampler->constant)), vf(sampler->constant.w)};
+}
+
+/* log2 of the longer side of the pixel's footprint in texels, within 0.003. */
+KERNEL vfloat level_of(const struct texture *texture, const struct texcoord *at)
+{
+    float width = (float)texture->width, height = (float)texture->height;
+    vfloat ux = at->du_dx * width, vx = at->dv_dx * height, uy = at->du_dy * width, vy = at->dv_dy * height;
+    vint bits = (vint)vmax(vmax(ux * ux + vx * vx, uy * uy + vy * vy), 1.0f);
+    vfloat rest = to_float(bits & 0x7fffff) * 0x1p-23f;
+    vfloat log = to_float((bits >> 23) - 127) + rest * (1.346f - 0.346f * rest);
+    return vmin(0.5f * log, (float)(texture->levels - 1));
+}
+
+void sample_filtered(const struct sampler *sampler, const struct texcoord *at, vcolor *out)
+{
+    const struct texture *texture = sampler->texture;
+    if (!texture) {
+        *out = constant_of(sampler);
+        return;
+    }
+    struct place place = place_of(sampler, at->u, at->v, sampler->wrap_u, sampler->wrap_v);
+    *out =
+        read_levels(texture, &place, sampler->filter == FILTER_TRILINEAR ? level_of(texture, at) : vf(0.0f));
+}
+
+vcolor sample_base(const struct sampler *sampler, vfloat u, vfloat v)
+{
+    struct place place = place_of(sampler, u, v, sampler->wrap_u, sampler->wrap_v);
+    return sampler->texture ? read_place(sampler->texture, &place, vf(0.0f)) : constant_of(sampler);
+}
+
+vcolor sample_table(const struct sampler *sampler, vfloat u, vfloat v)
+{
+    struct place place = place_of(sampler, u, v, WRAP_CLAMP, WRAP_CLAMP);
+    return sampler->texture ? read_place(sampler->texture, &place, vf(0.0f)) : constant_of(sampler);
+}
+
+vcolor sample_cube(const struct sampler *sampler, vfloat3 direction, vfloat level)
+{
+    const struct texture *texture = sampler->texture;
+    if (!texture)
+        return constant_of(sampler);
+    vfloat x = direction.x, y = direction.y, z = direction.z;
+    vmask on_x = greater_equal(vabs(x), vabs(y)) & greater_equal(vabs(x), vabs(z));
+    vmask on_y = ~on_x & greater_equal(vabs(y), vabs(z));
+    vfloat major = pick(on_x, x, pick(on_y, y, z));
+    vmask negative = less(major, 0.0f);
+    vfloat s = pick(on_x, pick(negative, z, -z), pick(on_y | ~negative, x, -x));
+    vfloat t = pick(on_y, pick(negative, -z, z), -y), scale = 0.5f / vabs(major);
+    struct place place = place_of(sampler, 0.5f + s * scale, 0.5f + t * scale, WRAP_CLAMP, WRAP_CLAMP);
+    place.cube = texture->faces == 6;
+    place.face = int_pick(on_x, 0, int_pick(on_y, 2, 4)) + int_pick(negative, 1, 0);
+    float last = sampler->filter == FILTER_TRILINEAR ? (float)(texture->levels - 1) : 0.0f;
+    return read_place(texture, &place, vclamp(level, 0.0f, last));
+}
