@@ -169,7 +169,7 @@ static enum file_result find_side_file(struct load *load, const char *name, cons
     if (result == FILE_MISSING && relative && stored)
         result = find_in_library(load, path, source);
     if (result == FILE_MISSING)
-        result = parts_find(load, relative ? path : base, true, source);
+        result = parts_find(load, relative || path_resolve(path, "", name) ? path : base, true, source);
     if (result == FILE_MISSING && relative)
         result = find_near(load, beside->name, name, source);
     return result == FILE_MISSING ? find_moved(load, beside->name, name, source) : result;

@@ -118,11 +118,20 @@ static unsigned sum_of_magnitudes(const uint8_t *bytes, size_t size)
     return sum;
 }
 
+/* Not a filter that reads a neighbour which no pixel has. */
+static bool worth_trying(enum row_filter filter, const struct picture *picture)
+{
+    return filter == ROW_NONE ||
+           ((picture->width > 1 || filter == ROW_UP) && (picture->height > 1 || filter == ROW_SUB));
+}
+
 void png_rows_next_best(struct png_rows *rows, uint8_t *line)
 {
     advance(rows);
     unsigned least = UINT32_MAX;
     for (enum row_filter filter = ROW_NONE; filter < ROW_FILTERS && least; filter++) {
+        if (!worth_trying(filter, rows->order->picture))
+            continue;
         rows->filter(rows->trial, filter, rows->row, rows->above, rows->row_bytes, rows->pixel_bytes);
         unsigned sum = sum_of_magnitudes(rows->trial + 1, rows->row_bytes);
         if (sum < least) {

@@ -10,10 +10,10 @@
 
 enum {
     FAST_STRIP_BYTES = 128 << 10, /* with its scratch, it stays in a core's cache */
-    FAST_LEVEL = 2,
-    FAST_LEVEL_BYTES = ISAL_DEF_LVL2_LARGE,
+    FAST_LEVEL = 1,               /* level 2 packs rendered pictures no smaller */
+    FAST_LEVEL_BYTES = ISAL_DEF_LVL1_LARGE,
     SMALL_STRIP_BYTES = 1 << 20,
-    SMALL_LEVEL = 8,
+    SMALL_LEVEL = 7,
     SMALL_FEED_BYTES = 4 << 10, /* zlib takes a few milliseconds for this at worst */
     /* Below this much output a strip, the joints may cost more than SMALL_LEVEL gains. */
     SMALL_SAFE_BYTES = 48 << 10,
@@ -123,8 +123,10 @@ static size_t deflate_small(const struct packing *packing, struct scratch *scrat
                             struct png_strip *strip, uint8_t *out)
 {
     z_stream stream = {.next_out = out, .avail_out = (uInt)packing->out_room};
-    if (deflateInit2(&stream, packing->zlib_level, Z_DEFLATED, -WINDOW_BITS, LIBPNG_MEMORY_LEVEL,
-                     Z_FILTERED) != Z_OK)
+    const struct picture *picture = packing->order->picture;
+    int strategy = picture->width > 1 || picture->height > 1 ? Z_FILTERED : Z_DEFAULT_STRATEGY;
+    if (deflateInit2(&stream, packing->zlib_level, Z_DEFLATED, -WINDOW_BITS, LIBPNG_MEMORY_LEVEL, strategy) !=
+        Z_OK)
         return 0;
     prime(&stream, packing, scratch, span);
     strip->adler = 1;
