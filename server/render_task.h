@@ -22,6 +22,7 @@ struct render_task {
     struct problem problem;
     struct api_reply reply;
     double stage_ms[STAGE_COUNT];
+    char tag[17]; /* of the reply's content, for an ETag */
 
     /* For pool_job_cancel and pool_job_progress, once the task is created. */
     struct pool_job *job;
@@ -30,7 +31,7 @@ struct render_task {
     struct service *service;
     struct api_job *parsed;
     struct pool_demand demand;
-    int64_t created_ns;
+    int64_t created_ns, timeout_ms;
     bool succeeded;
 };
 

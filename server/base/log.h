@@ -7,6 +7,8 @@
 
 enum log_level { LOG_LEVEL_INFO, LOG_LEVEL_WARNING, LOG_LEVEL_ERROR };
 
+const char *log_level_name(enum log_level level);
+
 /* Drops lines below `level`. Call it before threads start. */
 void log_set_level(enum log_level level);
 

@@ -21,6 +21,8 @@ const char *exchange_subject(const struct exchange *exchange);
 const char *exchange_header(const struct exchange *exchange, const char *name);
 const char *exchange_query(const struct exchange *exchange, const char *name);
 struct bytes exchange_body(const struct exchange *exchange);
+/* The memory that the body takes, which is held against the pool. */
+size_t exchange_held_bytes(const struct exchange *exchange);
 /* Whether the body is a form; exchange_api_request then gives its files as parts. */
 bool exchange_is_multipart(const struct exchange *exchange);
 /* The request in the API's terms: the body, or a form's scene and files, with the query and the library. For
@@ -39,7 +41,8 @@ void exchange_add_etag(struct exchange *exchange, const char *tag);
 /* Sends `body` without copying it, then calls `release`, if there is one. `content_type` may be NULL. */
 void exchange_reply(struct exchange *exchange, int status, const char *content_type, struct bytes body,
                     void (*release)(void *context), void *context);
-/* Sends and frees a string from malloc. NULL, for memory that ran out, gives a 503. */
+/* These two send and free a string from malloc. NULL, for memory that ran out, gives a 503. */
+void exchange_reply_text(struct exchange *exchange, int status, const char *content_type, char *text);
 void exchange_reply_json(struct exchange *exchange, int status, char *json);
 /* Sends the first `size` bytes of a regular file with status 200, and closes it. */
 void exchange_reply_file(struct exchange *exchange, const char *content_type, int descriptor, uint64_t size);
@@ -51,7 +54,8 @@ void exchange_reply_fault(struct exchange *exchange, enum fault fault, const cha
 /* Waiting. */
 
 /* Has `abandon` called, at most once and never after the reply, if the client hangs up or the daemon runs out
- * of time to drain. It runs under a lock: it must be quick and only cause a reply, not make one. */
+ * of time to drain. It runs under a lock: it must be quick and only cause a reply, not make one. NULL
+ * withdraws it. */
 void exchange_on_abandon(struct exchange *exchange, void (*abandon)(void *context), void *context);
 
 /* For long polls, as a blocking handler's last act in place of a reply: has the handler called again once

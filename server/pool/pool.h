@@ -62,6 +62,8 @@ void pool_job_destroy(struct pool_job *job);
 /* Counts memory outside jobs, such as a request's body. False if there is no room for it now. */
 bool pool_hold(struct pool *pool, size_t bytes);
 void pool_release(struct pool *pool, size_t bytes);
+/* The most that can be held at once. */
+size_t pool_hold_limit(const struct pool *pool);
 
 struct pool_stats {
     size_t queued, running;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "api/base/limits.h"
+#include "renderer/simd/level.h"
+#include "server/base/log.h"
 
 #include <stdio.h>
 
@@ -30,7 +32,7 @@
     NUMBER(max_body_mib, 256, 1, 4095, "MiB in a request's body")                                          \
     NUMBER(max_parts, 1024, 1, 65536, "parts in a multipart body")                                         \
     NUMBER(max_connections, 1000, 1, 1000000, "open connections")                                          \
-    NUMBER(max_upload_seconds, 120, 1, 86400, "seconds to send one request")                               \
+    NUMBER(max_upload_seconds, 120, 1, 86400, "seconds to send one request, or to take one reply")         \
     NUMBER(max_idle_seconds, 60, 1, 86400, "seconds that a connection may stay silent")                    \
     NUMBER(asset_quota_mib, 10240, 1, 1073741824, "MiB of disk for uploaded assets")                       \
     NUMBER(max_queued_jobs, 0, 0, 100000000, "asynchronous jobs that may wait; 0 follows queue-size")      \
@@ -45,15 +47,27 @@
 struct settings {
     SETTINGS(SETTING_TEXT_FIELD, SETTING_NUMBER_FIELD)
     struct limits limits;
+    enum simd_level simd_level; /* these two are what `simd` and `log_level` come to */
+    enum log_level least_logged;
 };
 
-/* Fills `settings` from flags (`flags[i]` is a name without its dashes in front, `values[i]` its value), the
- * environment and the config file, then works out what was left to the machine: afterwards `threads`,
- * `memory_limit` and `cache_mib` are positive and `data_dir` is set. Free the settings even after a failure.
- */
-bool settings_load(struct settings *settings, const char *const *flags, const char *const *values,
-                   size_t count, struct problem *problem);
+/* A flag's name, without the dashes in front, and its value. */
+struct flag {
+    const char *name, *value;
+};
+
+/* Fills `settings` from the flags, the environment and the config file, then works out what was left to the
+ * machine: afterwards `threads`, `memory_limit` and `cache_mib` are positive and `data_dir` is set. Free the
+ * settings even after a failure. */
+bool settings_load(struct settings *settings, const struct flag *flags, size_t flag_count,
+                   struct problem *problem);
 void settings_free(struct settings *settings);
+
+/* For a refusal: "the setting queue_size, or --queue-size". */
+struct setting_mention {
+    char text[128];
+};
+struct setting_mention setting_mention(const char *name);
 
 /* Lists the flags, for --help. */
 void settings_write_help(FILE *out);

@@ -1,0 +1,134 @@
+/* The HTTP server's insides. Network threads are libmicrohttpd's, and each connection belongs to one of them.
+ * One mutex guards the lists and the fields marked as shared; it is taken before the pool's, never after.
+ *
+ *   server.c    start, drain and stop; connections
+ *   receive.c   a request from its headers to its handler, and its end
+ *   exchange.c  the request as handlers see it
+ *   reply.c     replies
+ *   errands.c   the threads of blocking handlers, and naps
+ *   watch.c     hang-ups, slow clients and closing sockets */
+#pragma once
+
+#include "server/base/clock.h"
+#include "server/http/access.h"
+#include "server/http/multipart.h"
+#include "server/http/server.h"
+
+#include <arpa/inet.h>
+#include <microhttpd.h>
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+enum { ERRAND_THREADS = 16, MAX_LINGERERS = 128, PATH_TEXT_BYTES = 256 };
+
+struct connection {
+    LIST_ENTRY(connection) link;
+    int socket;
+    char client[INET6_ADDRSTRLEN];
+    bool lingers; /* it closes with its request unread */
+
+    /* Shared. */
+    bool excess; /* past max_connections */
+    struct exchange *exchange;
+    int64_t deadline_ns; /* for the client's present transfer */
+    bool timed_out;
+};
+
+enum exchange_state { EXCHANGE_RECEIVING, EXCHANGE_HANDLING, EXCHANGE_NAPPING, EXCHANGE_REPLIED };
+
+struct exchange {
+    struct http_server *server;
+    struct MHD_Connection *handle;
+    struct connection *connection;
+    const struct route *route;
+    int64_t arrived_ns;
+    char id[65], method[16], path[PATH_TEXT_BYTES], subject[PATH_TEXT_BYTES];
+
+    uint8_t *body;
+    size_t body_size, body_capacity, declared_size;
+    struct form form;
+    struct api_part *parts;
+    struct api_option *options;
+
+    /* Shared. */
+    enum exchange_state state;
+    bool suspended;
+    atomic_bool abandoned;
+    void (*abandon)(void *context);
+    void *abandon_context;
+    TAILQ_ENTRY(exchange) errand_link;
+    uint64_t wakes_seen;
+    size_t nap_topic;
+    int64_t nap_end_ns;
+
+    struct MHD_Response *response;
+    int status;
+    enum fault fault;
+    uint64_t reply_size;
+    bool not_modified, timed;
+    double stage_ms[STAGE_COUNT];
+    void (*release)(void *context);
+    void *release_context;
+    size_t headers_size;
+    char headers[8192]; /* names and values, each ending in NUL; last, as it is not zeroed */
+};
+
+struct http_server {
+    struct service *service;
+    const struct settings *settings;
+    const struct route *routes;
+    struct access access;
+    char *tls_cert, *tls_key;
+    int listener;
+    struct MHD_Daemon *daemon;
+    _Atomic uint64_t next_id;
+
+    pthread_mutex_t lock;
+    LIST_HEAD(, connection) connections;
+    int64_t connection_count; /* without the excess ones */
+    size_t exchange_count, handling_count;
+    bool stopping; /* no more handlers start */
+    bool closing;  /* the threads end */
+
+    TAILQ_HEAD(, exchange) errands;
+    pthread_cond_t errand_added;
+    pthread_t errand_threads[ERRAND_THREADS];
+    int errand_thread_count, errand_count; /* errands are counted until their handlers return */
+
+    pthread_t watcher;
+    bool has_watcher, watcher_dozing, recently_busy;
+    pthread_cond_t watcher_needed;
+    struct {
+        int socket;
+        int64_t until_ns;
+    } lingerers[MAX_LINGERERS];
+    int lingerer_count;
+};
+
+/* receive.c: libmicrohttpd's callbacks. */
+enum MHD_Result receive_request(void *server, struct MHD_Connection *handle, const char *path,
+                                const char *method, const char *version, const char *piece,
+                                size_t *piece_size, void **state);
+void receive_end(void *server, struct MHD_Connection *handle, void **state,
+                 enum MHD_RequestTerminationCode why);
+
+/* reply.c. libmicrohttpd cannot reply in the middle of a request, so this gives the whole text of a last
+ * reply, for writing to the socket. Returns its size. */
+size_t reply_format_farewell(const struct problem *problem, char *text, size_t capacity);
+
+/* The rest are called with the lock held, except those that join threads. */
+
+/* errands.c */
+bool errands_start(struct http_server *server);
+void errands_add(struct exchange *exchange);
+/* Ends the exchange's nap if it is over. */
+void errands_check_nap(struct exchange *exchange, int64_t now_ns);
+void errands_stop(struct http_server *server);
+
+/* watch.c */
+void *watch_connections(void *server);
+/* Makes the watcher look often for a while. */
+void watch_closely(struct http_server *server);
+void watch_abandon(struct exchange *exchange);
+/* Reads and drops what the client still sends after libmicrohttpd has closed this socket. */
+void watch_linger(struct http_server *server, int socket);

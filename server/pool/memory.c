@@ -1,0 +1,213 @@
+/* The memory budget and the arenas.
+ *
+ * A job starts with its estimate granted, and its arena's guard asks for more. It waits for that while some
+ * other job can still finish. When all are waiting, the one due last is crowded out, so there is no deadlock.
+ * Idle arenas stay warm, so that the next job meets no page faults, but give way to any other use. */
+#include "server/pool/state.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define WARM_ARENA_BYTES ((size_t)256 << 20)
+#define WARM_NS (30 * NS_PER_SECOND)
+
+/* Jobs leave this much for bodies, so that requests can still queue behind a job that takes all it can. */
+static size_t hold_reserve(const struct pool *pool)
+{
+    return pool->config.memory_bytes / 16;
+}
+
+static size_t warm_limit(const struct pool *pool)
+{
+    return pool->config.memory_bytes / 4;
+}
+
+static size_t free_bytes(const struct pool *pool)
+{
+    size_t used = pool->job_bytes + MAX(pool->held_bytes, hold_reserve(pool));
+    return pool->config.memory_bytes - MIN(used, pool->config.memory_bytes);
+}
+
+size_t memory_ceiling(const struct pool *pool, const struct pool_job *job)
+{
+    return pool->config.memory_bytes - MAX(job->work.held_bytes, hold_reserve(pool));
+}
+
+size_t memory_shortfall(const struct pool *pool, const struct pool_job *job, size_t total_bytes)
+{
+    size_t within_reach = job->granted_bytes + free_bytes(pool);
+    return total_bytes - MIN(total_bytes, within_reach);
+}
+
+static void free_coldest_arena(struct pool *pool)
+{
+    pool->warm_bytes -= arena_resident(pool->warm[0].arena);
+    arena_destroy(pool->warm[0].arena);
+    memmove(pool->warm, pool->warm + 1, --pool->warm_count * sizeof *pool->warm);
+}
+
+static void make_room(struct pool *pool)
+{
+    while (pool->warm_bytes > MIN(free_bytes(pool), warm_limit(pool)))
+        free_coldest_arena(pool);
+}
+
+static void set_grant(struct pool_job *job, size_t total_bytes)
+{
+    job->pool->job_bytes += total_bytes - job->granted_bytes;
+    job->granted_bytes = total_bytes;
+    make_room(job->pool);
+}
+
+void memory_wake_waiters(struct pool *pool)
+{
+    struct pool_job *job;
+    TAILQ_FOREACH(job, &pool->started, link)
+    if (job->wanted_bytes > job->granted_bytes)
+        pthread_cond_broadcast(&job->changed);
+}
+
+/* NULL while some job can go on, and so give memory back. */
+static struct pool_job *deadlock_victim(struct pool *pool)
+{
+    struct pool_job *job, *victim = NULL;
+    if (pool->finished_count)
+        return NULL;
+    TAILQ_FOREACH(job, &pool->started, link)
+    {
+        if (job_stopped(job) || !memory_shortfall(pool, job, job->wanted_bytes))
+            return NULL;
+        if (!victim || admission_due_ns(job) > admission_due_ns(victim))
+            victim = job;
+    }
+    return victim;
+}
+
+bool memory_grow(struct pool_job *job, size_t total_bytes)
+{
+    struct pool *pool = job->pool;
+    if (total_bytes > memory_ceiling(pool, job))
+        job_stop(job, POOL_TOO_LARGE);
+    while (!job_stopped(job) && memory_shortfall(pool, job, total_bytes)) {
+        job->wanted_bytes = MAX(job->wanted_bytes, total_bytes);
+        struct pool_job *victim = deadlock_victim(pool);
+        if (victim) {
+            job_stop(victim, POOL_CROWDED_OUT);
+        } else {
+            turns_fill_cores(pool);
+            pthread_cond_wait(&job->changed, &pool->lock);
+        }
+    }
+    if (job_stopped(job))
+        return false;
+    if (total_bytes > job->granted_bytes) {
+        set_grant(job, total_bytes);
+        memory_wake_waiters(pool); /* this may have taken what one was about to get */
+    }
+    return true;
+}
+
+static bool guard(void *context, size_t total_bytes)
+{
+    struct pool_job *job = context;
+    if (total_bytes <= job->granted_bytes)
+        return true;
+    pthread_mutex_lock(&job->pool->lock);
+    bool granted = memory_grow(job, total_bytes);
+    pthread_mutex_unlock(&job->pool->lock);
+    return granted;
+}
+
+void memory_open(struct pool_job *job)
+{
+    struct pool *pool = job->pool;
+    size_t resident_bytes = 0;
+    if (pool->warm_count) {
+        job->arena = pool->warm[--pool->warm_count].arena;
+        resident_bytes = arena_resident(job->arena);
+        pool->warm_bytes -= resident_bytes;
+    } else {
+        job->arena = arena_create(pool->config.memory_bytes);
+    }
+    if (!job->arena) {
+        job_stop(job, POOL_CROWDED_OUT);
+        return;
+    }
+    arena_set_guard(job->arena, guard, job);
+    size_t estimate = MIN(job->demand.estimated_bytes, free_bytes(pool));
+    set_grant(job, MAX(estimate, resident_bytes));
+}
+
+void memory_settle(struct pool_job *job)
+{
+    if (!job->arena)
+        return;
+    size_t granted_bytes = job->granted_bytes, resident_bytes = arena_resident(job->arena);
+    job->pool->finished_count++;
+    set_grant(job, MIN(granted_bytes, resident_bytes));
+}
+
+static void keep_warm(struct pool *pool, struct arena *arena)
+{
+    if (pool->warm_count == pool->warm_capacity)
+        free_coldest_arena(pool);
+    int64_t now_ns = clock_now_ns();
+    pool->warm[pool->warm_count++] = (struct warm_arena){arena, now_ns};
+    pool->warm_bytes += arena_resident(arena);
+    pool_set_alarm(pool, now_ns + WARM_NS);
+}
+
+void memory_close(struct pool_job *job)
+{
+    struct pool *pool = job->pool;
+    if (!job->arena)
+        return;
+    size_t whole_mib = ~(((size_t)1 << 20) - 1);
+    arena_reset(job->arena, MIN(WARM_ARENA_BYTES, warm_limit(pool) & whole_mib));
+    pthread_mutex_lock(&pool->lock);
+    pool->finished_count--;
+    keep_warm(pool, job->arena);
+    set_grant(job, 0);
+    pool_dispatch(pool);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+int64_t memory_trim(struct pool *pool, int64_t now_ns)
+{
+    bool had_arenas = pool->warm_count;
+    while (pool->warm_count && pool->warm[0].since_ns <= now_ns - WARM_NS)
+        free_coldest_arena(pool);
+    if (had_arenas && !pool->warm_count && !pool->started_count)
+        malloc_trim(0);
+    return pool->warm_count ? pool->warm[0].since_ns + WARM_NS : CLOCK_NEVER;
+}
+
+size_t pool_hold_limit(const struct pool *pool)
+{
+    return pool->config.memory_bytes / 2;
+}
+
+bool pool_hold(struct pool *pool, size_t bytes)
+{
+    pthread_mutex_lock(&pool->lock);
+    bool fits = bytes <= pool_hold_limit(pool) - pool->held_bytes &&
+                pool->job_bytes + pool->held_bytes + bytes <= pool->config.memory_bytes;
+    if (fits) {
+        pool->held_bytes += bytes;
+        make_room(pool);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return fits;
+}
+
+void pool_release(struct pool *pool, size_t bytes)
+{
+    pthread_mutex_lock(&pool->lock);
+    bool was_past_reserve = pool->held_bytes > hold_reserve(pool);
+    pool->held_bytes -= bytes;
+    if (was_past_reserve)
+        pool_dispatch(pool);
+    pthread_mutex_unlock(&pool->lock);
+}

@@ -1,0 +1,248 @@
+/* Reads the sources from the weakest to the strongest, each overwriting the last. No message quotes the value
+ * of a text setting that it did not have to understand, since some are secrets. */
+#include "server/base/stream.h"
+#include "server/settings/machine.h"
+#include "server/settings/table.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define VARIABLE_PREFIX "RASTERD_"
+enum { MAX_CONFIG_BYTES = 1 << 20, LEAST_MEMORY_MIB = 16 };
+
+static void *field_of(struct settings *settings, const struct setting *setting)
+{
+    return (char *)settings + setting->offset;
+}
+
+static bool set_text(char **field, const char *value, struct problem *problem)
+{
+    free(*field);
+    *field = value ? strdup(value) : NULL;
+    return !value || *field || problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+}
+
+static bool assign(struct settings *settings, const struct setting *setting, const char *value,
+                   struct problem *problem)
+{
+    if (setting->is_text)
+        return set_text(field_of(settings, setting), value, problem);
+    char *end;
+    long long number = strtoll(value, &end, 10);
+    if (end == value || end[strspn(end, " \t\r\n")] || number < setting->least || number > setting->greatest)
+        return problem_set(problem, FAULT_BAD_REQUEST,
+                           "%s must be a whole number from %" PRId64 " to %" PRId64 ", not \"%.64s\"",
+                           setting_spell(setting->name, '-').text, setting->least, setting->greatest, value);
+    *(int64_t *)field_of(settings, setting) = number;
+    return true;
+}
+
+/* `dashes` are those in front of the name where it was written. */
+static bool refuse_unknown(const char *dashes, const char *name, struct problem *problem)
+{
+    const struct setting *nearest = setting_nearest(name);
+    if (nearest)
+        return problem_set(problem, FAULT_BAD_REQUEST, "unknown setting %s%.64s; did you mean %s%s?", dashes,
+                           name, dashes, setting_spell(nearest->name, '-').text);
+    return problem_set(problem, FAULT_BAD_REQUEST, "unknown setting %s%.64s; rasterd --help lists them",
+                       dashes, name);
+}
+
+struct config_reading {
+    struct settings *settings;
+    struct problem *problem;
+};
+
+static int read_config_entry(void *context, const char *section, const char *name, const char *value)
+{
+    (void)section;
+    struct config_reading *reading = context;
+    const struct setting *setting = setting_find(name);
+    if (!setting)
+        return refuse_unknown("", name, reading->problem);
+    size_t length = strlen(value);
+    bool quoted = length >= 2 && (*value == '"' || *value == '\'') && value[length - 1] == *value;
+    char *bare = strndup(value + quoted, length - 2 * (size_t)quoted);
+    bool assigned = bare && assign(reading->settings, setting, bare, reading->problem);
+    free(bare);
+    return assigned;
+}
+
+static bool read_config(struct settings *settings, const char *path, struct problem *problem)
+{
+    size_t size;
+    char *text = stream_read_file(path, MAX_CONFIG_BYTES, &size);
+    if (!text)
+        return problem_set(problem, FAULT_BAD_REQUEST, "cannot read the config file %s: %s", path,
+                           strerror(errno));
+    ini_allow_multiline = false; /* an indented line is a key of its own */
+    ini_inline_comment_prefixes = ";#";
+    ini_stop_on_first_error = true;
+    ini_max_line = (int)size + 3; /* a longer line would be split without a word */
+    bool is_text = strlen(text) == size;
+    int bad_line =
+        is_text ? ini_parse_string(text, read_config_entry, &(struct config_reading){settings, problem}) : 1;
+    free(text);
+    if (!bad_line)
+        return true;
+    problem_set(problem, FAULT_BAD_REQUEST, is_text ? "expected NAME = VALUE" : "not UTF-8 text");
+    return problem_prefix(problem, "%s:%d", path, bad_line);
+}
+
+/* An unknown variable is no error: the clients have some, and Kubernetes adds more for a service of this
+ * name. An empty one counts as unset, which is how Compose passes on one that it lacks. */
+static bool read_environment(struct settings *settings, struct problem *problem)
+{
+    for (char **entry = environ; *entry; entry++) {
+        const char *value = strchr(*entry, '=');
+        if (strncmp(*entry, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0 || !value || !value[1])
+            continue;
+        char variable[64];
+        snprintf(variable, sizeof variable, "%.*s", (int)(value - *entry), *entry);
+        const char *name = variable + strlen(VARIABLE_PREFIX);
+        const struct setting *setting = setting_find(name), *nearest = setting ? NULL : setting_nearest(name);
+        if (setting && !assign(settings, setting, value + 1, problem))
+            return problem_prefix(problem, "%s", variable);
+        if (nearest)
+            log_message(LOG_LEVEL_WARNING, "%s is not a setting and is ignored; the nearest is %s", variable,
+                        nearest->name);
+    }
+    return true;
+}
+
+static bool read_flags(struct settings *settings, const struct flag *flags, size_t count,
+                       struct problem *problem)
+{
+    for (const struct flag *flag = flags; flag < flags + count; flag++) {
+        const struct setting *setting = setting_find(flag->name);
+        if (!setting)
+            return refuse_unknown("--", flag->name, problem);
+        if (!flag->value)
+            return problem_set(problem, FAULT_BAD_REQUEST, "--%s needs a value", flag->name);
+        if (!assign(settings, setting, flag->value, problem))
+            return false;
+    }
+    return true;
+}
+
+static const char *config_path(const struct flag *flags, size_t count)
+{
+    const char *path = getenv(VARIABLE_PREFIX "CONFIG");
+    for (size_t i = 0; i < count; i++)
+        if (setting_find(flags[i].name) == setting_find("config"))
+            path = flags[i].value;
+    return path && *path ? path : NULL;
+}
+
+/* An empty value unsets what a weaker source set. Not so a token, which would open the daemon by accident. */
+static bool drop_empty_texts(struct settings *settings, struct problem *problem)
+{
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        char **text = field_of(settings, setting);
+        bool is_token = text == &settings->token || text == &settings->token_file;
+        if (!setting->is_text || !*text || **text)
+            continue;
+        if (is_token)
+            return problem_set(problem, FAULT_BAD_REQUEST, "%s is empty",
+                               setting_spell(setting->name, '-').text);
+        if (!set_text(text, setting->initial_text, problem))
+            return false;
+    }
+    return true;
+}
+
+static bool choose_simd(struct settings *settings, struct problem *problem)
+{
+    settings->simd_level = simd_detect();
+    for (enum simd_level level = 0; settings->simd && level < SIMD_LEVELS; level++) {
+        if (strcasecmp(settings->simd, simd_name(level)) == 0) {
+            settings->simd_level = MIN(level, settings->simd_level);
+            return true;
+        }
+    }
+    return !settings->simd ||
+           problem_set(problem, FAULT_BAD_REQUEST, "simd must be baseline, avx2 or avx512, not \"%.64s\"",
+                       settings->simd);
+}
+
+static bool choose_log_level(struct settings *settings, struct problem *problem)
+{
+    for (enum log_level level = 0; level <= LOG_LEVEL_ERROR; level++) {
+        settings->least_logged = level;
+        if (strcasecmp(settings->log_level, log_level_name(level)) == 0)
+            return true;
+    }
+    return problem_set(problem, FAULT_BAD_REQUEST, "log-level must be info, warning or error, not \"%.64s\"",
+                       settings->log_level);
+}
+
+static bool choose_memory(struct settings *settings, struct problem *problem)
+{
+    if (!settings->memory_limit)
+        settings->memory_limit = MAX((machine_memory_bytes("") >> 20) * 3 / 4, LEAST_MEMORY_MIB);
+    if (settings->memory_limit < LEAST_MEMORY_MIB)
+        return problem_set(problem, FAULT_BAD_REQUEST, "memory-limit must be at least %d MiB",
+                           LEAST_MEMORY_MIB);
+    if (!settings->cache_mib)
+        settings->cache_mib = MIN(settings->memory_limit / 8, 1024);
+    return settings->cache_mib <= settings->memory_limit * 3 / 4 ||
+           problem_set(problem, FAULT_BAD_REQUEST,
+                       "cache-mib may be at most 3/4 of memory-limit, which is %" PRId64 " MiB",
+                       settings->memory_limit);
+}
+
+static bool choose_data_dir(struct settings *settings, struct problem *problem)
+{
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    char path[PATH_MAX] = "/var/lib/rasterd";
+    if (state && *state == '/')
+        snprintf(path, sizeof path, "%s/rasterd", state);
+    else if (home && *home == '/')
+        snprintf(path, sizeof path, "%s/.local/state/rasterd", home);
+    return settings->data_dir || set_text(&settings->data_dir, path, problem);
+}
+
+static bool check_library(const struct settings *settings, struct problem *problem)
+{
+    struct stat status;
+    int error = !settings->library                      ? 0
+                : stat(settings->library, &status) != 0 ? errno
+                : S_ISDIR(status.st_mode)               ? 0
+                                                        : ENOTDIR;
+    return !error || problem_set(problem, FAULT_BAD_REQUEST, "library: cannot use %s: %s", settings->library,
+                                 strerror(error));
+}
+
+bool settings_load(struct settings *settings, const struct flag *flags, size_t flag_count,
+                   struct problem *problem)
+{
+    *settings = (struct settings){0};
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        if (!setting->is_text)
+            *(int64_t *)field_of(settings, setting) = setting->initial;
+        else if (!assign(settings, setting, setting->initial_text, problem))
+            return false;
+    }
+    const char *path = config_path(flags, flag_count);
+    if ((path && !read_config(settings, path, problem)) || !read_environment(settings, problem) ||
+        !read_flags(settings, flags, flag_count, problem) || !drop_empty_texts(settings, problem))
+        return false;
+    if (!settings->threads)
+        settings->threads = machine_cores("");
+    return choose_simd(settings, problem) && choose_log_level(settings, problem) &&
+           choose_memory(settings, problem) && choose_data_dir(settings, problem) &&
+           check_library(settings, problem);
+}
+
+void settings_free(struct settings *settings)
+{
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        if (setting->is_text)
+            free(*(char **)field_of(settings, setting));
+}
