@@ -82,6 +82,15 @@ static bool side_files_unchanged(struct load *load, const struct file *file, con
     return true;
 }
 
+/* Decoding counts texels against the scene's limit, so a cached model must too. */
+static bool count_texels(struct load *load, const struct asset *asset)
+{
+    double texels = 0;
+    for (int i = 0; i < asset->textures.count; i++)
+        texels += (double)asset->textures.items[i]->width * asset->textures.items[i]->height;
+    return load_count_texels(load, texels);
+}
+
 static void destroy_asset(void *asset)
 {
     asset_destroy(asset);
@@ -91,9 +100,9 @@ static const struct asset *load_asset(struct load *load, const struct file *file
                                       const struct model_options *options)
 {
     struct cache_key key = key_of(file, options);
-    const struct asset *cached = load_cached(load, &key);
+    const struct asset *held = load_held(load, &key), *cached = held ? held : load_cached(load, &key);
     if (cached && side_files_unchanged(load, file, cached))
-        return cached;
+        return held || count_texels(load, cached) ? cached : NULL;
     if (load->problem->fault != FAULT_NONE)
         return NULL;
     struct asset *asset = asset_create(load, file, options, decode_any_format);
