@@ -23,6 +23,17 @@ struct aiScene *assimp_parse(struct assimp_source *source);
 /* Sends the meshes, materials and parts, overwriting the scene's arrays as it goes. */
 void assimp_send(struct aiScene *scene, const struct assimp_source *source);
 
+/* The scene's nodes, in the order of their numbers. */
+struct assimp_nodes {
+    LIST(const struct aiNode *) list;
+    struct named_node *by_name;
+};
+
+struct assimp_nodes assimp_send_nodes(const struct aiScene *scene, double scale);
+/* Returns the number of the mesh's skin, or NO_SKIN if it has no bones. */
+int assimp_send_skin(const struct assimp_nodes *nodes, const struct aiMesh *mesh, int node);
+void assimp_send_animation(const struct assimp_nodes *nodes, const struct aiAnimation *animation);
+
 /* For each embedded texture: whether it was sent, and its number. */
 struct assimp_images {
     bool *sent;

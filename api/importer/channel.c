@@ -129,29 +129,59 @@ int send_material(const struct material_record *material)
     return count++;
 }
 
-int send_mesh(const struct mesh_source *mesh, const double origin[3])
+int send_mesh(const struct mesh_source *mesh, const double origin[3], int skin)
 {
     static int count;
-    const float *arrays[ATTRIBUTES] = {mesh->positions, mesh->normals, mesh->uvs, mesh->uvs2, mesh->colors};
+    const float *arrays[ARRAY_KINDS] = {mesh->positions, mesh->normals, mesh->uvs, mesh->uvs2, mesh->colors};
     struct mesh_record record = {
-        {origin[0], origin[1], origin[2]}, mesh->topology, 0, mesh->vertex_count, mesh->index_count,
+        {origin[0], origin[1], origin[2]}, mesh->topology, 0, mesh->vertex_count, mesh->index_count, skin,
     };
-    size_t sizes[ATTRIBUTES], index_bytes = sizeof(uint32_t) * mesh->index_count, total = index_bytes;
-    for (int i = 0; i < ATTRIBUTES; i++) {
-        record.attributes |= (unsigned)(arrays[i] != NULL) << i;
-        sizes[i] = arrays[i] ? sizeof(float) * attribute_floats(i) * mesh->vertex_count : 0;
+    size_t sizes[ARRAY_KINDS], index_bytes = sizeof(uint32_t) * mesh->index_count, total = index_bytes;
+    for (int i = 0; i < ARRAY_KINDS; i++) {
+        record.arrays |= (unsigned)(arrays[i] != NULL) << i;
+        sizes[i] = arrays[i] ? sizeof(float) * array_floats(i) * mesh->vertex_count : 0;
         total += sizes[i];
     }
     send_record(RECORD_MESH, &record, sizeof record, total);
-    for (int i = 0; i < ATTRIBUTES; i++)
+    for (int i = 0; i < ARRAY_KINDS; i++)
         send_bytes(arrays[i], sizes[i]);
     send_bytes(mesh->indices, index_bytes);
     return count++;
 }
 
-void send_part(const struct part_record *part)
+int send_node(const struct link_record *node)
 {
-    send_record(RECORD_PART, part, sizeof *part, 0);
+    static int count;
+    send_record(RECORD_NODE, node, sizeof *node, 0);
+    return count++;
+}
+
+int send_skin(struct skin_record skin, const struct link_record *joints,
+              const struct influence_record *influences)
+{
+    static int count;
+    size_t joint_bytes = sizeof *joints * skin.joint_count;
+    size_t influence_bytes = sizeof *influences * VERTEX_INFLUENCES * skin.vertex_count;
+    send_record(RECORD_SKIN, &skin, sizeof skin, joint_bytes + influence_bytes);
+    send_bytes(joints, joint_bytes);
+    send_bytes(influences, influence_bytes);
+    return count++;
+}
+
+void send_part(int node, int mesh, int material)
+{
+    send_record(RECORD_PART, &(struct part_record){node, mesh, material}, sizeof(struct part_record), 0);
+}
+
+void send_animation(const char *name)
+{
+    send_record(RECORD_ANIMATION, name, strlen(name), 0);
+}
+
+void send_channel(struct channel_record channel, const struct key_record *keys)
+{
+    send_record(RECORD_CHANNEL, &channel, sizeof channel, sizeof *keys * channel.key_count);
+    send_bytes(keys, sizeof *keys * channel.key_count);
 }
 
 struct material_record material_plain(const char *name)
@@ -163,20 +193,7 @@ struct material_record material_plain(const char *name)
     return material;
 }
 
-struct part_record part_in_place(int mesh, int material)
+struct link_record link_scaled(int node, double scale)
 {
-    return (struct part_record){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}, mesh, material};
-}
-
-struct part_record part_within(const struct part_record *outer, const struct part_record *inner)
-{
-    struct part_record result = *inner;
-    for (int row = 0; row < 3; row++) {
-        const double *a = outer->to_model[row];
-        for (int column = 0; column < 4; column++)
-            result.to_model[row][column] = a[0] * inner->to_model[0][column] +
-                                           a[1] * inner->to_model[1][column] +
-                                           a[2] * inner->to_model[2][column] + (column == 3 ? a[3] : 0);
-    }
-    return result;
+    return (struct link_record){{{scale, 0, 0, 0}, {0, scale, 0, 0}, {0, 0, scale, 0}}, node};
 }

@@ -42,12 +42,15 @@ void send_up(enum up_axis up);
 /* With a size of 0, the image is a side file. Gives NO_IMAGE, with a warning, for a format not decoded. */
 int send_image(const char *name, const void *bytes, size_t size);
 int send_material(const struct material_record *material);
-int send_mesh(const struct mesh_source *mesh, const double origin[3]);
-void send_part(const struct part_record *part);
+int send_node(const struct link_record *node);
+int send_skin(struct skin_record skin, const struct link_record *joints,
+              const struct influence_record *influences);
+int send_mesh(const struct mesh_source *mesh, const double origin[3], int skin);
+void send_part(int node, int mesh, int material);
+void send_animation(const char *name);
+void send_channel(struct channel_record channel, const struct key_record *keys);
 
 /* White and matte, with no maps. */
 struct material_record material_plain(const char *name);
-/* At the model's origin. */
-struct part_record part_in_place(int mesh, int material);
-/* The transform of `inner` followed by that of `outer`. */
-struct part_record part_within(const struct part_record *outer, const struct part_record *inner);
+/* A link to a node that only scales. */
+struct link_record link_scaled(int node, double scale);

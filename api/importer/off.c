@@ -98,6 +98,5 @@ void off_read(struct content file, const char *name)
     for (size_t i = 0, vertex_count = off.shape.vertices.count; (double)i < faces; i++)
         read_face(&off, vertex_count);
     free(file.data);
-    struct part_record part = part_in_place(shape_send(&off.shape), NO_MATERIAL);
-    send_part(&part);
+    send_part(NO_NODE, shape_send(&off.shape), NO_MATERIAL);
 }

@@ -300,8 +300,7 @@ static void send_shape(struct shape *shape, const char *texture)
         material = send_material(&record);
         shape->has_colors = false; /* editors show one or the other */
     }
-    struct part_record part = part_in_place(shape_send(shape), material);
-    send_part(&part);
+    send_part(NO_NODE, shape_send(shape), material);
 }
 
 void ply_read(struct content file, const char *name)

@@ -170,7 +170,7 @@ int shape_send(struct shape *shape)
         .uvs = uvs,
         .colors = colors,
     };
-    int mesh = send_mesh(&source, shape->origin);
+    int mesh = send_mesh(&source, shape->origin, NO_SKIN);
     void *blocks[] = {positions, normals, uvs, colors, shape->vertices.items, shape->indices.items};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);

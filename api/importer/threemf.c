@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NESTING = 64, MAX_PLACEMENTS = 1 << 24 };
+enum { MAX_NESTING = 64 };
 
 struct piece {
     struct threemf_resource *texture; /* or NULL */
@@ -112,29 +112,24 @@ static void send_meshes(const struct threemf *model, struct threemf_resource *ob
     for (size_t i = 0; i < pieces.list.count; i++) {
         struct piece *piece = &pieces.list.items[i];
         int material = piece->texture ? material_of(model, piece->texture) : NO_MATERIAL;
-        *LIST_ADD(object->pieces) = part_in_place(shape_send(&piece->shape), material);
+        *LIST_ADD(object->pieces) = (struct part_record){NO_NODE, shape_send(&piece->shape), material};
     }
     free(pieces.list.items);
     object->sent = true;
 }
 
-static void place_object(const struct threemf *model, struct threemf_resource *object,
-                         const struct part_record *place, int depth, size_t *placements)
+static void place_object(const struct threemf *model, struct threemf_resource *object, int node, int depth)
 {
     if (depth > MAX_NESTING)
         fail("its components contain themselves, or nest more than %d deep", MAX_NESTING);
-    if (++*placements > MAX_PLACEMENTS)
-        fail("it places more than %d components", MAX_PLACEMENTS);
     if (!object->sent)
         send_meshes(model, object);
-    for (size_t i = 0; i < object->pieces.count; i++) {
-        struct part_record part = part_within(place, &object->pieces.items[i]);
-        send_part(&part);
-    }
+    for (size_t i = 0; i < object->pieces.count; i++)
+        send_part(node, object->pieces.items[i].mesh, object->pieces.items[i].material);
     for (size_t i = 0; i < object->components.count; i++) {
-        const struct threemf_use *use = &object->components.items[i];
-        struct part_record inner = part_within(place, &use->place);
-        place_object(model, threemf_find(model, use->path, use->id), &inner, depth + 1, placements);
+        struct threemf_use use = object->components.items[i];
+        use.place.node = node;
+        place_object(model, threemf_find(model, use.path, use.id), send_node(&use.place), depth + 1);
     }
 }
 
@@ -144,6 +139,5 @@ void threemf_read(struct content file, const char *name)
     struct threemf model = {.package = package_open(file)};
     threemf_parse(&model);
     send_up(UP_Z);
-    struct part_record origin = part_in_place(0, NO_MATERIAL);
-    place_object(&model, &model.build, &origin, 0, &(size_t){0});
+    place_object(&model, &model.build, NO_NODE, 0);
 }

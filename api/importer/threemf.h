@@ -21,7 +21,7 @@ struct threemf_triangle {
 struct threemf_use {
     const char *path; /* of the part that holds the object */
     long id;
-    struct part_record place;
+    struct link_record place;
 };
 
 struct threemf_point {

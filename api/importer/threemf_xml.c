@@ -138,10 +138,10 @@ static void add_use(struct parse *parse, struct threemf_resource *user, const ch
 {
     const char *path = text_of(attributes, "path", NULL);
     struct threemf_use use = {path ? note_path(parse, path) : parse->path,
-                              whole_of(attributes, "objectid", NO_RESOURCE), part_in_place(0, NO_MATERIAL)};
+                              whole_of(attributes, "objectid", NO_RESOURCE), link_scaled(NO_NODE, 1)};
     char *transform = (char *)text_of(attributes, "transform", NULL);
     for (int i = 0; transform && i < 12; i++)
-        if (!text_number(&transform, &use.place.to_model[i % 3][i / 3]))
+        if (!text_number(&transform, &use.place.matrix[i % 3][i / 3]))
             fail("a transform has fewer than 12 numbers");
     *LIST_ADD(user->components) = use;
 }

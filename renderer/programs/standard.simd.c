@@ -332,4 +332,5 @@ static const struct program_code transmission_code = {
 PROGRAM(transmission, .name = "Standard/Transmission",
         .summary = "Standard, with what is behind it seen through it, as in glass or a liquid.",
         PROPERTIES(standard_properties), .lit = true, .forward_only = true, .reads_grab = true,
-        .queue = QUEUE_LAST_OPAQUE + 250, .has_mode = true, .mode = MODE_OPAQUE, .code = &transmission_code);
+        .blurs_grab = true, .queue = QUEUE_LAST_OPAQUE + 250, .has_mode = true, .mode = MODE_OPAQUE,
+        .code = &transmission_code);

@@ -10,6 +10,7 @@
 
 enum {
     MAX_SIDE_FILES = 256,
+    NODES_PER_OBJECT = 16, /* an FBX object with pivots takes about this many */
     /* What the job's memory budget is told that the importer uses. Its hard limit is max_import_mib. */
     EXPECTED_BASE_BYTES = 8 << 20,
     EXPECTED_BYTES_PER_FILE_BYTE = 5,
@@ -19,7 +20,7 @@ struct conversation {
     struct asset_builder *builder;
     struct child child;
     uint64_t received_bytes;
-    int64_t side_files, parts;
+    int64_t side_files, parts, nodes;
 };
 
 bool import_recognize(const char *name, struct bytes content)
@@ -93,7 +94,9 @@ static bool receive_records(struct conversation *talk, struct record **list)
             break;
         default:
             talk->parts += record->header.kind == RECORD_PART;
-            if (!LIMIT_CHECK(load->limits, max_objects, talk->parts, load->problem))
+            talk->nodes += record->header.kind == RECORD_NODE;
+            if (!LIMIT_CHECK(load->limits, max_objects, talk->parts, load->problem) ||
+                !LIMIT_CHECK(load->limits, max_objects, talk->nodes / NODES_PER_OBJECT, load->problem))
                 return false;
             *list = record;
             list = &record->next;

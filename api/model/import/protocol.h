@@ -25,16 +25,21 @@ enum record_kind {
     RECORD_UP,        /* a uint32_t: an enum up_axis */
     RECORD_IMAGE,     /* IMPORT_NAME_BYTES of name, then the image, or nothing for a side file */
     RECORD_MATERIAL,
+    RECORD_NODE,
+    RECORD_SKIN,
     RECORD_MESH,
     RECORD_PART,
+    RECORD_ANIMATION, /* its name; its channels follow */
+    RECORD_CHANNEL,
+    RECORD_KINDS,
 };
 
 struct record_header {
     uint64_t kind, size_bytes;
 };
 
-/* Images, materials and meshes are each numbered from 0 in the order of their records. */
-enum { NO_IMAGE = -1, NO_MATERIAL = -1 };
+/* Items of each kind are numbered from 0 in the order of their records, and refer only to earlier ones. */
+enum { NO_IMAGE = -1, NO_MATERIAL = -1, NO_NODE = -1, NO_SKIN = -1 };
 
 enum material_map { MAP_COLOR, MAP_NORMAL, MAP_EMISSION, MAP_COUNT };
 
@@ -52,28 +57,50 @@ struct material_record {
     struct map_record maps[MAP_COUNT];
 };
 
-enum attribute {
-    ATTRIBUTE_POSITION,
-    ATTRIBUTE_NORMAL,
-    ATTRIBUTE_UV,
-    ATTRIBUTE_UV2,
-    ATTRIBUTE_COLOR,
-    ATTRIBUTES
-};
+enum array_kind { ARRAY_POSITION, ARRAY_NORMAL, ARRAY_UV, ARRAY_UV2, ARRAY_COLOR, ARRAY_KINDS };
 
-static inline unsigned attribute_floats(int attribute)
+static inline unsigned array_floats(int kind)
 {
-    return attribute == ATTRIBUTE_COLOR ? 4 : attribute >= ATTRIBUTE_UV ? 2 : 3;
+    return kind == ARRAY_COLOR ? 4 : kind >= ARRAY_UV ? 2 : 3;
 }
 
-/* Followed by the array of each attribute whose bit is set, then by the indices. With no indices the vertices
+/* Followed by each array whose bit is set, then by the indices. With no indices the vertices
  * are drawn in order. */
 struct mesh_record {
     double origin[3];
-    uint32_t topology, attributes, vertex_count, index_count;
+    uint32_t topology, arrays, vertex_count, index_count;
+    int64_t skin; /* with a skin, the joints alone place the mesh */
 };
 
 struct part_record {
-    double to_model[3][4];
-    int32_t mesh, material;
+    int32_t node, mesh, material;
+};
+
+/* A node's transform to its parent, or a joint's from the mesh to the joint's node. */
+struct link_record {
+    double matrix[3][4];
+    int64_t node;
+};
+
+enum { VERTEX_INFLUENCES = 8 };
+
+struct influence_record {
+    uint32_t joint;
+    float weight;
+};
+
+/* Followed by a link for each joint, then by VERTEX_INFLUENCES influences for each vertex. */
+struct skin_record {
+    uint32_t joint_count, vertex_count;
+};
+
+enum track { TRACK_TRANSLATION, TRACK_ROTATION, TRACK_SCALE };
+
+struct key_record {
+    float seconds, value[4];
+};
+
+/* Followed by the keys, in order of time. */
+struct channel_record {
+    uint32_t node, track, key_count;
 };

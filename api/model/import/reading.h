@@ -1,0 +1,54 @@
+/* The state of turning records into an asset. A file may have taken the importer over, so every size, index
+ * and number that it sent is checked. Each array has room for all the records of its kind. */
+#pragma once
+
+#include "api/model/import/records.h"
+#include "api/model/rig.h"
+
+/* A material record becomes a lit or an unlit material when a part first needs it so. */
+struct material_slot {
+    const struct material_record *record;
+    bool made[2];
+    int index[2];
+};
+
+struct mesh_slot {
+    int index;
+    bool unlit, colored;
+};
+
+struct skin_slot {
+    const struct skin *skin;
+    struct influences influences[VERTEX_INFLUENCES / 4];
+    uint32_t vertex_count;
+};
+
+struct reading {
+    struct asset_builder *builder;
+    int *images;
+    struct material_slot *materials, bare, bare_colored;
+    struct mesh_slot *meshes;
+    struct skin_slot *skins;
+    struct rig *rig;
+    struct animation *animations;
+    struct channel *channels;
+    int image_count, material_count, mesh_count, skin_count, channel_count;
+};
+
+typedef bool record_reader(struct reading *reading, const struct record *record);
+record_reader record_read_image, record_read_material, record_read_node, record_read_skin,
+    record_read_animation, record_read_channel;
+
+/* The asset's material for a record's number, or NO_MATERIAL, on this mesh. */
+int record_material_for(struct reading *reading, int number, const struct mesh_slot *mesh);
+/* Like asset_add_mesh, for a mesh that a skin bends. */
+int record_add_skinned_mesh(struct reading *reading, const struct mesh_source *source,
+                            const struct skin_slot *skin);
+
+static inline bool all_finite(const float *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(numbers[i]))
+            return false;
+    return true;
+}

@@ -1,0 +1,151 @@
+/* Nodes, skins and animations. The rig outlives the records, so it gets copies. */
+#include "api/model/import/reading.h"
+
+#include <string.h>
+
+static bool read_link(struct reading *reading, const struct link_record *link, struct affine *transform)
+{
+    if (link->node < NO_NODE || link->node >= reading->builder->asset->nodes.count)
+        return records_refuse(reading->builder);
+    memcpy(transform->m, link->matrix, sizeof transform->m); /* posing checks the values */
+    return true;
+}
+
+bool record_read_node(struct reading *reading, const struct record *record)
+{
+    const struct link_record *link = (const void *)record->content;
+    struct affine to_parent;
+    if (record->header.size_bytes != sizeof *link)
+        return records_refuse(reading->builder);
+    return read_link(reading, link, &to_parent) &&
+           asset_add_node(reading->builder, (int)link->node, &to_parent) >= 0;
+}
+
+static bool read_influences(struct reading *reading, const struct influence_record *influences,
+                            struct skin_slot *slot)
+{
+    for (size_t set = 0; set < COUNT_OF(slot->influences); set++) {
+        float *joints = asset_take(reading->builder, slot->vertex_count, 4 * sizeof(float));
+        float *weights = asset_take(reading->builder, slot->vertex_count, 4 * sizeof(float));
+        if (!joints || !weights)
+            return false;
+        for (size_t i = 0; i < 4 * (size_t)slot->vertex_count; i++) {
+            struct influence_record influence = influences[i / 4 * VERTEX_INFLUENCES + 4 * set + i % 4];
+            if (influence.joint >= (uint32_t)slot->skin->joint_count)
+                return records_refuse(reading->builder);
+            joints[i] = (float)influence.joint;
+            weights[i] = clamp_float(influence.weight, 0, 1e6f);
+        }
+        slot->influences[set] = (struct influences){joints, weights};
+    }
+    return true;
+}
+
+bool record_read_skin(struct reading *reading, const struct record *record)
+{
+    enum { MAX_JOINTS = 1 << 24 }; /* the rig keeps their numbers in floats */
+    const struct skin_record *counts = (const void *)record->content;
+    if (record->header.size_bytes < sizeof *counts || !counts->joint_count ||
+        counts->joint_count > MAX_JOINTS ||
+        record->header.size_bytes !=
+            sizeof *counts + sizeof(struct link_record) * counts->joint_count +
+                sizeof(struct influence_record) * VERTEX_INFLUENCES * counts->vertex_count)
+        return records_refuse(reading->builder);
+    struct skin *skin = asset_take(reading->builder, 1, sizeof *skin);
+    struct joint *joints = asset_take(reading->builder, counts->joint_count, sizeof *joints);
+    if (!skin || !joints)
+        return false;
+    *skin = (struct skin){joints, (int)counts->joint_count};
+    const struct link_record *links = (const void *)(counts + 1);
+    for (uint32_t i = 0; i < counts->joint_count; i++) {
+        joints[i].node = (int)links[i].node;
+        if (!read_link(reading, &links[i], &joints[i].inverse_bind))
+            return false;
+    }
+    struct skin_slot *slot = &reading->skins[reading->skin_count++];
+    *slot = (struct skin_slot){.skin = skin, .vertex_count = counts->vertex_count};
+    return read_influences(reading, (const void *)(links + counts->joint_count), slot);
+}
+
+/* NULL stays NULL. */
+static const void *kept(struct asset_builder *builder, const void *items, size_t count, size_t item_bytes)
+{
+    void *copy = items ? asset_take(builder, count, item_bytes) : NULL;
+    return copy ? memcpy(copy, items, count * item_bytes) : NULL;
+}
+
+/* The values are checked each time that the mesh is posed. */
+int record_add_skinned_mesh(struct reading *reading, const struct mesh_source *source,
+                            const struct skin_slot *skin)
+{
+    struct asset_builder *builder = reading->builder;
+    if (source->vertex_count != skin->vertex_count || !reading->rig->node_count) {
+        records_refuse(builder);
+        return -1;
+    }
+    struct shape shape = {
+        .topology = source->topology,
+        .vertex_count = source->vertex_count,
+        .index_count = source->index_count,
+        .indices = kept(builder, source->indices, source->index_count, sizeof(uint32_t)),
+        .influence_count = COUNT_OF(skin->influences),
+        .joint_count = skin->skin->joint_count,
+    };
+    const float *arrays[ATTRIBUTE_COUNT] = {
+        [ATTRIBUTE_POSITION] = source->positions,
+        [ATTRIBUTE_NORMAL] = source->normals,
+        [ATTRIBUTE_UV] = source->uvs,
+        [ATTRIBUTE_UV2] = source->uvs2,
+        [ATTRIBUTE_COLOR] = source->colors,
+    };
+    for (int i = 0; i < ATTRIBUTE_COUNT; i++)
+        shape.base.of[i] = kept(builder, arrays[i], shape.vertex_count, attribute_width(i) * sizeof(float));
+    memcpy(shape.influences, skin->influences, sizeof skin->influences);
+    struct deformation deformation = {kept(builder, &shape, 1, sizeof shape), skin->skin, 0};
+    struct asset_mesh mesh = {.deformation = kept(builder, &deformation, 1, sizeof deformation),
+                              .primitive_count = shape.index_count / mesh_corner_count(shape.topology)};
+    reading->rig->deforms = true;
+    return builder->load->problem->fault == FAULT_NONE ? LIST_ADD(builder, builder->asset->meshes, mesh) : -1;
+}
+
+bool record_read_animation(struct reading *reading, const struct record *record)
+{
+    struct animation *animation = &reading->animations[reading->rig->animation_count++];
+    animation->channels = &reading->channels[reading->channel_count];
+    animation->name = asset_copy_text(reading->builder, record->content);
+    return animation->name;
+}
+
+bool record_read_channel(struct reading *reading, const struct record *record)
+{
+    static const enum channel_path paths[] = {CHANNEL_TRANSLATION, CHANNEL_ROTATION, CHANNEL_SCALE};
+    const struct channel_record *channel = (const void *)record->content;
+    const struct key_record *keys = (const void *)(channel + 1);
+    if (!reading->rig || !reading->rig->animation_count || record->header.size_bytes < sizeof *channel ||
+        record->header.size_bytes != sizeof *channel + sizeof *keys * channel->key_count ||
+        !channel->key_count || channel->track > TRACK_SCALE ||
+        channel->node >= (uint32_t)reading->rig->node_count)
+        return records_refuse(reading->builder);
+    int width = channel->track == TRACK_ROTATION ? 4 : 3;
+    float *times = asset_take(reading->builder, channel->key_count, sizeof(float));
+    float *values = asset_take(reading->builder, channel->key_count, width * sizeof(float));
+    if (!times || !values)
+        return false;
+    struct animation *animation = &reading->animations[reading->rig->animation_count - 1];
+    for (size_t i = 0; i < channel->key_count; i++) {
+        times[i] = keys[i].seconds;
+        memcpy(&values[i * width], keys[i].value, width * sizeof(float));
+        if (!isfinite(times[i]) || !all_finite(keys[i].value, 4) || (i && times[i] < times[i - 1]))
+            animation->fault = "its keys are out of order or not finite";
+        animation->duration = max_float(times[i], animation->duration);
+    }
+    reading->channels[reading->channel_count++] = (struct channel){(int)channel->node,
+                                                                   paths[channel->track],
+                                                                   INTERPOLATION_LINEAR,
+                                                                   times,
+                                                                   values,
+                                                                   channel->key_count,
+                                                                   width};
+    animation->channel_count++;
+    return true;
+}
