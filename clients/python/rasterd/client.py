@@ -1,0 +1,151 @@
+"""The daemon's routes as methods."""
+from __future__ import annotations
+
+import hashlib
+import ipaddress
+import os
+import random
+import secrets
+import time
+import urllib.request
+from collections.abc import Callable
+from email.utils import mktime_tz, parsedate_tz
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+from .bodies import Body, Files, Scene, Source, model_body, read, scene_body
+from .replies import Image, Job, Reply
+
+_LONG_POLL_SECONDS = 20.0
+_PROGRESS_POLL_SECONDS = 1.0
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _retry_delay(reply: Reply, attempt: int) -> float:
+    """What Retry-After asks, or a growing pause; and a little more, so that clients do not return together."""
+    header = reply.headers.get("Retry-After", "").strip()
+    if header.isdecimal():
+        delay = float(header)
+    elif date := parsedate_tz(header):
+        delay = max(0, mktime_tz(date) - time.time())
+    else:
+        delay = min(30, 0.5 * 2 ** attempt)
+    return delay * random.uniform(1, 1.25)
+
+
+def _job_path(job: Job | str) -> str:
+    return "/v1/jobs/" + quote(job.id if isinstance(job, Job) else job, safe="")
+
+
+def _asset_path(ref: str) -> str:
+    return "/v1/assets/" + quote(ref.removeprefix("sha256:"), safe="")
+
+
+class Client:
+    """Threads may share one. A refusal raises RasterdError, and a daemon out of reach OSError.
+
+    `url` and `token` default to RASTERD_URL and RASTERD_TOKEN. `timeout` is the seconds of silence that end a
+    request. A 429 or 503 is tried again up to `retries` times.
+    """
+
+    def __init__(self, url: str | None = None, *, token: str | None = None, timeout: float = 300,
+                 retries: int = 5) -> None:
+        self.url = (url or os.environ.get("RASTERD_URL") or "http://127.0.0.1:8080").rstrip("/")
+        self.timeout = timeout
+        self.retries = retries
+        self._token = token or os.environ.get("RASTERD_TOKEN")
+        address = urlsplit(self.url)
+        if address.scheme not in ("http", "https") or not address.hostname:
+            raise ValueError(f"the daemon's URL must start with http:// or https://, unlike {self.url!r}")
+        # No handler for redirects, which would take the token elsewhere, nor for errors, which are replies here.
+        self._opener = urllib.request.OpenerDirector()
+        self._opener.add_handler(urllib.request.HTTPHandler())
+        self._opener.add_handler(urllib.request.HTTPSHandler())
+        if not _is_loopback(address.hostname):
+            self._opener.add_handler(urllib.request.ProxyHandler())
+
+    def render(self, scene: Scene, files: Files = ()) -> Image:
+        """`scene` is a mapping, JSON text or a path. `files` go with it."""
+        return Image.from_reply(self._request("POST", "/v1/render", scene_body(scene, files)))
+
+    def explain(self, scene: Scene, files: Files = ()) -> dict[str, Any]:
+        """The frame's draws in order, under "draws"."""
+        return self._request("POST", "/v1/explain", scene_body(scene, files)).json()
+
+    def preview(self, model: Source, files: Files = (), *, name: str | None = None,
+                **options: str | float | bool | None) -> Image:
+        """A model, framed and lit. `name` tells the format of bytes; `options` are those of /v1/preview."""
+        name = name or ("model" if isinstance(model, bytes) else Path(model).name)
+        query = {key: str(value).lower() if isinstance(value, bool) else value
+                 for key, value in {"name": name, **options}.items() if value is not None}
+        path = "/v1/preview?" + urlencode(query, quote_via=quote)
+        return Image.from_reply(self._request("POST", path, model_body(model, name, files)))
+
+    def upload_asset(self, source: Source) -> str:
+        """Stores a file, unless the daemon has it, and returns the "sha256:..." name that scenes use for it."""
+        content = read(source)
+        ref = "sha256:" + hashlib.sha256(content).hexdigest()
+        if not self.has_asset(ref):
+            self._request("POST", "/v1/assets", Body(content))
+        return ref
+
+    def has_asset(self, ref: str) -> bool:
+        return self._request("HEAD", _asset_path(ref), accept=404).status != 404
+
+    def download_asset(self, ref: str) -> bytes:
+        return self._request("GET", _asset_path(ref)).body
+
+    def delete_asset(self, ref: str) -> None:
+        self._request("DELETE", _asset_path(ref))
+
+    def submit(self, scene: Scene, files: Files = (), *, idempotency_key: str | None = None) -> Job:
+        """Queues a render. Submitting again with the same key gives the same job."""
+        headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
+        return Job.from_reply(self._request("POST", "/v1/jobs", scene_body(scene, files), headers))
+
+    def job(self, job: Job | str, *, wait: float = 0) -> Job:
+        """The job's state now, or once it finishes if that is within `wait` seconds."""
+        return Job.from_reply(self._request("GET", f"{_job_path(job)}?wait={wait:.3f}"))
+
+    def result(self, job: Job | str, *, timeout: float | None = None,
+               on_progress: Callable[[Job], object] | None = None) -> Image:
+        """Waits for the job's picture. After `timeout` seconds it raises TimeoutError, and the job goes on."""
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        poll = min(_PROGRESS_POLL_SECONDS if on_progress else _LONG_POLL_SECONDS, self.timeout / 2)
+        while True:
+            state = self.job(job, wait=max(0, min(poll, deadline - time.monotonic())))
+            if on_progress:
+                on_progress(state)
+            if state.finished:
+                return Image.from_reply(self._request("GET", _job_path(job) + "/result"))
+            if time.monotonic() >= deadline:
+                raise TimeoutError(f"job {state.id} is still {state.status}")
+
+    def delete_job(self, job: Job | str) -> None:
+        """Cancels an unfinished job, or removes a finished one and its picture."""
+        self._request("DELETE", _job_path(job))
+
+    def _request(self, method: str, path: str, body: Body | None = None, headers: dict[str, str] | None = None,
+                 *, accept: int = 200) -> Reply:
+        request = urllib.request.Request(self.url + path, body.content if body else None, headers or {}, method=method)
+        if body:
+            request.add_header("Content-Type", body.content_type)
+        if self._token:
+            request.add_header("Authorization", f"Bearer {self._token}")
+        attempt = 0
+        while True:
+            with self._opener.open(request, timeout=self.timeout) as response:
+                reply = Reply(response.status, response.headers, response.read())
+            if 200 <= reply.status < 300 or reply.status == accept:
+                return reply
+            if reply.status not in (429, 503) or attempt >= self.retries:
+                raise reply.error()
+            time.sleep(_retry_delay(reply, attempt))
+            attempt += 1

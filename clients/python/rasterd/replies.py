@@ -1,0 +1,93 @@
+"""What the daemon's replies become."""
+from __future__ import annotations
+
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from email.message import Message
+from pathlib import Path
+from typing import Any
+
+
+class RasterdError(Exception):
+    """The daemon's refusal. `problem` is its whole RFC 9457 document."""
+
+    def __init__(self, status: int, problem: dict[str, Any]) -> None:
+        super().__init__(status, problem)
+        self.status = status
+        self.problem = problem
+        self.detail: str = problem.get("detail", "")
+        self.pointer: str | None = problem.get("pointer")
+
+    def __str__(self) -> str:
+        return f"{self.status}: {self.detail}" + (f" (at {self.pointer})" if self.pointer else "")
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Message
+    body: bytes
+
+    def json(self) -> dict[str, Any]:
+        document: dict[str, Any] = json.loads(self.body)
+        return document
+
+    def error(self) -> RasterdError:
+        """A proxy's error page stands in for the detail."""
+        if self.body and self.headers.get_content_type() == "application/problem+json":
+            return RasterdError(self.status, self.json())
+        return RasterdError(self.status, {"detail": self.body[:200].decode(errors="replace").strip()})
+
+
+@dataclass(frozen=True)
+class Image:
+    """A rendered picture. A notebook shows it if it is a PNG."""
+
+    data: bytes = field(repr=False)
+    content_type: str
+    width: int
+    height: int
+    warnings: tuple[str, ...]
+    timings: dict[str, float]
+    """Milliseconds in each stage."""
+    headers: Message = field(repr=False, compare=False)
+
+    @classmethod
+    def from_reply(cls, reply: Reply) -> Image:
+        headers = reply.headers
+        stages = re.findall(r"(\w+);dur=([\d.]+)", headers.get("Server-Timing", ""))
+        return cls(reply.body, headers.get_content_type(), int(headers.get("Rasterd-Width", 0)),
+                   int(headers.get("Rasterd-Height", 0)), tuple(headers.get_all("Rasterd-Warning", [])),
+                   {stage: float(ms) for stage, ms in stages}, headers)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_bytes(self.data)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.data if self.data.startswith(b"\x89PNG") else None
+
+
+@dataclass(frozen=True)
+class Job:
+    """A job's state at one moment."""
+
+    id: str
+    status: str
+    """queued, running, done, failed or cancelled."""
+    progress: float
+    error: RasterdError | None
+    """Why it failed."""
+    document: dict[str, Any] = field(repr=False)
+
+    @classmethod
+    def from_reply(cls, reply: Reply) -> Job:
+        document = reply.json()
+        problem = document.get("error")
+        return cls(document["id"], document["status"], document.get("progress", 0),
+                   RasterdError(problem["status"], problem) if problem else None, document)
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in ("queued", "running")
