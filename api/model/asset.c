@@ -7,24 +7,21 @@
 #include <string.h>
 #include <strings.h>
 
-bool asset_grow(struct asset_builder *builder, void *items, int count, int *capacity, size_t item_bytes)
+void *asset_grow(struct asset_builder *builder, void *items, int count, int *capacity, size_t item_bytes)
 {
     if (count < *capacity)
-        return true;
-    if (count > INT_MAX / 4)
-        return load_failed(builder->load);
-    int more = count + 4;
-    if (!load_reserve(builder->load, (size_t)more * item_bytes))
-        return false;
-    void *memory;
-    memcpy(&memory, items, sizeof memory);
-    memory = reallocarray(memory, (size_t)count + (size_t)more, item_bytes);
-    if (!memory)
-        return load_failed(builder->load);
-    memcpy(items, &memory, sizeof memory);
-    *capacity = count + more;
-    builder->asset->size_bytes += (size_t)more * item_bytes;
-    return true;
+        return items;
+    size_t more = (size_t)count + 4;
+    void *grown = count <= INT_MAX / 4 && load_reserve(builder->load, more * item_bytes)
+                      ? reallocarray(items, (size_t)count + more, item_bytes)
+                      : NULL;
+    if (!grown) {
+        load_failed(builder->load);
+        return NULL;
+    }
+    *capacity = count + (int)more;
+    builder->asset->size_bytes += more * item_bytes;
+    return grown;
 }
 
 void *asset_take(struct asset_builder *builder, size_t count, size_t item_bytes)

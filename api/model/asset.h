@@ -54,10 +54,12 @@ struct asset_side_file {
     }
 
 /* Appends a value to one of a builder's lists, and gives its index or -1. */
-#define LIST_ADD(builder, list, ...)                                                            \
-    (asset_grow((builder), &(list).items, (list).count, &(list).capacity, sizeof *(list).items) \
-         ? ((list).items[(list).count] = (__VA_ARGS__), (list).count++)                         \
-         : -1)
+#define LIST_ADD(builder, list, ...)                                                                     \
+    ({                                                                                                   \
+        void *room_ =                                                                                    \
+            asset_grow((builder), (list).items, (list).count, &(list).capacity, sizeof *(list).items);   \
+        room_ ? ((list).items = room_, (list).items[(list).count] = (__VA_ARGS__), (list).count++) : -1; \
+    })
 
 struct rig;
 
@@ -106,8 +108,8 @@ void asset_destroy(struct asset *asset);
 void *asset_take(struct asset_builder *builder, size_t count, size_t item_bytes);
 const char *asset_copy_text(struct asset_builder *builder, const char *text);
 
-/* For LIST_ADD: makes room for one more item. `items` is the address of the list's pointer. */
-bool asset_grow(struct asset_builder *builder, void *items, int count, int *capacity, size_t item_bytes);
+/* For LIST_ADD: the items, perhaps moved, with room for one more. NULL on failure. */
+void *asset_grow(struct asset_builder *builder, void *items, int count, int *capacity, size_t item_bytes);
 
 /* Finds a file beside the model, and notes the outcome for later cache hits. FILE_MISSING is neither an error
  * nor a warning yet. */

@@ -84,7 +84,7 @@ static bool place_nodes(struct pose *pose)
     return true;
 }
 
-/* One for each of the asset's meshes; only the deformed ones are filled. */
+/* One for each of the asset's meshes; it owns those that have a deformation. */
 struct posed_meshes {
     int count;
     struct asset_mesh items[];
@@ -94,7 +94,8 @@ static void destroy_posed_meshes(void *item)
 {
     struct posed_meshes *posed = item;
     for (int i = 0; i < posed->count; i++)
-        mesh_destroy(posed->items[i].mesh);
+        if (posed->items[i].deformation)
+            mesh_destroy(posed->items[i].mesh);
     free(posed);
 }
 
@@ -110,6 +111,7 @@ static const struct posed_meshes *create_posed_meshes(struct pose *pose, const s
     posed->count = asset->meshes.count;
     for (int i = 0; i < posed->count; i++) {
         const struct deformation *deformation = asset->meshes.items[i].deformation;
+        posed->items[i] = asset->meshes.items[i];
         if (!deformation)
             continue;
         if (!rig_deform(pose->load, deformation, pose->rig_nodes, pose->to_model, pose->options->linear,
@@ -117,6 +119,7 @@ static const struct posed_meshes *create_posed_meshes(struct pose *pose, const s
             destroy_posed_meshes(posed);
             return NULL;
         }
+        posed->items[i].deformation = deformation;
         size += posed->items[i].mesh->size_bytes;
     }
     return load_cache(pose->load, key, posed, size, destroy_posed_meshes);
@@ -124,6 +127,7 @@ static const struct posed_meshes *create_posed_meshes(struct pose *pose, const s
 
 static bool deform_meshes(struct pose *pose)
 {
+    pose->meshes = pose->asset->meshes.items;
     if (!pose->asset->rig || !pose->asset->rig->deforms)
         return true;
     struct cache_key key = {0};
@@ -133,7 +137,8 @@ static bool deform_meshes(struct pose *pose)
     const struct posed_meshes *posed = load_cached(pose->load, &key);
     if (!posed)
         posed = create_posed_meshes(pose, &key);
-    pose->meshes = posed ? posed->items : NULL;
+    if (posed)
+        pose->meshes = posed->items;
     return posed != NULL;
 }
 
@@ -141,9 +146,7 @@ static bool deform_meshes(struct pose *pose)
 static const struct mesh *locate_part(const struct pose *pose, int index, struct affine *to_model)
 {
     const struct asset_part *part = &pose->asset->parts.items[index];
-    const struct asset_mesh *mesh = &pose->asset->meshes.items[part->mesh];
-    if (mesh->deformation)
-        mesh = &pose->meshes[part->mesh];
+    const struct asset_mesh *mesh = &pose->meshes[part->mesh];
     *to_model = affine_multiply(&pose->frame, &pose->to_model[part->node]);
     bool has_size = false;
     for (int row = 0; row < 3; row++) {

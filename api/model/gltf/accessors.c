@@ -113,7 +113,7 @@ static bool open_sparse(struct gltf *gltf, const json_t *sparse, struct accessor
     if (!locate(gltf, indices, 1, &accessor->sparse_indices) ||
         !locate(gltf, gltf_object(gltf, sparse, "values"), accessor->width, &accessor->sparse_values))
         return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; accessor->sparse_indices.data && i < count; i++)
         if (unsigned_at(&accessor->sparse_indices, i) >= accessor->elements.count)
             return GLTF_FAIL(gltf, "sparse index %u is past the last of %u elements",
                              unsigned_at(&accessor->sparse_indices, i), accessor->elements.count);

@@ -6,8 +6,8 @@
 enum kind { NUMBER, RGB, RGBA, TEXTURE, NORMAL_MAP };
 
 struct row {
-    enum kind kind;
     const char *key, *property;
+    enum kind kind;
     float initial;                          /* of a number, or each of a colour's channels */
     const char *scale_key, *scale_property; /* a number within a texture's object; it defaults to 1 */
 };
@@ -22,8 +22,8 @@ struct row {
     }
 
 static const struct row core_rows[] = {
-    {NORMAL_MAP, "normalTexture", "_BumpMap", 0, "scale", "_BumpScale"},
-    {TEXTURE, "occlusionTexture", "_OcclusionMap", 0, "strength", "_OcclusionStrength"},
+    {"normalTexture", "_BumpMap", NORMAL_MAP, 0, "scale", "_BumpScale"},
+    {"occlusionTexture", "_OcclusionMap", TEXTURE, 0, "strength", "_OcclusionStrength"},
     MAP("emissiveTexture", "_EmissionMap"),
     {0},
 };
@@ -69,7 +69,7 @@ static const struct {
          MAP("clearcoatTexture", "_ClearcoatMap"),
          VALUE(NUMBER, "clearcoatRoughnessFactor", "_ClearcoatRoughness", 0),
          MAP("clearcoatRoughnessTexture", "_ClearcoatRoughnessMap"),
-         {NORMAL_MAP, "clearcoatNormalTexture", "_ClearcoatBumpMap", 0, "scale", "_ClearcoatBumpScale"},
+         {"clearcoatNormalTexture", "_ClearcoatBumpMap", NORMAL_MAP, 0, "scale", "_ClearcoatBumpScale"},
      }},
     {"KHR_materials_sheen",
      {

@@ -141,7 +141,7 @@ bool gltf_add_nodes(struct gltf *gltf)
 {
     struct hierarchy tree = {.count = gltf_count(gltf, "nodes")};
     if (!tree.count)
-        return mark_scene(gltf, &tree) && add_loose_meshes(gltf);
+        return add_loose_meshes(gltf);
     tree.links = SCRATCH_NEW(&gltf->builder->scratch, struct link, (size_t)tree.count);
     tree.order = SCRATCH_NEW(&gltf->builder->scratch, int, (size_t)tree.count);
     tree.rest = asset_take(gltf->builder, (size_t)tree.count, sizeof *tree.rest);
