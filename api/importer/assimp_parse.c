@@ -1,5 +1,6 @@
 /* Runs assimp on files in memory. It is given no way to open any other. */
 #include "api/importer/assimp.h"
+#include "api/importer/memory_file.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
@@ -16,41 +17,34 @@ static const char *const model_names[] = {
     [FORMAT_COLLADA] = "model.dae",
 };
 
-struct memory_file {
+struct open_file {
     struct aiFile file;
-    struct content content;
-    size_t position;
+    struct memory_file memory;
 };
+
+static struct memory_file *memory_of(struct aiFile *file)
+{
+    return &((struct open_file *)file)->memory;
+}
 
 static size_t read_file(struct aiFile *file, char *bytes, size_t item_bytes, size_t count)
 {
-    struct memory_file *memory = (struct memory_file *)file;
-    size_t left = item_bytes ? (memory->content.size - memory->position) / item_bytes : 0;
-    count = count < left ? count : left;
-    memcpy(bytes, memory->content.data + memory->position, count * item_bytes);
-    memory->position += count * item_bytes;
-    return count;
+    return memory_file_read(memory_of(file), bytes, item_bytes, count);
 }
 
 static size_t tell_file(struct aiFile *file)
 {
-    return ((struct memory_file *)file)->position;
+    return memory_of(file)->position;
 }
 
 static size_t size_of_file(struct aiFile *file)
 {
-    return ((struct memory_file *)file)->content.size;
+    return memory_of(file)->content.size;
 }
 
 static aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin)
 {
-    size_t position = offset + (origin == aiOrigin_SET   ? 0
-                                : origin == aiOrigin_CUR ? tell_file(file)
-                                                         : size_of_file(file));
-    if (position > size_of_file(file))
-        return aiReturn_FAILURE;
-    ((struct memory_file *)file)->position = position;
-    return aiReturn_SUCCESS;
+    return memory_file_seek(memory_of(file), offset, (int)origin) ? aiReturn_SUCCESS : aiReturn_FAILURE;
 }
 
 static struct aiFile *open_file(struct aiFileIO *io, const char *name, const char *mode)
@@ -62,11 +56,11 @@ static struct aiFile *open_file(struct aiFileIO *io, const char *name, const cha
                                                                                    : NULL;
     if (!content || !content->data)
         return NULL;
-    struct memory_file *memory = allocate(1, sizeof *memory);
-    memory->file = (struct aiFile){
+    struct open_file *opened = allocate(1, sizeof *opened);
+    opened->file = (struct aiFile){
         .ReadProc = read_file, .TellProc = tell_file, .FileSizeProc = size_of_file, .SeekProc = seek_file};
-    memory->content = *content;
-    return &memory->file;
+    opened->memory.content = *content;
+    return &opened->file;
 }
 
 static void close_file(struct aiFileIO *io, struct aiFile *file)

@@ -1,6 +1,7 @@
 /* FBX and Collada, which both state their up axis and their unit. Models come out in metres. */
 #include "api/importer/assimp.h"
 #include "api/importer/readers.h"
+#include "api/importer/text.h"
 
 #include <string.h>
 
@@ -22,6 +23,7 @@ static double setting_or(const struct aiScene *scene, const char *key, double ot
 void fbx_read(struct content file, const char *name)
 {
     (void)name;
+    memset(file.data, ' ', (size_t)(text_start(file) - file.data)); /* a byte-order mark */
     struct assimp_source source = {.format = FORMAT_FBX, .model = file};
     struct aiScene *scene = assimp_parse(&source);
     double axis = setting_or(scene, "UpAxis", 1);

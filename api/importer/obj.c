@@ -175,7 +175,7 @@ void obj_read(struct content file, const char *name)
         else if (*line != '#')
             *LIST_ADD(obj.lines) = line;
     }
-    text_append(&obj.library, "\n");
+    text_append(&obj.library, "# assimp refuses a file of only a few bytes\n");
     text_append_line(&obj.model, "mtllib", MATERIAL_LIBRARY_NAME);
     text_append_line(&obj.model, "usemtl", AI_DEFAULT_MATERIAL_NAME);
     for (size_t i = 0; i < obj.lines.count; i++) {

@@ -1,31 +1,62 @@
 #include "api/importer/package.h"
 
+#include "api/importer/memory_file.h"
+
 #include <ctype.h>
 #include <minizip/unzip.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { IGNORE_CASE = 2 };
 
 struct package {
+    struct memory_file file;
     unzFile archive;
 };
 
-static voidpf open_stream(voidpf stream, const void *name, int mode)
+static voidpf open_stream(voidpf file, const void *name, int mode)
 {
-    (void)name;
-    (void)mode;
-    return stream;
+    (void)name, (void)mode;
+    return file;
+}
+
+static uLong read_stream(voidpf file, voidpf stream, void *bytes, uLong size)
+{
+    (void)stream;
+    return memory_file_read(file, bytes, 1, size);
+}
+
+static ZPOS64_T tell_stream(voidpf file, voidpf stream)
+{
+    (void)stream;
+    return ((struct memory_file *)file)->position;
+}
+
+static long seek_stream(voidpf file, voidpf stream, ZPOS64_T offset, int origin)
+{
+    (void)stream;
+    return memory_file_seek(file, offset, origin) ? 0 : -1;
+}
+
+static int succeed(voidpf file, voidpf stream)
+{
+    (void)file, (void)stream;
+    return 0;
 }
 
 struct package *package_open(struct content file)
 {
     struct package *package = allocate(1, sizeof *package);
-    zlib_filefunc64_def functions;
-    fill_fopen64_filefunc(&functions);
-    functions.zopen64_file = open_stream;
-    functions.opaque = fmemopen(file.data, file.size, "rb");
+    package->file.content = file;
+    zlib_filefunc64_def functions = {
+        .zopen64_file = open_stream,
+        .zread_file = read_stream,
+        .ztell64_file = tell_stream,
+        .zseek64_file = seek_stream,
+        .zclose_file = succeed,
+        .zerror_file = succeed,
+        .opaque = &package->file,
+    };
     package->archive = unzOpen2_64("", &functions);
     if (!package->archive)
         fail("it is not a whole zip archive");

@@ -96,7 +96,8 @@ static bool receive_records(struct conversation *talk, struct record **list)
             talk->parts += record->header.kind == RECORD_PART;
             talk->nodes += record->header.kind == RECORD_NODE;
             if (!LIMIT_CHECK(load->limits, max_objects, talk->parts, load->problem) ||
-                !LIMIT_CHECK(load->limits, max_objects, talk->nodes / NODES_PER_OBJECT, load->problem))
+                !LIMIT_CHECK(load->limits, max_objects, (double)talk->nodes / NODES_PER_OBJECT,
+                             load->problem))
                 return false;
             *list = record;
             list = &record->next;
