@@ -25,7 +25,8 @@ static const struct {
     {.call = SCMP_SYS(mremap)},
     {.call = SCMP_SYS(munmap)},
     {.call = SCMP_SYS(brk)},
-    {.call = SCMP_SYS(sysinfo)}, /* qsort */
+    {.call = SCMP_SYS(sysinfo)},   /* qsort */
+    {.call = SCMP_SYS(getrandom)}, /* expat salts its hash tables */
     {.call = SCMP_SYS(exit_group)},
 };
 
