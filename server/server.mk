@@ -18,3 +18,7 @@ $(BUILD)/rasterd: $(BUILD)/embedded.o
 test-tsan: ## run concurrent clients against a daemon built with ThreadSanitizer
 	$(MAKE) BUILD=build-tsan SANITIZE=thread
 	TEST_BINARY=build-tsan/rasterd /usr/bin/python3 -m pytest -q tests/daemon/test_concurrency.py
+
+.PHONY: settings-docs
+settings-docs: $(BUILD)/rasterd ## rewrite the settings' lists in config/ and docs/ from their table
+	server/settings/describe.sh $<

@@ -17,7 +17,6 @@ enum {
     CORES_PER_NETWORK_THREAD = 4,
     /* libmicrohttpd leaves clients past its limit unanswered, so it admits this many more to be told why. */
     EXCESS_CONNECTIONS = 128,
-    CONNECTION_BUFFER_BYTES = 64 << 10,
     MAX_PEM_BYTES = 1 << 20,
 };
 
@@ -140,7 +139,6 @@ static struct MHD_Daemon *start_daemon(struct http_server *server)
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)receive_end, server},
         {MHD_OPTION_CONNECTION_LIMIT, settings->max_connections + EXCESS_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, settings->max_idle_seconds, NULL},
-        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES, NULL},
     };
     struct MHD_OptionItem *next = options;
     while (next->option != MHD_OPTION_END)

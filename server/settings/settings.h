@@ -32,7 +32,7 @@
     NUMBER(max_body_mib, 256, 1, 4095, "MiB in a request's body")                                          \
     NUMBER(max_parts, 1024, 1, 65536, "parts in a multipart body")                                         \
     NUMBER(max_connections, 1000, 1, 1000000, "open connections")                                          \
-    NUMBER(max_upload_seconds, 120, 1, 86400, "seconds to send one request, or to take one reply")         \
+    NUMBER(max_upload_seconds, 120, 1, 86400, "seconds to send one request, or to read one reply")         \
     NUMBER(max_idle_seconds, 60, 1, 86400, "seconds that a connection may stay silent")                    \
     NUMBER(asset_quota_mib, 10240, 1, 1073741824, "MiB of disk for uploaded assets")                       \
     NUMBER(max_queued_jobs, 0, 0, 100000000, "asynchronous jobs that may wait; 0 follows queue-size")      \

@@ -57,7 +57,7 @@ void settings_write_help(FILE *out)
         fprintf(out, "  %-25s %s", usage, setting->summary);
         if (setting->initial_text)
             fprintf(out, " [%s]", setting->initial_text);
-        else if (setting->initial)
+        else if (!setting->is_text)
             fprintf(out, " [%" PRId64 "]", setting->initial);
         fputc('\n', out);
     }
