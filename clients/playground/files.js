@@ -12,9 +12,8 @@ const PANORAMA = /\.hdr$/i;
  */
 export function sceneForModel(name) {
   const sections = Object.entries({
-    comment: `${name}, framed and lit by the studio environment.`,
+    comment: `${name}, framed and lit as by /v1/preview.`,
     output: { width: 800, height: 600, background: "transparent", tonemap: "neutral" },
-    settings: { environment: "studio" },
     objects: [{ model: name }],
   });
   return `{\n${sections.map(([key, value]) => `  "${key}": ${inline(value)}`).join(",\n")}\n}\n`;

@@ -10,6 +10,7 @@ import { moveCamera, onOrbit } from "./orbit.js";
 import { showPicture } from "./picture.js";
 
 /** @typedef {{original: string, text: string, files: Map<string, File>}} Draft */
+/** @typedef {{text: string, camera: import("./orbit.js").Camera}} Viewpoint */
 /** @typedef {import("./daemon.js").SceneRequest} SceneRequest */
 
 const TYPING_PAUSE_MS = 200;
@@ -28,7 +29,7 @@ const drafts = new Map();
 let draft = { original: "", text: "", files: new Map() };
 /**
  * The camera as the daemon resolved it, and the text that it and the listed draws belong to.
- * @type {{text: string, camera: import("./orbit.js").Camera} | null}
+ * @type {Viewpoint | null}
  */
 let explained = null;
 let wanted = false;
@@ -156,7 +157,7 @@ async function addFiles(files) {
 
 /**
  * The camera of the text that the last move wrote, which the daemon may not have seen yet.
- * @type {typeof explained}
+ * @type {Viewpoint | null}
  */
 let moved = null;
 

@@ -46,12 +46,13 @@ curl_quote() {
     printf '"%s"' "${text//\"/\\\"}"
 }
 
-# add_part FIELD FILE NAME: extends the curl arguments in $form.
-form=()
+# add_part FIELD FILE NAME: extends the curl arguments in $form, and $inputs.
+form=() inputs=() output=
 add_part() {
     [[ -r $2 && ! -d $2 ]] || die "cannot read $2"
     local path=$2
     [[ $path == /* ]] || path=./$path
+    inputs+=("$path")
     form+=(--form "$1=@$(curl_quote "$path");filename=$(curl_quote "$3")")
 }
 
@@ -142,8 +143,11 @@ describe_problem() {
         echo "the reply is not from rasterd"
 }
 
-# picture_name FILE: FILE's name with .png for its ending, in the current folder.
-picture_name() {
-    local name=${1##*/}
-    printf './%s.png' "${name%.*}"
+# choose_output FILE: unless $output is set, it becomes FILE's name with .png for its ending, in the current folder.
+choose_output() {
+    local name=${1##*/} input
+    output=${output:-./${name%.*}.png}
+    for input in "${inputs[@]}"; do
+        [[ ! $output -ef $input ]] || die "$output is one of the inputs; name another picture with -o" 2
+    done
 }

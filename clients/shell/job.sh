@@ -31,6 +31,7 @@ if ! $wait; then
     exit
 fi
 
+choose_output "${1:-$id}"
 path=/v1/jobs/$(url_encode "$id")
 status=queued
 while [[ $status == queued || $status == running ]]; do
@@ -40,4 +41,4 @@ while [[ $status == queued || $status == running ]]; do
 done
 [[ ! -t 2 ]] || echo >&2
 # For a job that failed or was cancelled, this reports why.
-subject="job $id" request "${output:-$(picture_name "${1:-$id}")}" "$path/result"
+subject="job $id" request "$output" "$path/result"

@@ -17,4 +17,5 @@ shift $((OPTIND - 1))
 (($# > 0)) || usage 2
 
 add_scene "$@"
-request "${output:-$(picture_name "$1")}" /v1/render "${form[@]}"
+choose_output "$1"
+request "$output" /v1/render "${form[@]}"

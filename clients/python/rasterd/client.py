@@ -83,9 +83,9 @@ class Client:
                 **options: str | float | bool | None) -> Image:
         """A model, framed and lit. `name` tells the format of bytes; `options` are those of /v1/preview."""
         name = name or ("model" if isinstance(model, bytes) else Path(model).name)
-        query = {key: str(value).lower() if isinstance(value, bool) else value
-                 for key, value in {"name": name, **options}.items() if value is not None}
-        path = "/v1/preview?" + urlencode(query, quote_via=quote)
+        query = {key: str(value).lower() if isinstance(value, bool) else str(value)
+                 for key, value in options.items() if value is not None}
+        path = "/v1/preview?" + urlencode({"name": name, **query}, quote_via=quote)
         return Image.from_reply(self._request("POST", path, model_body(model, name, files)))
 
     def upload_asset(self, source: Source) -> str:
