@@ -4,6 +4,7 @@
 #include "server/assets/asset_store.h"
 
 #include "server/assets/disk.h"
+#include "server/settings/settings.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -165,9 +166,9 @@ static bool write_within_quota(const struct asset_store *store, struct ledger *l
     const double mib = 1 << 20;
     if (ledger->used_bytes + in_blocks(content.size) > store->quota_bytes)
         return problem_set(problem, FAULT_STORAGE_FULL,
-                           "this file of %.2f MiB does not fit: assets use %.2f of the %.0f MiB that "
-                           "asset-quota-mib allows; delete some or raise the setting",
-                           content.size / mib, ledger->used_bytes / mib, store->quota_bytes / mib);
+                           "this file of %.2f MiB does not fit: assets use %.2f of the %.0f MiB allowed (%s)",
+                           content.size / mib, ledger->used_bytes / mib, store->quota_bytes / mib,
+                           setting_mention("asset_quota_mib").text);
     if (!disk_write(store->incoming.text, store->folder.text, hex, &content, 1)) {
         disk_problem(problem, "store the asset");
         unlink(path_join(store->folder.text, hex).text);

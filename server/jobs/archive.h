@@ -13,6 +13,7 @@ enum entry_kind {
     ENTRY_PART = 'p',
     ENTRY_OPTION = 'o',
     ENTRY_CONTENT_TYPE = 't',
+    ENTRY_TAG = 'e',
     ENTRY_HEADER = 'h',
     ENTRY_STAGE_MS = 's',
 };

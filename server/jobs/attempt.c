@@ -2,6 +2,7 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/thread.h"
 #include "server/jobs/dispatcher.h"
 #include "server/jobs/job_files.h"
 
@@ -57,8 +58,8 @@ static void render_to_file(struct attempt *attempt, struct problem *outcome)
         struct render_task task = {
             .request = stored.request,
             .waited_ms = waited_ms > 0 ? waited_ms : 0,
-            .max_timeout_ms = record->due_ms - record->created_ms,
-            .timeout_setting = "max-job-timeout-ms",
+            .max_timeout_ms = service->settings->max_job_timeout_ms,
+            .timeout_setting = "max_job_timeout_ms",
             .held_bytes = stored.held_bytes,
             .beyond_queue = true,
             .done = forget_pool_job,
@@ -133,7 +134,7 @@ struct attempt *attempt_start(struct jobs *jobs, const struct job_record *record
                                 .record = *record,
                                 .mutex = PTHREAD_MUTEX_INITIALIZER,
                                 .changed = PTHREAD_COND_INITIALIZER};
-    if (pthread_create(&attempt->thread, NULL, run_attempt, attempt) != 0) {
+    if (!thread_start(&attempt->thread, "job", run_attempt, attempt)) {
         free(attempt);
         return NULL;
     }

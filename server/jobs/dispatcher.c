@@ -5,6 +5,7 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/thread.h"
 #include "server/http/exchange.h"
 #include "server/jobs/attempt.h"
 
@@ -212,7 +213,7 @@ bool dispatcher_start(struct jobs *jobs)
                                       .mutex = PTHREAD_MUTEX_INITIALIZER,
                                       .changed = PTHREAD_COND_INITIALIZER};
     jobs->dispatcher = dispatcher;
-    if (pthread_create(&dispatcher->thread, NULL, dispatch, dispatcher) == 0)
+    if (thread_start(&dispatcher->thread, "job-dispatcher", dispatch, dispatcher))
         return true;
     free(dispatcher);
     jobs->dispatcher = NULL;

@@ -143,10 +143,9 @@ bool stored_request_load(struct stored_request *stored, const struct service *se
         return read_problem(problem, REQUEST_NAME);
     size_t size = stored->archive.size;
     if (!pool_hold(service->pool, size))
-        return problem_set(problem,
-                           (int64_t)size >> 20 < service->settings->memory_limit ? FAULT_QUEUE_FULL
-                                                                                 : FAULT_OVER_LIMIT,
-                           "the job's request does not fit in memory-limit");
+        return problem_set(
+            problem, size <= pool_hold_limit(service->pool) ? FAULT_QUEUE_FULL : FAULT_OVER_LIMIT,
+            "the job's request does not fit in memory (%s)", setting_mention("memory_limit").text);
     stored->held_bytes = size;
     return (archive_load(&stored->archive, true) && list_request_entries(stored)) ||
            read_problem(problem, REQUEST_NAME);
@@ -164,10 +163,11 @@ bool job_files_save_result(const struct service *service, const struct job_id *i
                            const struct render_task *task, struct problem *problem)
 {
     const struct api_reply *reply = &task->reply;
-    struct archive_entry entries[1 + API_MAX_HEADERS + WARNINGS_MAX + STAGE_COUNT];
+    struct archive_entry entries[2 + API_MAX_HEADERS + WARNINGS_MAX + STAGE_COUNT];
     char durations[STAGE_COUNT][32];
     size_t count = 0;
     entries[count++] = text_entry(ENTRY_CONTENT_TYPE, "", reply->content_type);
+    entries[count++] = text_entry(ENTRY_TAG, "", task->tag);
     for (int i = 0; i < reply->header_count; i++)
         entries[count++] = text_entry(ENTRY_HEADER, reply->headers[i].name, reply->headers[i].value);
     for (int i = 0; i < reply->warnings.count; i++)
@@ -190,6 +190,8 @@ static const char *add_result_headers(const struct archive *result, struct excha
         const char *text = (const char *)entry->content.data;
         if (entry->kind == ENTRY_CONTENT_TYPE)
             content_type = text;
+        else if (entry->kind == ENTRY_TAG)
+            exchange_add_etag(exchange, text);
         else if (entry->kind == ENTRY_HEADER)
             exchange_add_header(exchange, entry->name, text);
         for (int stage = 0; entry->kind == ENTRY_STAGE_MS && stage < STAGE_COUNT; stage++)
@@ -208,7 +210,7 @@ bool job_files_send_result(const struct service *service, const struct job_id *i
                   archive_load(&result, false)) ||
                  read_problem(problem, RESULT_NAME);
     if (found) {
-        exchange_add_etag(exchange, id->text);
+
         exchange_reply_file(exchange, add_result_headers(&result, exchange), result.file, result.body_size);
         result.file = -1;
     }

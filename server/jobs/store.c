@@ -51,7 +51,7 @@ enum store_result store_queue_full(const struct job_admission *admission, struct
 {
     problem_set(problem, FAULT_QUEUE_FULL,
                 "%" PRId64 " jobs are waiting, which is the most allowed; the setting is max-queued-jobs, "
-                           "which follows queue-size unless it is given",
+                "which follows queue-size unless it is given",
                 admission->queue_limit);
     return STORE_FAILED;
 }

@@ -3,6 +3,7 @@
 #include "server/jobs/sweeper.h"
 
 #include "server/base/clock.h"
+#include "server/base/thread.h"
 #include "server/jobs/job_files.h"
 
 #include <dirent.h>
@@ -87,7 +88,7 @@ struct sweeper *sweeper_start(struct jobs *jobs)
         return NULL;
     *sweeper = (struct sweeper){
         .jobs = jobs, .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    if (pthread_create(&sweeper->thread, NULL, sweep, sweeper) == 0)
+    if (thread_start(&sweeper->thread, "job-sweeper", sweep, sweeper))
         return sweeper;
     free(sweeper);
     return NULL;
