@@ -10,9 +10,6 @@ spec:
   template:
     metadata:
       labels: {app: rasterd}
-      annotations:
-        prometheus.io/scrape: "true"
-        prometheus.io/port: "8080"
     spec:
       automountServiceAccountToken: false
       # Service links would add RASTERD_PORT and others, which look like settings.

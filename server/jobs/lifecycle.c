@@ -20,7 +20,7 @@ static void report_ending(const struct job_id *id, enum job_status status, const
     log_text(&line, "job", id->text);
     log_text(&line, "job_status", job_status_name(status));
     if (status == JOB_FAILED) {
-        log_text(&line, "error", fault_name(outcome->fault));
+        log_text(&line, "code", fault_name(outcome->fault));
         log_text(&line, "detail", outcome->detail);
     }
     log_end(&line);
