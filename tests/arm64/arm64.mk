@@ -1,8 +1,9 @@
-ARM64_BUILD := $(BUILD)-arm64
-ARM64_ROOT := $(abspath $(ARM64_BUILD))/sysroot/root
+ARM64_BUILD := $(BUILD)-arm64/build
+ARM64_SYSROOT := $(BUILD)-arm64/sysroot
+ARM64_ROOT := $(abspath $(ARM64_SYSROOT))/root
 ARM64_LIBRARY_PATH := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu:$(ARM64_ROOT)/lib/aarch64-linux-gnu
 
-$(ARM64_BUILD)/sysroot/ready: tests/arm64/sysroot.sh deploy/packages/build.txt
+$(ARM64_SYSROOT)/ready: tests/arm64/sysroot.sh deploy/packages/build.txt
 	$< $(@D)
 	@touch $@
 
@@ -10,7 +11,7 @@ $(ARM64_BUILD)/sysroot/ready: tests/arm64/sysroot.sh deploy/packages/build.txt
 
 check-arm64: ## cross-build for arm64, and compare the examples' pixels under qemu-user
 	@$(INSTALL_PACKAGES) build arm64
-	@$(MAKE) $(IN_PARALLEL) all $(ARM64_BUILD)/sysroot/ready
+	@$(MAKE) $(IN_PARALLEL) all $(ARM64_SYSROOT)/ready
 	PKG_CONFIG_SYSROOT_DIR=$(ARM64_ROOT) \
 	PKG_CONFIG_LIBDIR=$(ARM64_ROOT)/usr/lib/aarch64-linux-gnu/pkgconfig:$(ARM64_ROOT)/usr/share/pkgconfig \
 		$(MAKE) $(IN_PARALLEL) all BUILD=$(ARM64_BUILD) LDFLAGS=-Wl,-rpath-link,$(ARM64_LIBRARY_PATH) \
