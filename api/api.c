@@ -19,6 +19,7 @@ struct api_job {
     const struct api_request *request;
     json_t *document;
     size_t document_bytes;
+    const struct arena *charged; /* where those are counted already, or NULL */
     double parse_ms;
 };
 
@@ -45,8 +46,9 @@ static size_t uploaded_bytes(const struct api_request *request)
     return total;
 }
 
-struct api_job *api_job_create(struct api *api, const struct api_request *request,
-                               struct api_outline *outline, struct problem *problem)
+struct api_job *api_job_create_within(struct api *api, const struct api_request *request,
+                                      const struct workspace *work, struct api_outline *outline,
+                                      struct problem *problem)
 {
     double start_ms = now_ms();
     struct api_job *job = malloc(sizeof *job);
@@ -54,11 +56,11 @@ struct api_job *api_job_create(struct api *api, const struct api_request *reques
         problem_set(problem, FAULT_UNAVAILABLE, "the server is out of memory");
         return NULL;
     }
-    *job = (struct api_job){.api = api, .request = request};
+    *job = (struct api_job){.api = api, .request = request, .charged = work ? work->arena : NULL};
     *outline = (struct api_outline){.priority = PRIORITY_NORMAL};
-    job->document = request->action == API_PREVIEW
-                        ? preview_document(request, problem)
-                        : json_parse_measured(request->body, &api->limits, &job->document_bytes, problem);
+    job->document = request->action == API_PREVIEW ? preview_document(request, problem)
+                                                   : json_parse_measured(request->body, &api->limits, work,
+                                                                         &job->document_bytes, problem);
     if (!job->document || !scene_outline(job->document, &api->limits, outline, problem)) {
         if (request->action == API_PREVIEW)
             preview_blame(problem);
@@ -68,6 +70,12 @@ struct api_job *api_job_create(struct api *api, const struct api_request *reques
     outline->estimated_bytes += job->document_bytes + DECODED_BYTES_PER_BYTE * uploaded_bytes(request);
     job->parse_ms = lap_ms(&start_ms);
     return job;
+}
+
+struct api_job *api_job_create(struct api *api, const struct api_request *request,
+                               struct api_outline *outline, struct problem *problem)
+{
+    return api_job_create_within(api, request, NULL, outline, problem);
 }
 
 void api_job_destroy(struct api_job *job)
@@ -139,7 +147,7 @@ static bool run(struct api_job *job, struct load *load, struct api_reply *reply)
     struct file model;
     struct scene_hints hints = {0};
     struct delivery delivery = {.frame_count = 1};
-    if (!load_reserve(load, job->document_bytes) ||
+    if ((job->charged != load->work->arena && !load_reserve(load, job->document_bytes)) ||
         (job->request->action == API_PREVIEW && !preview_open(load, job->document, &model, &hints)))
         return false;
     struct scene_reading *reading = scene_read(load, job->document, &hints, &delivery);

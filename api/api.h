@@ -74,6 +74,10 @@ struct api_job;
 /* Takes time in proportion to the body's size. NULL, with the problem, if it is not well formed. */
 struct api_job *api_job_create(struct api *api, const struct api_request *request,
                                struct api_outline *outline, struct problem *problem);
+/* The same for a large body, under the workspace's memory guard and ending early if it is stopped. */
+struct api_job *api_job_create_within(struct api *api, const struct api_request *request,
+                                      const struct workspace *work, struct api_outline *outline,
+                                      struct problem *problem);
 void api_job_destroy(struct api_job *job);
 
 /* Calls `visit` with the hex digest of each asset that the job names. */

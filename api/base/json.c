@@ -82,16 +82,23 @@ static const char *hint_for(const json_error_t *error, uint8_t last)
     return last == ']' || last == '}' ? "; look for a stray comma or bracket" : "";
 }
 
+struct parse {
+    const struct limits *limits;
+    struct problem *problem;
+    const struct workspace *work; /* or NULL */
+    size_t heap_bytes;
+};
+
 struct feed {
     struct bytes rest;
-    struct load *load;
+    const struct parse *parse;
 };
 
 static size_t feed_parser(void *buffer, size_t room, void *context)
 {
     struct feed *feed = context;
-    if (feed->load && workspace_stopped(feed->load->work)) {
-        load_failed(feed->load);
+    if (feed->parse->work && workspace_stopped(feed->parse->work)) {
+        work_failed(feed->parse->work, feed->parse->problem);
         return (size_t)-1;
     }
     size_t size = feed->rest.size < room ? feed->rest.size : room;
@@ -100,26 +107,22 @@ static size_t feed_parser(void *buffer, size_t room, void *context)
     return size;
 }
 
-struct parse {
-    const struct limits *limits;
-    struct problem *problem;
-    struct load *load; /* or NULL */
-    size_t heap_bytes;
-};
-
 static json_t *parse_utf8(struct parse *parse, struct bytes text)
 {
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
         text = (struct bytes){text.data + 3, text.size - 3};
     struct json_size size = measure(text, parse->limits);
     if (!LIMIT_CHECK(parse->limits, max_json_depth, size.depth, parse->problem) ||
-        !LIMIT_CHECK(parse->limits, max_json_values, size.values, parse->problem) ||
-        (parse->load && !load_reserve(parse->load, size.heap_bytes)))
+        !LIMIT_CHECK(parse->limits, max_json_values, size.values, parse->problem))
         return NULL;
+    if (parse->work && !arena_charge(parse->work->arena, size.heap_bytes)) {
+        work_failed(parse->work, parse->problem);
+        return NULL;
+    }
     parse->heap_bytes = size.heap_bytes;
 
     json_error_t error;
-    struct feed feed = {text, parse->load};
+    struct feed feed = {text, parse};
     json_t *document =
         json_load_callback(feed_parser, &feed, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
     if (!document) {
@@ -170,10 +173,10 @@ static json_t *parse_text(struct parse *parse, struct bytes text)
     return encoding ? parse_utf16(parse, text, encoding) : parse_utf8(parse, text);
 }
 
-json_t *json_parse_measured(struct bytes text, const struct limits *limits, size_t *heap_bytes,
-                            struct problem *problem)
+json_t *json_parse_measured(struct bytes text, const struct limits *limits, const struct workspace *work,
+                            size_t *heap_bytes, struct problem *problem)
 {
-    struct parse parse = {limits, problem, NULL, 0};
+    struct parse parse = {limits, problem, work, 0};
     json_t *document = parse_text(&parse, text);
     *heap_bytes = parse.heap_bytes;
     return document;
@@ -186,5 +189,5 @@ json_t *json_parse_limited(struct bytes text, const struct limits *limits, struc
 
 json_t *load_parse_json(struct load *load, struct bytes text)
 {
-    return parse_text(&(struct parse){load->limits, load->problem, load, 0}, text);
+    return parse_text(&(struct parse){load->limits, load->problem, load->work, 0}, text);
 }

@@ -45,13 +45,18 @@ void load_destroy(struct load *load)
     free(load);
 }
 
+bool work_failed(const struct workspace *work, struct problem *problem)
+{
+    if (workspace_stopped(work))
+        return problem_set(problem, FAULT_CANCELLED, "the job was stopped");
+    return problem_set(
+        problem, FAULT_OVER_LIMIT,
+        "the job needs more memory than it may use (the setting memory_limit, or --memory-limit)");
+}
+
 bool load_failed(struct load *load)
 {
-    if (workspace_stopped(load->work))
-        return problem_set(load->problem, FAULT_CANCELLED, "the job was stopped");
-    return problem_set(
-        load->problem, FAULT_OVER_LIMIT,
-        "the job needs more memory than it may use (the setting memory_limit, or --memory-limit)");
+    return work_failed(load->work, load->problem);
 }
 
 void *load_take(struct load *load, size_t count, size_t item_bytes)

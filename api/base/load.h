@@ -25,6 +25,8 @@ void load_destroy(struct load *load);
 
 /* Records why an allocation or a run failed: the job was stopped, or memory ran out. Returns false. */
 bool load_failed(struct load *load);
+/* The same before there is a load. */
+bool work_failed(const struct workspace *work, struct problem *problem);
 /* Zeroed arena memory, or NULL after load_failed. */
 void *load_take(struct load *load, size_t count, size_t item_bytes);
 #define LOAD_NEW(load, type, count) ((type *)load_take((load), (count), sizeof(type)))
@@ -79,8 +81,9 @@ const void *load_cache(struct load *load, const struct cache_key *key, void *ite
 
 /* Parses untrusted JSON within the limits, as UTF-8 or UTF-16. The caller releases the result. */
 json_t *json_parse_limited(struct bytes text, const struct limits *limits, struct problem *problem);
-/* The same, with an estimate of the memory that the result takes. */
-json_t *json_parse_measured(struct bytes text, const struct limits *limits, size_t *heap_bytes,
-                            struct problem *problem);
-/* The same inside a job: it reserves that memory first, and ends early if the job is stopped. */
+/* The same, with an estimate of the memory that the result takes. Given a workspace, it charges that memory
+ * first, and ends early if the job is stopped. */
+json_t *json_parse_measured(struct bytes text, const struct limits *limits, const struct workspace *work,
+                            size_t *heap_bytes, struct problem *problem);
+/* The same with a load's limits, workspace and problem. */
 json_t *load_parse_json(struct load *load, struct bytes text);
