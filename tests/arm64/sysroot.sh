@@ -20,6 +20,8 @@ apt_get clean
 grep -e '-dev$' "$(dirname "$0")/../../deploy/packages/build.txt" >"$folder/packages"
 # shellcheck disable=SC2046 # one word for each package
 apt_get install --yes --download-only --no-install-recommends $(cat "$folder/packages")
+# The cross compiler brings its own C library headers, which do not mix with those of another release.
+rm "$folder"/cache/archives/libc6-dev_*.deb
 for package in "$folder"/cache/archives/*.deb; do
     dpkg-deb --extract "$package" "$root"
 done
