@@ -1,11 +1,11 @@
 /* glTF's material: metallic-roughness or specular-glossiness, with the ior, specular, sheen, clearcoat,
- * transmission and volume extensions.
+ * iridescence, transmission and volume extensions.
  *
  * The albedo is the base colour, even for a metal, so that ambient light shows it. With an environment, the
  * share of it that is really diffuse goes into `occlusion`, and the reflections into `emission`. */
 #include "renderer/environment/lookup.h"
 #include "renderer/programs/lights.h"
-#include "renderer/programs/standard_brdf.h"
+#include "renderer/programs/standard_film.h"
 #include "renderer/programs/standard_properties.h"
 
 /* Below these, a point light's highlight is too thin for floats. */
@@ -99,7 +99,8 @@ LIGHT_FUNCTION(standard_light, standard_model)
 struct substrate {
     vfloat metallic, roughness;
     vfloat3 dielectric; /* its reflectance head-on, before `weight` */
-    vfloat weight;      /* of the dielectric's reflection */
+    vfloat3 metal;
+    vfloat weight; /* of the dielectric's reflection */
     vfloat transmission;
 };
 
@@ -177,6 +178,19 @@ static void add_sheen(const struct draw *draw, const struct fragments *in, struc
     layers->through *= positive(1.0f - largest(color) * albedo);
 }
 
+static void add_film(const struct draw *draw, const struct fragments *in, vfloat3 normal,
+                     struct substrate *base)
+{
+    vfloat share = saturate(texture_of(draw, P_FILM_MAP, in).rgb.x * number_of(draw, P_FILM));
+    vfloat thickness = lerp(number_of(draw, P_FILM_THINNEST), number_of(draw, P_FILM_THICKEST),
+                            saturate(texture_of(draw, P_FILM_THICKNESS_MAP, in).rgb.y));
+    vfloat cosine = view_cosine_of(normal, in->view);
+    struct film film = film_of(number_of(draw, P_FILM_IOR), thickness, cosine);
+    share = pick(greater(thickness, 0.0f), share, 0.0f);
+    base->dielectric = lerp3(base->dielectric, film_facing(&film, base->dielectric, cosine), share);
+    base->metal = lerp3(base->metal, film_facing(&film, base->metal, cosine), share);
+}
+
 /* One channel of what a lobe reflects of a uniform sky, with the further bounces that Fdez-Agüera's "A
  * Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting" adds. */
 KERNEL vfloat scattered(vfloat facing, vfloat weight, struct ggx_albedo albedo)
@@ -198,7 +212,7 @@ KERNEL void add_substrate(const struct substrate *base, const struct surface *ou
     struct ggx_albedo albedo = ggx_albedo(view_cosine_of(out->normal, out->view), alpha_of(base->roughness));
     vfloat3 dielectric = scattered3(base->dielectric, base->weight, albedo), reflectance = dielectric;
     if (any(greater(base->metallic, 0.0f)))
-        reflectance = lerp3(dielectric, scattered3(saturate3(out->albedo), vf(1.0f), albedo), base->metallic);
+        reflectance = lerp3(dielectric, scattered3(saturate3(base->metal), vf(1.0f), albedo), base->metallic);
     if (layers->lit_by) {
         vfloat3 light = environment_light(layers->lit_by, mirror3(out->view, out->normal), base->roughness);
         layers->reflection = add3(layers->reflection, mul3(light, scale3(reflectance, layers->through)));
@@ -211,7 +225,7 @@ KERNEL void describe_substrate(const struct substrate *base, vfloat through, str
     vfloat3 dielectric = scale3(base->dielectric, base->weight);
     vfloat alpha = alpha_of(base->roughness);
     vfloat diffuse = through * (1.0f - base->metallic) * (1.0f - base->transmission);
-    set_extra3(out, X_FACING, scale3(lerp3(dielectric, out->albedo, base->metallic), through));
+    set_extra3(out, X_FACING, scale3(lerp3(dielectric, base->metal, base->metallic), through));
     out->extra[X_GRAZING] = through * lerp(base->weight, 1.0f, base->metallic);
     out->extra[X_ALPHA_SQUARED] = alpha * alpha;
     out->extra[X_DIFFUSE_FACING] = diffuse * (1.0f - largest(dielectric));
@@ -287,6 +301,9 @@ KERNEL void layered_surface(const struct draw *draw, const struct fragments *in,
     if (sheen.x + sheen.y + sheen.z > 0)
         add_sheen(draw, in, out, &layers);
     struct substrate base = substrate_of(draw, in);
+    base.metal = albedo.rgb;
+    if (number_of(draw, P_FILM) > 0)
+        add_film(draw, in, out->normal, &base);
     if (transmits)
         base.transmission =
             saturate(texture_of(draw, P_TRANSMISSION_MAP, in).rgb.x * number_of(draw, P_TRANSMISSION));
