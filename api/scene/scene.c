@@ -1,0 +1,140 @@
+/* The order in which a document is read. */
+#include "api/scene/cameras.h"
+#include "api/scene/lights.h"
+#include "api/scene/materials.h"
+#include "api/scene/objects.h"
+#include "api/scene/post.h"
+#include "api/scene/settings.h"
+#include "api/scene/textures.h"
+
+#define STILL_FRAMES_PER_SECOND 12
+
+/* For the estimate of memory: a picture and its encoding, float planes, and a frame's working memory. */
+enum {
+    BYTES_PER_PIXEL = 10,
+    BYTES_PER_FLOAT_PIXEL = 48,
+    BYTES_PER_SHADOW_TEXEL = 4,
+    BYTES_PER_FRAME = 4 << 20
+};
+
+static const struct key document_keys[] = {
+    {KEY(sections, output, NODE), .form = "output", .summary = "The picture's size and format."},
+    {KEY(sections, settings, NODE), .form = "settings",
+     .summary = "The rendering path, ambient light and the like."},
+    {KEY(sections, camera, NODE), .form = "camera", .summary = "Left out, the scene is framed."},
+    {KEY(sections, lights, NODE), .form = "light[]",
+     .summary = "Left out, the scene gets a studio rig; `[]` is none."},
+    {KEY(sections, textures, NODE), .form = "texture{}", .summary = "Textures by name."},
+    {KEY(sections, meshes, NODE), .form = "mesh{}", .summary = "Meshes by name."},
+    {KEY(sections, materials, NODE), .form = "material{}", .summary = "Materials by name."},
+    {KEY(sections, shaders, NODE), .form = "shader{}",
+     .summary = "Shaders by name. One may hide a built-in shader."},
+    {KEY(sections, objects, NODE), .form = "scene_object[]", .required = true, .summary = "What is drawn."},
+    {KEY(sections, post, NODE), .form = "effect[]",
+     .summary = "Effects, applied in order before tone mapping."},
+    {KEY(sections, job, NODE), .form = "job", .summary = "Its priority and deadline."},
+};
+
+const struct shape document_shape = {"scene", "A scene for rasterd to render.", KEYS(document_keys)};
+
+bool scene_outline(json_t *document, const struct limits *limits, struct api_outline *outline,
+                   struct problem *problem)
+{
+    struct node_context context = {.problem = problem};
+    struct node root = {.json = document, .context = &context};
+    struct sections sections;
+    struct output_keys keys;
+    if (!shape_read(&document_shape, &root, &sections) || !output_read(&sections.output, limits, &keys) ||
+        !job_read(&sections.job, outline))
+        return false;
+    double shadow_texels =
+        fmin(lights_count_shadow_texels(&sections.lights), (double)limits->max_shadow_pixels);
+    double float_pixels =
+        json_array_size(sections.post.json) ? (double)keys.output.width * keys.output.height : 0;
+    outline->estimated_bytes =
+        (size_t)(BYTES_PER_FRAME + keys.pixel_count * BYTES_PER_PIXEL + float_pixels * BYTES_PER_FLOAT_PIXEL +
+                 shadow_texels * BYTES_PER_SHADOW_TEXEL);
+    return true;
+}
+
+static bool read_settings(struct scene_reading *reading, struct settings_keys *settings,
+                          struct delivery *delivery)
+{
+    const struct sections *sections = &reading->sections;
+    const struct limits *limits = reading->load->limits;
+    struct output_keys output;
+    struct api_outline outline;
+    /* The settings hold colours as well as the colour space, so they are read again once that is known. */
+    if (!settings_read(&sections->settings, settings))
+        return false;
+    reading->context.linear = settings->scene.linear;
+    if (!settings_read(&sections->settings, settings) || !output_read(&sections->output, limits, &output) ||
+        !job_read(&sections->job, &outline))
+        return false;
+    reading->scene = settings->scene;
+    reading->scene.output = output.output;
+    reading->scene.max_grabs = (int)limits->max_grabs;
+    reading->start_time = settings->scene.time;
+    reading->floor_opacity = settings->shadow_floor;
+    reading->motion = output.motion;
+    reading->frame_count = output.delivery.frame_count;
+    reading->pixel_count = output.pixel_count;
+    *delivery = output.delivery;
+    delivery->warn_of_demotion = !node_has(&sections->settings, "pixel_light_count");
+    return true;
+}
+
+static bool read_document(struct scene_reading *reading, struct delivery *delivery)
+{
+    struct sections *sections = &reading->sections;
+    struct scene *scene = &reading->scene;
+    struct settings_keys settings;
+    if (!shape_read(&document_shape, &reading->root, sections) ||
+        !read_settings(reading, &settings, delivery) || !node_expect_object(&sections->textures) ||
+        !node_expect_object(&sections->meshes) || !node_expect_object(&sections->materials) ||
+        !node_expect_object(&sections->shaders))
+        return false;
+    reading->main_shot =
+        camera_read(reading, &sections->camera, scene->output.width, scene->output.height, &scene->camera);
+    return reading->main_shot && shaders_read(reading) &&
+           camera_read_replacement(reading, reading->main_shot) && materials_read(reading) &&
+           lights_read(reading) && objects_read(reading) && post_read(reading) &&
+           environment_read(reading, &settings.environment) && skybox_read(reading, &settings.skybox) &&
+           textures_check_unused(reading);
+}
+
+struct scene_reading *scene_read(struct load *load, json_t *document, const struct scene_hints *hints,
+                                 struct delivery *delivery)
+{
+    struct scene_reading *reading = reading_create(load);
+    if (!reading)
+        return NULL;
+    reading->hints = hints ? *hints : (struct scene_hints){0};
+    reading->context = (struct node_context){.problem = load->problem, .warnings = load->warnings};
+    reading->root = (struct node){.json = document, .context = &reading->context};
+    if (!read_document(reading, delivery) || !snapshots_create(reading) || !rig_add(reading) ||
+        !cameras_complete(reading))
+        return NULL;
+    float duration = reading->motion.duration;
+    if (delivery->frames_per_second == 0)
+        delivery->frames_per_second = duration > 0
+                                          ? clamp_float((float)reading->frame_count / duration, 0.01f, 1000)
+                                          : STILL_FRAMES_PER_SECOND;
+    return reading;
+}
+
+const struct scene *scene_frame(struct scene_reading *reading, int frame)
+{
+    struct scene *scene = &reading->scene;
+    struct snapshot *snapshot = &reading->snapshots[frame % reading->snapshot_count];
+    scene->time = frame_time(reading, frame);
+    scene->camera = camera_at_frame(reading, snapshot, frame);
+    scene->objects = snapshot->objects;
+    scene->object_count = snapshot->object_count;
+    scene->lights = snapshot->lights;
+    scene->light_count = snapshot->light_count;
+    rig_aim(reading, snapshot);
+    for (int i = 0; i < scene->render_texture_count; i++)
+        *scene->render_textures[i].target = (struct texture){0};
+    return scene;
+}
