@@ -15,10 +15,10 @@ typedef void light_model(const struct draw *draw, const struct surface *surface,
                          struct reflected *sum);
 
 /* Attenuation, cone and cookie of a light that is not `plain`. `reach` is distance² / range². */
-vfloat light_falloff(const struct bound_light *light, const vfloat3 *position, vfloat reach, bool cookie)
+vfloat light_falloff(const struct bound_light *bound, const vfloat3 *position, vfloat reach, bool cookie)
     SIMD_SYMBOL(light_falloff);
 /* From 1 - strength in full shadow to 1. Only the lanes of `wanted` are meaningful. */
-vfloat shadow_factor(const struct bound_light *light, const struct draw *draw, const struct surface *surface,
+vfloat shadow_factor(const struct bound_light *bound, const struct draw *draw, const struct surface *surface,
                      vmask wanted) SIMD_SYMBOL(shadow_factor);
 
 KERNEL vfloat default_attenuation(vfloat reach)
