@@ -10,10 +10,9 @@
 #include <zlib.h>
 
 enum {
-    FILE_ROOM = 256,  /* the signature, IHDR, tEXt, acTL and IEND */
-    FRAME_ROOM = 48,  /* an fcTL and an Adler-32 */
-    WORD_BYTES = 4,   /* a chunk's length, type or CRC */
-    DELAY_TICKS = 100 /* a frame lasts this many ticks, at up to 65535 ticks a second */
+    FILE_ROOM = 256, /* the signature, IHDR, tEXt, acTL and IEND */
+    FRAME_ROOM = 48, /* an fcTL and an Adler-32 */
+    WORD_BYTES = 4,  /* a chunk's length, type or CRC */
 };
 
 struct png_file {
@@ -71,9 +70,11 @@ static void write_frame_control(struct png_file *file, const struct png_order *o
     png_save_uint_32(control, png_frame_sequence(strips, frame));
     png_save_uint_32(control + 4, (uint32_t)order->picture->width);
     png_save_uint_32(control + 8, (uint32_t)strips->frame_height);
-    png_save_uint_16(control + 20, DELAY_TICKS);
+    /* The delay is a fraction of two 16-bit numbers. */
+    unsigned ticks = order->frames_per_second < 600 ? 100 : 10;
+    png_save_uint_16(control + 20, ticks);
     png_save_uint_16(control + 22,
-                     (unsigned)fmin(fmax(round(order->frames_per_second * DELAY_TICKS), 1), UINT16_MAX));
+                     (unsigned)fmin(fmax(round(order->frames_per_second * ticks), 1), UINT16_MAX));
     png_write_chunk(file->png, (png_const_bytep) "fcTL", control, sizeof control);
 }
 

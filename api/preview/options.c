@@ -47,13 +47,27 @@ static json_t *read_name_or_index(const char *text)
     return *text && !text[strspn(text, "0123456789")] ? read_number(text) : json_string(text);
 }
 
+static json_t *read_flag_or_number(const char *text)
+{
+    json_t *flag = read_flag(text);
+    return flag ? flag : read_number(text);
+}
+
+static json_t *read_flag_or_name(const char *text)
+{
+    json_t *flag = *text == '0' || *text == '1' ? NULL : read_flag(text);
+    return flag ? flag : read_name_or_index(text);
+}
+
 static const struct option_kind {
     json_t *(*read)(const char *text);
     const char *expected;
 } number = {read_number, "a number"}, flag = {read_flag, "true or false"},
   words = {json_string, "UTF-8 text"},
   color = {read_color, "\"transparent\" or a colour such as ff8800 (in a URL, leave out the # or write %23)"},
-  axis = {read_axis, "an axis"}, name_or_index = {read_name_or_index, "a name or an index"};
+  axis = {read_axis, "an axis"}, name_or_index = {read_name_or_index, "a name or an index"},
+  flag_or_number = {read_flag_or_number, "true or false, or a number"},
+  flag_or_name = {read_flag_or_name, "true or false, a name or an index"};
 
 static const struct option {
     const char *name;
@@ -66,19 +80,23 @@ static const struct option {
     {"background", &color, "/output/background"},
     {"format", &words, "/output/format"},
     {"compression", &words, "/output/compression"},
+    {"buffer", &words, "/output/buffer"},
     {"exposure", &number, "/output/exposure"},
     {"tonemap", &words, "/output/tonemap"},
     {"yaw", &number, "/camera/orbit/yaw"},
     {"pitch", &number, "/camera/orbit/pitch"},
     {"zoom", &number, "/camera/orbit/zoom"},
     {"environment", &words, "/settings/environment"},
-    {"shadow", &flag, "/settings/shadow_floor"},
+    {"skybox", &flag, "/settings/skybox"},
+    {"shadow", &flag_or_number, "/settings/shadow_floor"},
     {"time", &number, "/settings/time"},
     {"up", &axis, "/objects/0/up"},
     {"animation", &name_or_index, "/objects/0/animation"},
     {"variant", &words, "/objects/0/variant"},
+    {"lights", &flag, "/objects/0/lights"},
+    {"camera", &flag_or_name, "/objects/0/camera"},
     {"frames", &number, "/output/frames/count"},
-    {"turntable", &flag, "/output/frames/turntable"},
+    {"turntable", &flag_or_number, "/output/frames/turntable"},
     {"duration", &number, "/output/frames/duration"},
     {"layout", &words, "/output/frames/layout"},
     {"columns", &number, "/output/frames/columns"},
@@ -153,8 +171,10 @@ static bool complete_frames(json_t *document, const struct api_request *request,
         return problem_set(problem, FAULT_BAD_OPTION,
                            "the option \"%s\" needs \"frames\", the number of frames",
                            json_object_iter_key(json_object_iter(frames)));
-    if (!preview_option(request, "turntable"))
-        json_object_set_new(frames, "turntable", json_boolean(!preview_option(request, "animation")));
+    bool animated = preview_option(request, "animation");
+    if (!preview_option(request, animated ? "duration" : "turntable"))
+        json_object_set_new(frames, animated ? "duration" : "turntable",
+                            animated ? json_string("animation") : json_true());
     return true;
 }
 
