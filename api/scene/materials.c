@@ -8,7 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define DEFAULT_SHADER "BlinnPhong"
 /* Models' glass shares one grab, however many parts have it. */
 #define PRESET_GRAB "_ModelGrab"
 

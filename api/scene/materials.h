@@ -4,6 +4,8 @@
 #include "api/model/model.h"
 #include "api/scene/shaders.h"
 
+#define DEFAULT_SHADER "BlinnPhong"
+
 /* A material, with what it was made from, so that it can be made again with a replacement shader. */
 struct paint {
     struct material material; /* first, so that the renderer's pointer leads back here */

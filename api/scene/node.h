@@ -72,5 +72,10 @@ bool node_color(const struct node *node, vec4 *color);
 
 vec4 color_decoded(vec4 encoded, bool decode);
 
+static inline bool vectors_equal(vec4 a, vec4 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
+}
+
 /* Appends to a list such as "a, b, c", which ends in "..." once it is full. */
 void list_append(char *list, size_t size, const char *item);

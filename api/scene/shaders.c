@@ -38,7 +38,7 @@ static const struct key pass_keys[] = {
      .summary = "The built-in shader whose shading it uses. Only a ShadowCaster, a GrabPass or a pass that "
                 "writes no colour may leave it out."},
     {KEY(pass_keys, properties, NODE), .form = "object", .summary = "Values that override the material's."},
-    {KEY(pass_keys, multi_compile, CHOICE), .read = read_variants,
+    {KEY(pass_keys, multi_compile, CHOICE), .read = read_variants, .form = "multi_compile",
      CHOICES("none", "fwdbase", "fwdadd", "fwdadd_fullshadows", "shadowcaster", "prepassfinal"),
      .summary = "`none` leaves shadows and attenuation unbound, so both read as 1, and `fwdadd` leaves "
                 "shadows unbound. Left out, both are bound."},

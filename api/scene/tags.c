@@ -10,8 +10,8 @@
 enum { MAX_TAGS = 64 };
 
 const char *const queue_names[] = {"Background", "Geometry", "AlphaTest", "Transparent", "Overlay", NULL};
-static const int queue_numbers[] = {QUEUE_BACKGROUND, QUEUE_GEOMETRY, QUEUE_ALPHA_TEST, QUEUE_TRANSPARENT,
-                                    QUEUE_OVERLAY};
+const int queue_numbers[] = {QUEUE_BACKGROUND, QUEUE_GEOMETRY, QUEUE_ALPHA_TEST, QUEUE_TRANSPARENT,
+                             QUEUE_OVERLAY};
 const char *const light_mode_names[] = {
     "Always", "ForwardBase",  "ForwardAdd", "Deferred", "ShadowCaster", "PrepassBase", "PrepassFinal",
     "Vertex", "VertexLMRGBM", "VertexLM",   NULL};

@@ -7,6 +7,7 @@ enum { QUEUE_UNSET = -1 };
 
 /* NULL-ended; the light modes are in the order of enum light_mode. */
 extern const char *const queue_names[], *const light_mode_names[];
+extern const int queue_numbers[]; /* one for each name */
 
 /* Checks a `tags` object, which may be left out. */
 bool tags_check(const struct node *tags);

@@ -55,6 +55,14 @@ static const struct {
     {"grey", {0.5f, 0.5f, 0.5f, 1}}, {"red", {1, 0, 0, 1}},   {"bump", {0.5f, 0.5f, 1, 0.5f}},
 };
 
+const char *texture_constant_name(vec4 color)
+{
+    for (size_t i = 0; i < COUNT_OF(constants); i++)
+        if (vectors_equal(color, constants[i].color))
+            return constants[i].name;
+    return NULL;
+}
+
 int texture_color_use(const struct scene_reading *reading)
 {
     return reading->scene.linear ? TEXTURE_DECODED : 0;

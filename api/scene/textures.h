@@ -22,5 +22,7 @@ const struct found_texture *texture_find(struct scene_reading *reading, const st
 bool texture_bind(struct scene_reading *reading, const struct node *node, int use, struct sampler *sampler);
 /* The flag for a texture of colours in this scene. */
 int texture_color_use(const struct scene_reading *reading);
+/* The name of the texture that is this sRGB-encoded colour everywhere, or NULL. */
+const char *texture_constant_name(vec4 color);
 /* Reads the entries of `textures` that nothing has used. */
 bool textures_check_unused(struct scene_reading *reading);

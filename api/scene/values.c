@@ -71,10 +71,14 @@ static bool read_camera(struct scene_reading *reading, const struct node *node, 
            camera_read(reading, node, reading->scene.output.width, reading->scene.output.height, camera);
 }
 
-/* A property from 0 to 1 often serves as a switch, so it takes true and false too. */
+bool property_is_switch(const struct property *property)
+{
+    return property->type <= PROPERTY_INTEGER && property->low == 0 && property->high == 1;
+}
+
 static bool read_number(const struct node *node, const struct property *property, float *number)
 {
-    if (json_is_boolean(node->json) && property->low == 0 && property->high == 1) {
+    if (json_is_boolean(node->json) && property_is_switch(property)) {
         *number = json_is_true(node->json);
         return true;
     }
@@ -142,11 +146,6 @@ void values_copy(const struct program *from, const union value *source, const st
         if (index >= 0 && program_property(from, index)->type == property->type)
             target[i] = source[index];
     }
-}
-
-static bool vectors_equal(vec4 a, vec4 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
 }
 
 static bool samplers_equal(const struct sampler *a, const struct sampler *b)

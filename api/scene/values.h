@@ -7,6 +7,8 @@
 #define TILING_SUFFIX "_ST"
 
 bool property_is_texture(const struct property *property);
+/* A number from 0 to 1 often serves as a switch, so it takes true and false too. */
+bool property_is_switch(const struct property *property);
 /* The index in a pass's values of the property that a key names, or of the texture that it tiles; or -1. */
 int program_find_key(const struct program *program, const char *key, bool *is_tiling);
 

@@ -1,0 +1,1 @@
+$(BUILD)/api/openapi.o: api/openapi.json
