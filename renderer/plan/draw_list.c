@@ -76,6 +76,8 @@ struct draw *draw_create(struct draw_list *list, struct instance *instance, cons
         .at_far_plane = instance->is_skybox,
     };
     note_samplers(draw);
+    if (facts->needs_for)
+        draw->needs |= facts->needs_for(draw);
     return draw;
 }
 

@@ -41,7 +41,7 @@ struct surface {
     vfloat3 smooth_normal;              /* the mesh's own, along which shadow lookups are biased */
     vfloat3 albedo, specular, emission; /* preset to 0 */
     vfloat alpha, occlusion;            /* preset to 1 */
-    vfloat extra[16];                   /* the program's own, for its `light` */
+    vfloat extra[20];                   /* the program's own, for its `light` */
 };
 
 struct reflected {
@@ -55,7 +55,8 @@ struct light_list {
 
 struct program_code {
     unsigned needs;
-    int extra_count; /* how many of the surface's `extra` it uses */
+    unsigned (*needs_for)(const struct draw *draw); /* optional: more of them, for the draw's values */
+    int extra_count;                                /* how many of the surface's `extra` it uses */
     /* Optional. Runs for every pass, shadows included, with the camera's view in the draw. */
     void (*vertex)(const struct draw *draw, struct vertices *vertices);
     /* Optional: the lanes to keep. Runs for every pass, shadows included, and may read only the fragments'

@@ -6,6 +6,7 @@
 struct program_facts {
     const struct program_code *code;
     unsigned needs;
+    unsigned (*needs_for)(const struct draw *draw);
     bool moves_vertices, drops_fragments, takes_lights;
     bool fusable; /* its colour is linear in the light */
 };
