@@ -1,0 +1,40 @@
+"""seeds.py FOLDER: writes each fuzz target's seeds to FOLDER/TARGET/ and its dictionary to FOLDER/TARGET.dict.
+
+The output of fuzz-catalogue comes on standard input.
+"""
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import gltf_seeds
+import image_seeds
+import scene_seeds
+
+ROOT = Path(__file__).resolve().parents[2]
+TARGETS = {
+    "scene": (lambda: scene_seeds.seeds(json.load(sys.stdin)),
+              ["api/scene", "renderer/programs", "renderer/post", "renderer/mesh"]),
+    "gltf": (gltf_seeds.seeds, ["api/model/gltf"]),
+    "image": (image_seeds.seeds, ["api/image"]),
+}
+
+
+def words_in(folders):
+    """The one-word strings of the code, so that a new key or name needs no change here."""
+    code = "".join(path.read_text() for folder in folders for path in (ROOT / folder).rglob("*.[ch]"))
+    return sorted(set(re.findall(r'"([\w/]{1,48})"', code, re.ASCII)))
+
+
+def main(out):
+    shutil.rmtree(out, ignore_errors=True)
+    for target, (seeds, folders) in TARGETS.items():
+        (out / target).mkdir(parents=True)
+        for name, content in seeds():
+            (out / target / name).write_bytes(content)
+        (out / f"{target}.dict").write_text("".join(f'"{word}"\n' for word in words_in(folders)))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
