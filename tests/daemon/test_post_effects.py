@@ -148,3 +148,20 @@ def test_motion_blur(daemon, camera):
     x, y = pixel_grid()
     taps = [bilinear(PICTURE, x + 6 * share, y - 2 * share) for share in np.linspace(0, 0.75, 5)]
     assert_color(daemon.render(scene), np.mean(taps, axis=0))
+
+
+@pytest.mark.parametrize("width, height", [(1, 1), (17, 2), (2, 33)])
+def test_effects_that_reach_far_past_a_tiny_picture_leave_one_colour_alone(daemon, width, height):
+    camera = {"position": [0, 0, -5], "look_at": [9, 0, -9]}
+    post = [
+        {"effect": "gaussian_blur", "sigma": 1000},
+        {"effect": "bloom", "sigma": 7, "threshold": 1},
+        {"effect": "convolution", "kernel": [[1 / 225] * 15] * 15},
+        {"effect": "edge_detection"},
+        {"effect": "depth_normal_edges", "sample_distance": 64},
+        {"effect": "fog", "start": -9, "end": -9},
+        {"effect": "motion_blur", "previous_camera": camera, "shutter": 100},
+    ]
+    scene = flat_view([wall(paint("Unlit", _Color="#c84"), scale=99)], post=post,
+                      output={"width": width, "height": height})
+    assert_color(daemon.render(scene), np.array([12, 8, 4]) / 15)
