@@ -22,12 +22,13 @@ static int64_t deadline_ns(const struct render_task *task)
                             : CLOCK_NEVER;
 }
 
-static bool parse(struct render_task *task)
+/* `work` is NULL off the pool. */
+static bool parse(struct render_task *task, const struct workspace *work)
 {
     const int64_t year_ms = INT64_C(365) * 24 * 3600 * 1000; /* keeps the deadline from overflowing */
     struct api_outline outline = {.priority = PRIORITY_NORMAL};
     int64_t start_ns = clock_now_ns();
-    task->parsed = api_job_create(task->service->api, &task->request, &outline, &task->problem);
+    task->parsed = api_job_create_within(task->service->api, &task->request, work, &outline, &task->problem);
     task->stage_ms[STAGE_PARSE] = clock_ms(clock_now_ns() - start_ns);
     if (!task->parsed)
         return false;
@@ -72,7 +73,7 @@ static void run(void *context, const struct workspace *work)
     struct render_task *task = context;
     task->stage_ms[STAGE_QUEUE] =
         (double)task->waited_ms + clock_ms(clock_now_ns() - task->created_ns) - task->stage_ms[STAGE_PARSE];
-    if (!task->parsed && !(parse(task) && pool_job_revise(task->job, &task->demand)))
+    if (!task->parsed && !(parse(task, work) && pool_job_revise(task->job, &task->demand)))
         return;
     task->succeeded = api_job_run(task->parsed, work, &task->reply, &task->problem) && tag_reply(task, work);
     task->stage_ms[STAGE_PARSE] += task->reply.parse_ms;
@@ -118,6 +119,9 @@ static void forget_parsed(struct render_task *task)
     if (task->parsed)
         api_job_destroy(task->parsed);
     task->parsed = NULL;
+    if (task->tree_bytes)
+        pool_release(task->service->pool, task->tree_bytes);
+    task->tree_bytes = 0;
 }
 
 static void finish(void *context, enum pool_outcome outcome)
@@ -147,9 +151,16 @@ bool render_task_create(struct render_task *task, struct service *service)
                                                                    .beyond_queue = task->beyond_queue});
     if (!task->job)
         return problem_set(&task->problem, FAULT_UNAVAILABLE, "memory ran out");
-    if (task->request.action == API_PREVIEW || task->request.body.size <= INLINE_PARSE_BYTES)
-        return parse(task);
-    size_t estimate = MAX(task->request.body.size * TREE_BYTES_PER_TEXT_BYTE, UNPARSED_JOB_BYTES);
+    if (task->request.action == API_PREVIEW)
+        return parse(task, NULL);
+    size_t tree_bytes = task->request.body.size * TREE_BYTES_PER_TEXT_BYTE;
+    if (task->request.body.size <= INLINE_PARSE_BYTES) {
+        if (!pool_hold(service->pool, tree_bytes)) /* the tree waits in the queue, outside any grant */
+            return explain_outcome(task, POOL_CROWDED_OUT);
+        task->tree_bytes = tree_bytes;
+        return parse(task, NULL);
+    }
+    size_t estimate = MAX(tree_bytes, UNPARSED_JOB_BYTES);
     size_t fair_share = pool_hold_limit(service->pool); /* a guess alone must not get the job refused */
     task->demand = (struct pool_demand){PRIORITY_NORMAL, deadline_ns(task), MIN(estimate, fair_share)};
     return true;

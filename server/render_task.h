@@ -30,6 +30,7 @@ struct render_task {
     /* Private. */
     struct service *service;
     struct api_job *parsed;
+    size_t tree_bytes;
     struct pool_demand demand;
     int64_t created_ns, timeout_ms;
     bool succeeded;

@@ -48,7 +48,7 @@ static bool find_file_name(const char *disposition, char name[HEADER_BYTES])
 {
     const char *quote = find_parameter(disposition, "filename*", name) ? strchr(name, '\'') : NULL;
     if (quote && (quote = strchr(quote + 1, '\''))) { /* CHARSET'LANGUAGE'PERCENT-ENCODED */
-        memmove(name, quote + 1, strlen(quote));
+        memmove(name, quote + 1, strlen(quote + 1) + 1);
         MHD_http_unescape(name);
         return true;
     }

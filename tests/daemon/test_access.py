@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from harness import BINARY, Daemon, Reply, multipart
 from scenes import assert_color
-from traffic import assert_problem, connect, flat_color, read_reply, send_head, wait_for_log, wait_for_metrics, wait_until
+from traffic import (assert_problem, connect, flat_color, read_reply, send_head, wait_for_log, wait_for_metrics,
+                     wait_until)
 
 MIB = 1 << 20
 

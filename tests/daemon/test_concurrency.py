@@ -17,7 +17,8 @@ SHADOWED = {"output": {"width": 200, "height": 150}, "post": [{"effect": "gaussi
 def render_own_color(daemon, chance):
     level = chance.randrange(256)
     scene = flat_color(f"#{level:02x}0000", chance.choice([8, 100, 400]))
-    scene |= {"job": {"priority": chance.choice(["low", "normal", "high"])}, "comment": " " * chance.choice([0, 50_000])}
+    scene["job"] = {"priority": chance.choice(["low", "normal", "high"])}
+    scene["comment"] = " " * chance.choice([0, 50_000])
     assert_color(daemon.render(scene), (level / 255, 0, 0), steps=0)
 
 
