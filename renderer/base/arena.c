@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { GRANT_STEP = 1 << 20 };
+enum { GRANT_STEP = 1 << 20, SMALL_PAGE_BYTES = 1 << 20 };
 
 #ifdef __SANITIZE_ADDRESS__
 enum { RED_ZONE = 16 };
@@ -41,6 +41,10 @@ struct arena *arena_create(size_t capacity_bytes)
         free(arena);
         return NULL;
     }
+    /* Pictures and shadow maps are written tile by tile, which in small pages misses the TLB on every row. A
+     * small job stays in small pages, and a refusal costs only speed. */
+    if (arena->capacity > SMALL_PAGE_BYTES)
+        madvise(arena->base + SMALL_PAGE_BYTES, arena->capacity - SMALL_PAGE_BYTES, MADV_HUGEPAGE);
     return arena;
 }
 

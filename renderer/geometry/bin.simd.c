@@ -123,7 +123,9 @@ KERNEL void bin_triangles(struct binner *binner, int first, int end)
     const struct grid *grid = binner->grid;
     struct bin_scratch *scratch = binner->scratch;
     vint triangles = int_min(lane_numbers() + first, end - 1);
-    struct projected t = project_triangles(binner->geometry, triangles, grid);
+    vint corners[3];
+    load_corners(binner->geometry->mesh, triangles, corners);
+    struct projected t = project_triangles(binner->geometry, corners, grid);
     struct pixel_box box = pixels_touched(&t, grid, 0, 0, grid->width, grid->height);
     unsigned present = first_lanes((size_t)(end - first));
     unsigned clipped = present & ~mask_bits(t.unclipped | t.behind);

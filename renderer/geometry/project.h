@@ -39,13 +39,11 @@ KERNEL vint snap(vfloat pixels, vmask valid, int size)
     return vround_int(pick(valid, pixels * (float)SUBPIXEL_ONE, 0.0f)) + size * (SUBPIXEL_ONE / 2);
 }
 
-KERNEL struct projected project_triangles(const struct geometry *geometry, vint triangles,
+KERNEL struct projected project_triangles(const struct geometry *geometry, const vint corners[3],
                                           const struct grid *grid)
 {
     const float(*m)[4] = geometry->to_clip.m;
     struct projected out = {.unclipped = mask_from_bits(ALL_LANES), .behind = mask_from_bits(ALL_LANES)};
-    vint corners[3];
-    load_corners(geometry->mesh, triangles, corners);
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         vfloat row[4];

@@ -25,6 +25,7 @@ struct fragments {
     vmask back_face;
     vcolor color; /* only if the draw has_colors */
     struct texcoord uv, uv2;
+    vcolor main_texel;            /* only if _MainTex has a texture; texture_of gives it */
     vfloat3 tangent, bitangent;   /* along +u, and towards the texture's top */
     vfloat3 normal_dx, normal_dy; /* the normal's change over one pixel */
     vfloat weights[3];
@@ -60,7 +61,8 @@ struct program_code {
     /* Optional. Runs for every pass, shadows included, with the camera's view in the draw. */
     void (*vertex)(const struct draw *draw, struct vertices *vertices);
     /* Optional: the lanes to keep. Runs for every pass, shadows included, and may read only the fragments'
-     * uv, uv2 and color. A cutout pass tests the albedo's alpha as well, unless `own_cutout` is set. */
+     * uv, uv2, color and main_texel. A cutout pass tests the albedo's alpha as well, unless `own_cutout` is
+     * set. */
     vmask (*keep)(const struct draw *draw, const struct fragments *in);
     bool own_cutout;
     void (*surface)(const struct draw *draw, const struct fragments *in, struct surface *out);
@@ -112,6 +114,8 @@ KERNEL vcolor texture_of(const struct draw *draw, int property, const struct fra
     const struct sampler *sampler = sampler_at(draw, property);
     if (!sampler->texture)
         return (vcolor){splat3(vec4_xyz(sampler->constant)), vf(sampler->constant.w)};
+    if (property == P_MAIN_TEX)
+        return in->main_texel;
     struct texcoord at = texcoord_for(sampler, in);
     vcolor texel;
     sample_filtered(sampler, &at, &texel);

@@ -8,6 +8,8 @@
  */
 enum raster_kind { RASTER_DEPTH, RASTER_OPAQUE, RASTER_GENERAL };
 
+enum { COLD_MESH_BYTES = 1 << 20 }; /* a larger mesh is unlikely to be in the core's cache */
+
 /* One triangle over one block, at the pixels' centres. */
 struct block_walk {
     vint edge[3];
@@ -198,21 +200,39 @@ static void raster_clipped(struct tile *tile, int32_t triangle)
     }
 }
 
-void raster_triangles(struct tile *tile, const int32_t *triangles, int count)
+KERNEL void raster_vector(struct tile *tile, vint binned, const vint corners[3], unsigned lanes)
 {
-    for (int first = 0; first < count && !tile->overlapped; first += LANES) {
-        unsigned lanes = first_lanes((size_t)(count - first));
-        vint binned = int_pick(mask_from_bits(lanes), (vint)vload(triangles + first), triangles[first]);
-        vint numbers = binned & TRIANGLE_MASK;
-        struct projected t = project_triangles(tile->draw->geometry, numbers, tile->grid);
-        FOR_EACH_BIT(lane, lanes & ~mask_bits(int_equal(binned, numbers))) {
-            unsigned earlier = lanes & first_lanes(lane);
-            if (earlier)
-                raster_lanes(tile, &t, numbers, earlier);
-            raster_clipped(tile, numbers[lane]);
-            lanes &= ~first_lanes(lane + 1);
-        }
-        if (lanes)
-            raster_lanes(tile, &t, numbers, lanes);
+    vint numbers = binned & TRIANGLE_MASK;
+    struct projected t = project_triangles(tile->draw->geometry, corners, tile->grid);
+    FOR_EACH_BIT(lane, lanes & ~mask_bits(int_equal(binned, numbers))) {
+        unsigned earlier = lanes & first_lanes(lane);
+        if (earlier)
+            raster_lanes(tile, &t, numbers, earlier);
+        raster_clipped(tile, numbers[lane]);
+        lanes &= ~first_lanes(lane + 1);
+    }
+    if (lanes)
+        raster_lanes(tile, &t, numbers, lanes);
+}
+
+/* Each step runs ahead of the next, so that a large mesh's indices and vertices arrive before they are used.
+ */
+void raster_triangles(struct tile *tile, int32_t *triangles, int count)
+{
+    const struct mesh *mesh = tile->draw->geometry->mesh;
+    vint corners[RASTER_TRIANGLES / LANES + 1][3];
+    bool cold = mesh->size_bytes > COLD_MESH_BYTES;
+    int vectors = (count + LANES - 1) / LANES;
+    vstore(triangles + count, (vfloat)vi(triangles[0]));
+    for (int i = 0; i < count && cold; i += 2)
+        __builtin_prefetch(mesh->indices + 3 * (size_t)(triangles[i] & TRIANGLE_MASK));
+    for (int i = 0; i <= vectors && !tile->overlapped; i++) {
+        if (i < vectors)
+            load_corners(mesh, (vint)vload(triangles + i * LANES) & TRIANGLE_MASK, corners[i]);
+        for (int k = 0; k < 3 && cold && i < vectors; k++)
+            prefetch_lanes(mesh->vertices, &corners[i][k], sizeof(struct vertex) / 4, 0, 1);
+        if (i)
+            raster_vector(tile, (vint)vload(triangles + (i - 1) * LANES), corners[i - 1],
+                          first_lanes((size_t)(count - (i - 1) * LANES)));
     }
 }

@@ -22,6 +22,7 @@ enum {
     NOTHING_PENDING = -1,
     DRAW_SLOTS = (1 << (32 - TRIANGLE_BITS)) - 1,
 
+    RASTER_TRIANGLES = 512,
     QUEUE_FRAGMENTS = 256,
     QUEUE_ROOM = QUEUE_FRAGMENTS + LANES,
 };
@@ -107,8 +108,9 @@ KERNEL vcolor clear_color(const struct tile *tile)
     return (vcolor){splat3(tone->background), vf(tone->clear_alpha)};
 }
 
-/* Rasterizes binned triangles of the tile's current draw. The array may be read a vector past its end. */
-void raster_triangles(struct tile *tile, const int32_t *triangles, int count) SIMD_SYMBOL(raster_triangles);
+/* Rasterizes binned triangles of the tile's current draw: at least one, and fewer than RASTER_TRIANGLES +
+ * LANES. The array has room for a vector past its end. */
+void raster_triangles(struct tile *tile, int32_t *triangles, int count) SIMD_SYMBOL(raster_triangles);
 
 /* Shades and blends all that is pending. */
 void tile_flush(struct tile *tile) SIMD_SYMBOL(tile_flush);

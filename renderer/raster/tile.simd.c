@@ -85,7 +85,7 @@ static void begin_draw(struct tile *tile, const struct draw *draw)
 static void run_draw(struct tile *tile, const struct draw *draw, const struct command *first,
                      const struct command *end)
 {
-    int32_t joined[3 * LANES] = {0};
+    int32_t joined[RASTER_TRIANGLES + 2 * LANES];
     int count = 0;
     begin_draw(tile, draw);
     for (const struct command *command = first; command < end; command++) {
@@ -93,16 +93,16 @@ static void run_draw(struct tile *tile, const struct draw *draw, const struct co
         for (int done = 0; done < run->count; done += LANES) {
             vstore(joined + count, vload(run->triangles + done));
             count += min_int(LANES, run->count - done);
-            if (count < LANES)
+            if (count < RASTER_TRIANGLES)
                 continue;
-            raster_triangles(tile, joined, LANES);
-            vstore(joined, vload(joined + LANES));
-            count -= LANES;
+            if (workspace_stopped(tile->job->work))
+                return;
+            raster_triangles(tile, joined, count);
+            count = 0;
         }
-        if (run->count > 256 && workspace_stopped(tile->job->work))
-            return;
     }
-    raster_triangles(tile, joined, count);
+    if (count)
+        raster_triangles(tile, joined, count);
 }
 
 static void run_commands(struct tile *tile, const struct command *first, const struct command *end)

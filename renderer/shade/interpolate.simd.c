@@ -246,6 +246,11 @@ vmask shade_keeps(const struct draw *draw, int triangle, int x, int y)
     in.y = to_float(lane_y() + y) + 0.5f;
     share_corners(&corners, draw->geometry->mesh, triangle);
     interpolate(draw, corners, true, true, &in);
+    const struct sampler *albedo = sampler_at(draw, P_MAIN_TEX);
+    if (albedo->texture) {
+        struct texcoord at = texcoord_for(albedo, &in);
+        sample_filtered(albedo, &at, &in.main_texel);
+    }
     vmask kept = draw->code->keep ? draw->code->keep(draw, &in) : mask_from_bits(ALL_LANES);
     if (draw->pass->cutout && !draw->code->own_cutout)
         kept &= ~less(albedo_of(draw, &in).a, number_of(draw, P_CUTOFF));

@@ -13,6 +13,9 @@ vmask shade_keeps(const struct draw *draw, int triangle, int x, int y) SIMD_SYMB
 /* Shades a queue into the tile's `shaded`. */
 void shade_queue(struct tile *tile, struct queue *queue) SIMD_SYMBOL(shade_queue);
 
+/* Starts loading the texels that a light's shadow lookups will need near these positions. */
+void shadow_prefetch(const struct bound_light *bound, const vfloat3 *position) SIMD_SYMBOL(shadow_prefetch);
+
 /* Ambient, environment, harmonic, lightmap and per-vertex light. Per-vertex specular goes to the emission. */
 void shade_indirect(const struct draw *draw, const struct fragments *in, struct unlit_point *point)
     SIMD_SYMBOL(shade_indirect);

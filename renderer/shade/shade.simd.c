@@ -101,6 +101,22 @@ KERNEL void store_color(struct tile *tile, int at, vcolor color)
     vstore(&tile->shaded[3][at], color.a);
 }
 
+/* Reads _MainTex for a group, and sends for the main light's shadow texels: these are the lookups that most
+ * often miss the cache. */
+KERNEL void read_ahead(const struct draw *draw, struct fragments *fragments, int count)
+{
+    const struct sampler *albedo = sampler_at(draw, P_MAIN_TEX);
+    struct lookup lookups[GROUP_VECTORS];
+    for (int i = 0; i < count && albedo->texture; i++) {
+        struct texcoord at = texcoord_for(albedo, &fragments[i]);
+        sample_begin(albedo, &at, &lookups[i]);
+    }
+    for (int i = 0; i < count && draw->shadowed && draw->light_count; i++)
+        shadow_prefetch(draw->lights[0], &fragments[i].position);
+    for (int i = 0; i < count && albedo->texture; i++)
+        sample_finish(albedo->texture, &lookups[i], &fragments[i].main_texel);
+}
+
 static void shade_group(struct tile *tile, const struct queue *queue, int first, int count)
 {
     const struct draw *draw = queue->draw;
@@ -111,6 +127,7 @@ static void shade_group(struct tile *tile, const struct queue *queue, int first,
         shade_interpolate(draw, (vint)vload(queue->triangles + at), (places & 0xff) + tile->left,
                           (places >> 8 & 0xff) + tile->top, &fragments[i]);
     }
+    read_ahead(draw, fragments, count);
     for (int i = 0; i < count; i++)
         describe_point(draw, &fragments[i], &points[i]);
 

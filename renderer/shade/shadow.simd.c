@@ -1,5 +1,6 @@
 /* Shadow map lookups. A map has an empty or overlapping margin as wide as its filter, so taps are clamped. */
 #include "renderer/programs/lights.h"
+#include "renderer/shade/shade.h"
 
 /* x and y are in texels from the map's top left. */
 KERNEL vfloat3 map_point(const struct shadow_map *map, vfloat3 position)
@@ -36,6 +37,18 @@ KERNEL vfloat lit_soft(const struct shadow_map *map, vfloat3 p)
                   pick(less_equal(p.z, row[1]), 1.0f, 0.0f);
     }
     return (lerp(sums[0], sums[2], fy) + sums[1]) * 0.25f;
+}
+
+void shadow_prefetch(const struct bound_light *bound, const vfloat3 *position)
+{
+    if (bound->map_count != 1 || !bound->maps->depths)
+        return;
+    vfloat3 p = map_point(bound->maps, *position);
+    int side = bound->maps->view.width;
+    /* The lanes take turns at the filter's three rows. */
+    vint line = to_int(vclamp(p.y - 1.0f, 0.0f, (float)side - 3)) + lane_numbers() % 3;
+    vint texel = line * side + to_int(vclamp(p.x, 0.0f, (float)side - 1));
+    prefetch_lanes(bound->maps->depths, &texel, sizeof(float), 0, 1);
 }
 
 KERNEL vfloat tent(vfloat distance, float radius)

@@ -131,6 +131,15 @@ KERNEL vfloat gather(const float *base, vint index)
     return v;
 }
 
+/* Starts loading what gather4 would read in every step-th lane. */
+KERNEL void prefetch_lanes(const void *base, const vint *index, size_t unit, int first, int step)
+{
+    const volatile uint32_t *at = (const volatile uint32_t *)index; /* from memory, as in gather4 */
+#pragma GCC unroll 16
+    for (int lane = first; lane < LANES; lane += step)
+        __builtin_prefetch((const char *)base + at[lane] * unit);
+}
+
 /* Denormals are slow, and a task must not depend on its thread's mode. Call this at the start of a task, and
  * give the result to denormals_restore at its end. */
 KERNEL uint64_t denormals_flush(void)

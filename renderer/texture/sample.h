@@ -11,6 +11,26 @@ struct texcoord {
     vfloat du_dx, dv_dx, du_dy, dv_dy;
 };
 
+/* The four texels around a place: two neighbours in each of two rows. */
+struct footprint {
+    vint upper, lower; /* the left texel's index */
+    vint across, down; /* the right and lower weights, of 2^15 */
+};
+
+/* A filtered lookup whose texels are on their way into the cache. */
+struct lookup {
+    struct footprint fine, coarse;
+    vint weight; /* of the coarser level, of 2^15 */
+    bool between;
+};
+
+/* sample_filtered in two steps, for a sampler with a texture. Beginning several lookups before finishing any
+ * lets their cache misses overlap. */
+void sample_begin(const struct sampler *sampler, const struct texcoord *at, struct lookup *lookup)
+    SIMD_SYMBOL(sample_begin);
+void sample_finish(const struct texture *texture, const struct lookup *lookup, vcolor *out)
+    SIMD_SYMBOL(sample_finish);
+
 /* Filters as the sampler says, choosing levels from the derivatives. */
 void sample_filtered(const struct sampler *sampler, const struct texcoord *at, vcolor *out)
     SIMD_SYMBOL(sample_filtered);

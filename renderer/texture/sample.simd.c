@@ -9,12 +9,6 @@ struct place {
     bool repeat_u, repeat_v, nearest, cube;
 };
 
-/* The four texels around a place: two neighbours in each of two rows. */
-struct footprint {
-    vint upper, lower; /* the left texel's index */
-    vint across, down; /* the right and lower weights, of WEIGHT_ONE */
-};
-
 /* Four 15-bit channels, two to a lane. */
 struct packed_color {
     vshort rg, ba;
@@ -83,13 +77,11 @@ KERNEL struct packed_color mix_row(const struct texture *texture, vint index, vs
                       (struct packed_color){(vshort)pair[2], (vshort)pair[3]}, weight);
 }
 
-KERNEL struct packed_color bilinear_packed(const struct texture *texture, const struct place *place,
-                                           vint level)
+KERNEL struct packed_color bilinear_packed(const struct texture *texture, const struct footprint *at)
 {
-    struct footprint at = footprint_of(texture, place, level);
-    vshort across = both_halves(at.across);
-    return mix_packed(mix_row(texture, at.upper, across), mix_row(texture, at.lower, across),
-                      both_halves(at.down));
+    vshort across = both_halves(at->across);
+    return mix_packed(mix_row(texture, at->upper, across), mix_row(texture, at->lower, across),
+                      both_halves(at->down));
 }
 
 KERNEL vcolor mix_colors(vcolor a, vcolor b, vfloat weight)
@@ -104,41 +96,51 @@ KERNEL vcolor float_texel(const struct texture *texture, vint index)
     return (vcolor){{c[0], c[1], c[2]}, c[3]};
 }
 
-static vcolor bilinear_float(const struct texture *texture, const struct place *place, vint level)
+static vcolor bilinear_float(const struct texture *texture, const struct footprint *at)
 {
-    struct footprint at = footprint_of(texture, place, level);
-    vfloat across = to_float(at.across) * (1.0f / WEIGHT_ONE), down = to_float(at.down) * (1.0f / WEIGHT_ONE);
-    return mix_colors(mix_colors(float_texel(texture, at.upper), float_texel(texture, at.upper + 1), across),
-                      mix_colors(float_texel(texture, at.lower), float_texel(texture, at.lower + 1), across),
-                      down);
+    vfloat across = to_float(at->across) * (1.0f / WEIGHT_ONE),
+           down = to_float(at->down) * (1.0f / WEIGHT_ONE);
+    return mix_colors(
+        mix_colors(float_texel(texture, at->upper), float_texel(texture, at->upper + 1), across),
+        mix_colors(float_texel(texture, at->lower), float_texel(texture, at->lower + 1), across), down);
 }
 
 /* `level` is within the texture's. A weight of 0 changes nothing, so the second level can be skipped. */
-KERNEL vcolor read_levels(const struct texture *texture, const struct place *place, vfloat level)
+KERNEL void locate(const struct texture *texture, const struct place *place, vfloat level, struct lookup *out)
 {
-    vint fixed = to_int(level * (float)WEIGHT_ONE), fine = fixed >> WEIGHT_BITS,
-         weight = fixed & (WEIGHT_ONE - 1);
-    vint coarse = int_min(fine + 1, texture->levels - 1);
-    bool between = any(int_less(0, weight));
+    vint fixed = to_int(level * (float)WEIGHT_ONE), fine = fixed >> WEIGHT_BITS;
+    out->weight = fixed & (WEIGHT_ONE - 1);
+    out->between = any(int_less(0, out->weight));
+    out->fine = footprint_of(texture, place, fine);
+    if (out->between)
+        out->coarse = footprint_of(texture, place, int_min(fine + 1, texture->levels - 1));
+}
+
+void sample_finish(const struct texture *texture, const struct lookup *lookup, vcolor *out)
+{
     if (texture->format == TEXELS_FLOAT) {
-        vcolor color = bilinear_float(texture, place, fine);
-        if (between)
-            color = mix_colors(color, bilinear_float(texture, place, coarse),
-                               to_float(weight) * (1.0f / WEIGHT_ONE));
-        return color;
+        *out = bilinear_float(texture, &lookup->fine);
+        if (lookup->between)
+            *out = mix_colors(*out, bilinear_float(texture, &lookup->coarse),
+                              to_float(lookup->weight) * (1.0f / WEIGHT_ONE));
+        return;
     }
-    struct packed_color color = bilinear_packed(texture, place, fine);
-    if (between)
-        color = mix_packed(color, bilinear_packed(texture, place, coarse), both_halves(weight));
+    struct packed_color color = bilinear_packed(texture, &lookup->fine);
+    if (lookup->between)
+        color = mix_packed(color, bilinear_packed(texture, &lookup->coarse), both_halves(lookup->weight));
     const float unit = 1.0f / TEXEL_ONE;
-    return (vcolor){{to_float((vint)color.rg & 0xffff) * unit, to_float((vint)color.rg >> 16) * unit,
+    *out = (vcolor){{to_float((vint)color.rg & 0xffff) * unit, to_float((vint)color.rg >> 16) * unit,
                      to_float((vint)color.ba & 0xffff) * unit},
                     to_float((vint)color.ba >> 16) * unit};
 }
 
 static vcolor read_place(const struct texture *texture, const struct place *place, vfloat level)
 {
-    return read_levels(texture, place, level);
+    struct lookup lookup;
+    vcolor color;
+    locate(texture, place, level, &lookup);
+    sample_finish(texture, &lookup, &color);
+    return color;
 }
 
 KERNEL vcolor constant_of(const struct sampler *sampler)
@@ -157,16 +159,35 @@ KERNEL vfloat level_of(const struct texture *texture, const struct texcoord *at)
     return vmin(0.5f * log, (float)(texture->levels - 1));
 }
 
+KERNEL void locate_filtered(const struct sampler *sampler, const struct texcoord *at, struct lookup *out)
+{
+    struct place place = place_of(sampler, at->u, at->v, sampler->wrap_u, sampler->wrap_v);
+    locate(sampler->texture, &place,
+           sampler->filter == FILTER_TRILINEAR ? level_of(sampler->texture, at) : vf(0.0f), out);
+}
+
+void sample_begin(const struct sampler *sampler, const struct texcoord *at, struct lookup *lookup)
+{
+    const void *texels = sampler->texture->texels;
+    locate_filtered(sampler, at, lookup);
+    if (sampler->texture->format == TEXELS_FLOAT)
+        return;
+    /* Neighbours mostly share cache lines, so some of the rows stand for all. */
+    prefetch_lanes(texels, &lookup->fine.lower, 4 * sizeof(int16_t), 0, 1);
+    prefetch_lanes(texels, &lookup->fine.upper, 4 * sizeof(int16_t), 1, 2);
+    if (lookup->between)
+        prefetch_lanes(texels, &lookup->coarse.lower, 4 * sizeof(int16_t), 0, 3);
+}
+
 void sample_filtered(const struct sampler *sampler, const struct texcoord *at, vcolor *out)
 {
-    const struct texture *texture = sampler->texture;
-    if (!texture) {
+    struct lookup lookup;
+    if (!sampler->texture) {
         *out = constant_of(sampler);
         return;
     }
-    struct place place = place_of(sampler, at->u, at->v, sampler->wrap_u, sampler->wrap_v);
-    *out =
-        read_levels(texture, &place, sampler->filter == FILTER_TRILINEAR ? level_of(texture, at) : vf(0.0f));
+    locate_filtered(sampler, at, &lookup);
+    sample_finish(sampler->texture, &lookup, out);
 }
 
 vcolor sample_base(const struct sampler *sampler, vfloat u, vfloat v)
