@@ -15,16 +15,19 @@ static const struct {
     vec3 toward;
     float alone, with_environment; /* intensities in linear light */
 } rig_lights[RIG_LIGHT_COUNT] = {
-    {"key", {-0.5f, 0.6f, 0.62f}, 0.72f, 0.35f},
+    {"key", {-0.5f, 0.6f, 0.62f}, 0.62f, 0.45f},
     {"fill", {0.8f, 0.05f, 0.55f}, 0.16f, 0.05f},
-    {"rim", {0.45f, 0.55f, -0.75f}, 0.3f, 0.15f},
+    {"rim", {0.45f, 0.55f, -0.75f}, 0.25f, 0.08f},
 };
 
 #define RIG_AMBIENT 0.1f
+#define RIG_ENVIRONMENT 0.68f
+#define MODEL_LIGHTS_ENVIRONMENT 0.1f /* beside a model's own lights, just enough to keep metals from black \
+                                       */
 /* A steep key light keeps the floor's shadow under the subject, and so inside the picture. */
-#define FLOOR_LIGHT_LEAN 0.3f
+#define FLOOR_LIGHT_LEAN 0.22f
 
-enum { FLOOR_SHADOW_RESOLUTION = 256, FLOOR_SHADOW_SOFTNESS = 8 };
+enum { FLOOR_SHADOW_RESOLUTION = 128, FLOOR_SHADOW_SOFTNESS = 7 };
 
 /* Metals show only what they reflect. */
 static bool needs_environment(const struct snapshot *snapshot)
@@ -124,7 +127,7 @@ bool rig_add(struct scene_reading *reading)
         if (!environment_use_studio(reading))
             return false;
         reading->rig.turns_environment = true;
-        scene->environment_intensity = reading->rig.lit ? 0.8f : 0.1f;
+        scene->environment_intensity = reading->rig.lit ? RIG_ENVIRONMENT : MODEL_LIGHTS_ENVIRONMENT;
     }
     if (reading->rig.lit && !scene->environment && !node_has(&reading->sections.settings, "ambient")) {
         float ambient = scene->linear ? RIG_AMBIENT : 2 * RIG_AMBIENT;

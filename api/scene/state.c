@@ -169,7 +169,8 @@ void state_settle(const struct node *object, struct render_state *state)
 {
     struct node blend = node_member(object, "blend"), operation = node_member(object, "blend_op");
     bool off = blend.json ? node_is(&blend, "Off") : overwrites(state);
-    if (off && (state->color.op != BLEND_ADD || state->alpha.op != BLEND_ADD)) {
+    if (off && (blend.json || operation.json) &&
+        (state->color.op != BLEND_ADD || state->alpha.op != BLEND_ADD)) {
         node_warn(&operation, "has no effect while blend is Off");
         state->color.op = state->alpha.op = BLEND_ADD;
     }

@@ -73,6 +73,18 @@ static void destroy_texture(void *texture)
     texture_destroy(texture);
 }
 
+/* Gives the texture the key's identity, and its texels if the cache has them. They count towards the limit
+ * once, however often the scene repeats them. */
+static bool recall_texture(struct load *load, const struct cache_key *key, double texels,
+                           struct found_texture *found)
+{
+    memcpy(found->identity, key->identity, sizeof found->identity);
+    if ((found->sampler.texture = load_held(load, key)))
+        return true;
+    found->sampler.texture = load_cached(load, key);
+    return load_count_texels(load, texels);
+}
+
 static bool cache_texture(struct load *load, const struct cache_key *key, struct texture *texture,
                           struct found_texture *found)
 {
@@ -81,24 +93,16 @@ static bool cache_texture(struct load *load, const struct cache_key *key, struct
     return found->sampler.texture != NULL;
 }
 
-/* Gives the texture the key's identity, and its texels if the cache has them. */
-static bool recall_texture(struct load *load, const struct cache_key *key, struct found_texture *found)
-{
-    memcpy(found->identity, key->identity, sizeof found->identity);
-    found->sampler.texture = load_cached(load, key);
-    return found->sampler.texture != NULL;
-}
-
 static bool make_from_pattern(struct scene_reading *reading, struct pattern *pattern, int use,
                               struct found_texture *found)
 {
+    struct load *load = reading->load;
     struct cache_key key = {.variant = "pattern"};
     pattern->decoded = use & TEXTURE_DECODED;
-    if (!load_count_texels(reading->load, (double)pattern->width * pattern->height))
-        return false;
     pattern_identify(pattern, key.identity);
-    return recall_texture(reading->load, &key, found) ||
-           cache_texture(reading->load, &key, pattern_create_texture(pattern, reading->load->work), found);
+    return recall_texture(load, &key, (double)pattern->width * pattern->height, found) &&
+           (found->sampler.texture ||
+            cache_texture(load, &key, pattern_create_texture(pattern, load->work), found));
 }
 
 static bool make_from_file(struct scene_reading *reading, const struct node *node, const struct node *others,
@@ -131,9 +135,9 @@ static bool make_cube(struct scene_reading *reading, const struct found_texture 
     }
     sha256_digest(&hash, sizeof key.identity, key.identity);
     struct load *load = reading->load;
-    if (!load_count_texels(load, (double)CUBE_FACES * side * side))
+    if (!recall_texture(load, &key, (double)CUBE_FACES * side * side, cube))
         return false;
-    return recall_texture(load, &key, cube) ||
+    return cube->sampler.texture ||
            cache_texture(load, &key,
                          count == 1 ? texture_create_cube_from_panorama(flat[0], load->work)
                                     : texture_create_cube(flat, load->work),
