@@ -59,8 +59,8 @@ struct api_job *api_job_create_within(struct api *api, const struct api_request 
     *job = (struct api_job){.api = api, .request = request, .charged = work ? work->arena : NULL};
     *outline = (struct api_outline){.priority = PRIORITY_NORMAL};
     job->document = request->action == API_PREVIEW ? preview_document(request, problem)
-                                                   : json_parse_measured(request->body, &api->limits, work,
-                                                                         &job->document_bytes, problem);
+                                                   : json_parse_limited(request->body, &api->limits, work,
+                                                                        &job->document_bytes, problem);
     if (!job->document || !scene_outline(job->document, &api->limits, outline, problem)) {
         if (request->action == API_PREVIEW)
             preview_blame(problem);
@@ -163,7 +163,7 @@ static bool run(struct api_job *job, struct load *load, struct api_reply *reply)
     }
     struct picture picture;
     enum buffer buffer;
-    if (!frames_render(load, reading, &delivery, &picture, &buffer))
+    if (!frames_render(reading, &delivery, &picture, &buffer))
         return false;
     if (picture.lights_demoted && delivery.warn_of_demotion)
         warnings_add(&reply->warnings,

@@ -67,6 +67,7 @@ struct api_outline {
     enum job_priority priority;
     int64_t timeout_ms;     /* 0 if not given */
     size_t estimated_bytes; /* of memory, from the picture, the shadow maps and the request's size */
+    size_t pixel_count;     /* of all frames: the best early sign of how long it takes */
 };
 
 /* A request whose JSON or options are parsed, with no file opened yet. It borrows the request. */

@@ -1,12 +1,33 @@
 #include "api/frames.h"
 
+#include "api/scene/reading.h"
+
+#include <stdio.h>
 #include <string.h>
 
 enum { PIXEL_BYTES = 4 };
 
-static bool draw(struct load *load, const struct scene *scene, const struct workspace *work,
+/* A named texture's name is its key. One that is written in place has its pointer, less the first slash. */
+static bool refuse_cycle(struct scene_reading *reading, const char *name)
+{
+    struct problem *problem = reading->load->problem;
+    problem_set(
+        problem, FAULT_BAD_SCENE,
+        "render textures form a cycle: the camera of \"%.200s\" sees something that needs that texture",
+        name);
+    struct node texture = node_member(&reading->sections.textures, name),
+                camera = node_member(&texture, "camera");
+    if (camera.json)
+        return node_blame(&camera);
+    snprintf(problem->pointer, sizeof problem->pointer, "/%s/camera", name);
+    problem->has_pointer = true;
+    return false;
+}
+
+static bool draw(struct scene_reading *reading, const struct scene *scene, const struct workspace *work,
                  struct picture *picture)
 {
+    struct load *load = reading->load;
     *picture = (struct picture){0};
     switch (render_picture(scene, work, picture)) {
     case RENDER_OK:
@@ -18,10 +39,7 @@ static bool draw(struct load *load, const struct scene *scene, const struct work
             "named grab is shared by all that use it",
             scene->max_grabs);
     case RENDER_TEXTURE_CYCLE:
-        return problem_set(
-            load->problem, FAULT_BAD_SCENE,
-            "the render texture \"%.200s\" depends on itself: its camera sees something that needs it",
-            picture->culprit ? picture->culprit->name : "");
+        return refuse_cycle(reading, picture->culprit->name);
     default:
         return load_failed(load);
     }
@@ -59,10 +77,10 @@ int frames_columns(const struct delivery *delivery)
 }
 
 /* Draws the scene once into the cells from `first` up to `end`, and keeps none of the renderer's memory. */
-static bool fill_cells(struct load *load, const struct scene *scene, const struct delivery *delivery,
-                       int first, int end, struct picture *sheet)
+static bool fill_cells(struct scene_reading *reading, const struct scene *scene,
+                       const struct delivery *delivery, int first, int end, struct picture *sheet)
 {
-    struct workspace work = *load->work;
+    struct workspace work = *reading->load->work;
     struct frame_runner runner = {{work.runner->slots, run_on_outer, outer_stopped, report_share},
                                   work.runner,
                                   first,
@@ -70,7 +88,7 @@ static bool fill_cells(struct load *load, const struct scene *scene, const struc
     work.runner = &runner.runner;
     size_t mark = arena_used(work.arena), columns = (size_t)frames_columns(delivery);
     struct picture frame;
-    if (!draw(load, scene, &work, &frame))
+    if (!draw(reading, scene, &work, &frame))
         return false;
     size_t row_bytes = (size_t)frame.width * PIXEL_BYTES, height = (size_t)frame.height;
     for (size_t cell = (size_t)first; cell < (size_t)end; cell++) {
@@ -84,9 +102,10 @@ static bool fill_cells(struct load *load, const struct scene *scene, const struc
     return true;
 }
 
-static bool render_sheet(struct load *load, struct scene_reading *reading, const struct scene *scene,
+static bool render_sheet(struct scene_reading *reading, const struct scene *scene,
                          const struct delivery *delivery, struct picture *sheet)
 {
+    struct load *load = reading->load;
     int count = delivery->frame_count, columns = frames_columns(delivery),
         rows = (count + columns - 1) / columns;
     double area = (double)columns * rows * scene->output.width * scene->output.height;
@@ -100,23 +119,24 @@ static bool render_sheet(struct load *load, struct scene_reading *reading, const
         return load_failed(load);
     for (int frame = 0; frame < count; frame++)
         if ((frame && !(scene = scene_frame(reading, frame))) ||
-            !fill_cells(load, scene, delivery, frame, frame + 1, sheet))
+            !fill_cells(reading, scene, delivery, frame, frame + 1, sheet))
             return false;
 
     struct scene background = *scene;
     background.object_count = background.light_count = background.render_texture_count =
         background.post_count = 0;
     background.skybox = NULL;
-    return count == rows * columns || fill_cells(load, &background, delivery, count, rows * columns, sheet);
+    return count == rows * columns ||
+           fill_cells(reading, &background, delivery, count, rows * columns, sheet);
 }
 
-bool frames_render(struct load *load, struct scene_reading *reading, const struct delivery *delivery,
-                   struct picture *picture, enum buffer *buffer)
+bool frames_render(struct scene_reading *reading, const struct delivery *delivery, struct picture *picture,
+                   enum buffer *buffer)
 {
     const struct scene *scene = scene_frame(reading, 0);
     if (!scene)
         return false;
     *buffer = scene->output.buffer;
-    return delivery->frame_count > 1 ? render_sheet(load, reading, scene, delivery, picture)
-                                     : draw(load, scene, load->work, picture);
+    return delivery->frame_count > 1 ? render_sheet(reading, scene, delivery, picture)
+                                     : draw(reading, scene, reading->load->work, picture);
 }

@@ -173,18 +173,13 @@ static json_t *parse_text(struct parse *parse, struct bytes text)
     return encoding ? parse_utf16(parse, text, encoding) : parse_utf8(parse, text);
 }
 
-json_t *json_parse_measured(struct bytes text, const struct limits *limits, const struct workspace *work,
-                            size_t *heap_bytes, struct problem *problem)
+json_t *json_parse_limited(struct bytes text, const struct limits *limits, const struct workspace *work,
+                           size_t *heap_bytes, struct problem *problem)
 {
     struct parse parse = {limits, problem, work, 0};
     json_t *document = parse_text(&parse, text);
     *heap_bytes = parse.heap_bytes;
     return document;
-}
-
-json_t *json_parse_limited(struct bytes text, const struct limits *limits, struct problem *problem)
-{
-    return parse_text(&(struct parse){limits, problem, NULL, 0}, text);
 }
 
 json_t *load_parse_json(struct load *load, struct bytes text)

@@ -79,11 +79,10 @@ const void *load_held(struct load *load, const struct cache_key *key);
 const void *load_cache(struct load *load, const struct cache_key *key, void *item, size_t size_bytes,
                        void (*destroy)(void *item));
 
-/* Parses untrusted JSON within the limits, as UTF-8 or UTF-16. The caller releases the result. */
-json_t *json_parse_limited(struct bytes text, const struct limits *limits, struct problem *problem);
-/* The same, with an estimate of the memory that the result takes. Given a workspace, it charges that memory
- * first, and ends early if the job is stopped. */
-json_t *json_parse_measured(struct bytes text, const struct limits *limits, const struct workspace *work,
-                            size_t *heap_bytes, struct problem *problem);
+/* Parses untrusted UTF-8 or UTF-16 JSON within the limits, and estimates the memory that the result takes.
+ * Given a workspace, it charges that first, and ends early if the job is stopped. The caller releases the
+ * result. */
+json_t *json_parse_limited(struct bytes text, const struct limits *limits, const struct workspace *work,
+                           size_t *heap_bytes, struct problem *problem);
 /* The same with a load's limits, workspace and problem. */
 json_t *load_parse_json(struct load *load, struct bytes text);

@@ -53,11 +53,6 @@ static const struct image_format *format_of(struct bytes content)
     return NULL;
 }
 
-bool image_recognize(struct bytes content)
-{
-    return format_of(content) != NULL;
-}
-
 static bool refuse_stranger(struct load *load, const struct image_order *order)
 {
     const char *kind = order->content.size ? "of an unknown format" : "empty";

@@ -16,9 +16,6 @@ struct image_order {
  * failure no texture is left. */
 bool image_decode_textures(struct load *load, struct image_order *orders, size_t count);
 
-/* Whether the content starts as an image of a supported format. */
-bool image_recognize(struct bytes content);
-
 /* A file's texture, through the cache; valid until the load ends. */
 const struct texture *image_load_texture(struct load *load, const struct file *file,
                                          struct texture_options options);
