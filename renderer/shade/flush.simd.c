@@ -3,11 +3,11 @@
 
 static void drain(struct tile *tile, struct queue *queue)
 {
-    shade_queue(tile, queue);
-    if (queue->draw->role == ROLE_GBUFFER)
-        gbuffer_store(tile, queue);
-    else
-        merge_queue(tile, queue);
+    /* Under many lights or layers, one tile can take longer than a stopped job may. */
+    if (!workspace_stopped(tile->job->work)) {
+        shade_queue(tile, queue);
+        (queue->draw->role == ROLE_GBUFFER ? gbuffer_store : merge_queue)(tile, queue);
+    }
     queue->count = queue->span_count = 0;
 }
 

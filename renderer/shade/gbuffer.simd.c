@@ -101,7 +101,7 @@ void gbuffer_light(struct tile *tile)
     if (!gbuffer->light_cleared)
         memset(gbuffer->light, 0, (size_t)sample_count(tile) * sizeof *gbuffer->light);
     gbuffer->light_cleared = true;
-    for (int i = 0; i < sample_count(tile); i++) {
+    for (int i = 0; i < sample_count(tile) && !workspace_stopped(tile->job->work); i++) {
         const vint *draws = &gbuffer->samples[i].draw;
         for (unsigned waiting; (waiting = mask_bits(int_less(NOTHING_PENDING, *draws)));)
             light_lanes(tile, i / tile->samples, i % tile->samples, (*draws)[__builtin_ctz(waiting)]);
