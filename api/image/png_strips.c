@@ -11,6 +11,10 @@
 enum {
     FAST_STRIP_BYTES = 128 << 10, /* with its scratch, it stays in a core's cache */
     FAST_LEVEL = 1,               /* level 2 packs rendered pictures no smaller */
+    /* ISA-L takes any match, and in filtered rows a short, distant one costs more than its literals. Looking
+     * back one pixel finds the runs, and makes most rendered pictures 5 to 20% smaller than a full window
+     * does. */
+    FAST_WINDOW_BITS = 2,
     FAST_LEVEL_BYTES = ISAL_DEF_LVL1_LARGE,
     SMALL_STRIP_BYTES = 1 << 20,
     SMALL_LEVEL = 7,
@@ -84,6 +88,7 @@ static size_t deflate_fast(const struct packing *packing, struct scratch *scratc
     struct isal_zstream *stream = scratch->stream;
     isal_deflate_stateless_init(stream);
     stream->level = FAST_LEVEL;
+    stream->hist_bits = FAST_WINDOW_BITS;
     stream->level_buf = scratch->level_memory;
     stream->level_buf_size = FAST_LEVEL_BYTES;
     stream->flush = span.last ? NO_FLUSH : FULL_FLUSH;
