@@ -58,7 +58,8 @@ static void copy_map(struct obj *obj, const char *library, const char *keyword, 
     while (*rest == '-' && strpbrk(rest, " \t")) {
         const char *option = text_word(&rest);
         int first = strcmp(option, "-o") == 0 ? 0 : strcmp(option, "-s") == 0 ? 2 : -1, count = 0;
-        for (; count < 3 && read_option_number(&rest, &number); count++)
+        int most = strlen(option) == 2 ? 3 : strcmp(option, "-mm") == 0 ? 2 : 1;
+        for (; count < most && read_option_number(&rest, &number); count++)
             if (first >= 0 && count < 2)
                 placing[first + count] = number;
         if (!count)

@@ -286,6 +286,8 @@ static void read_element(struct ply *ply, const struct element *element)
     memset(ply->values, 0, sizeof ply->values);
     for (size_t i = 0; element->properties.count && (double)i < element->count; i++) {
         read_item(ply, element);
+        if (ply->encoding == TEXT) /* some writers put more on a line than their header says */
+            ply->cursor += strcspn(ply->cursor, "\r\n");
         if (add)
             add(ply, element);
     }

@@ -16,7 +16,7 @@ SIMD_DECLARE(block_from_patches, convolve_block);
 /* One heap block; the cube's texels follow it. */
 struct stored_environment {
     struct environment environment;
-    struct texture cube;
+    struct texture cube, last_level;
     struct texture *sky; /* NULL for the studio */
     _Alignas(16) vec4 texels[];
 };
@@ -116,9 +116,14 @@ static struct environment *create(struct texture *sky, int side, const struct wo
     cube.opaque = true;
     cube.texels = stored->texels;
     stored->cube = cube;
+    stored->last_level =
+        (struct texture){.opaque = true, .texels = cube_texel(&cube, ENVIRONMENT_LEVELS - 1, 0, 0, 0)};
+    int last_side = side >> (ENVIRONMENT_LEVELS - 1);
+    texture_lay_out(&stored->last_level, TEXELS_FLOAT, last_side, last_side, 6, true);
     stored->sky = sky;
     stored->environment = (struct environment){.sky = sky ? sky : &stored->cube,
                                                .specular = &stored->cube,
+                                               .irradiance = &stored->last_level,
                                                .size_bytes = bytes + (sky ? sky->size_bytes : 0)};
     if (prefilter(stored, work))
         return &stored->environment;

@@ -10,8 +10,9 @@ struct environment {
     /* The light that a white Lambert surface reflects, for the unit normal (x, y, z), is the sum of these
      * times 1, x, y, z, xy, yz, zx, x² - y² and 3z² - 1. */
     vec3 diffuse[9];
-    const struct texture *sky;      /* a cube of the panorama itself, for the skybox */
-    const struct texture *specular; /* a cube prefiltered for rising roughness; lookup.h reads it */
+    const struct texture *sky;        /* a cube of the panorama itself, for the skybox */
+    const struct texture *specular;   /* a cube prefiltered for rising roughness; lookup.h reads it */
+    const struct texture *irradiance; /* its last level, where the lobe is a cosine */
     size_t size_bytes;
 };
 

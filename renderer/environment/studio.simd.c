@@ -2,8 +2,8 @@
  * camera at the front right, so the three faces of a box that such a camera sees get three tones. */
 #include "renderer/environment/block.h"
 
-#define FLOOR_LIGHT 0.2f
-#define WALL_LIGHT 0.3f
+#define FLOOR_LIGHT 0.18f
+#define WALL_LIGHT 0.28f
 #define CEILING_LIGHT 0.4f
 
 static const struct soft_box {
@@ -11,10 +11,10 @@ static const struct soft_box {
     float half_width, half_height; /* at distance 1 */
     float light;
 } soft_boxes[] = {
-    {{-0.36f, 0.62f, 0.70f}, 0.46f, 0.36f, 4.2f},  /* key */
-    {{0.98f, 0.16f, -0.10f}, 0.26f, 0.52f, 1.5f},  /* fill */
+    {{-0.36f, 0.62f, 0.70f}, 0.46f, 0.36f, 4.6f},  /* key */
+    {{0.98f, 0.16f, -0.10f}, 0.26f, 0.52f, 0.8f},  /* fill */
     {{-0.80f, 0.32f, -0.50f}, 0.16f, 0.60f, 2.6f}, /* rim */
-    {{0.10f, 0.90f, -0.42f}, 0.60f, 0.22f, 1.9f},  /* overhead */
+    {{0.10f, 0.90f, -0.42f}, 0.60f, 0.22f, 2.2f},  /* overhead */
     {{0.10f, -0.28f, 0.95f}, 0.80f, 0.22f, 0.3f},  /* a card that keeps upright metal from going dull */
 };
 

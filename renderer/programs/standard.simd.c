@@ -1,5 +1,5 @@
 /* glTF's material: metallic-roughness or specular-glossiness, with the ior, specular, sheen, clearcoat,
- * iridescence, transmission and volume extensions.
+ * iridescence, anisotropy, transmission and volume extensions.
  *
  * The albedo is the base colour, even for a metal, so that ambient light shows it. With an environment, the
  * share of it that is really diffuse goes into `occlusion`, and the reflections into `emission`. */
@@ -12,6 +12,9 @@
 #define LEAST_ROUGHNESS 0.04f
 #define LEAST_SHEEN_ROUGHNESS 0.07f
 #define COAT_REFLECTANCE 0.04f
+/* For glass over a transparent background: how much of that shows, and what stands in for no environment. */
+#define SEE_THROUGH 0.75f
+#define PLAIN_BACKDROP 0.5f
 
 /* The surface's `extra`. Each layer's terms are already dimmed by the layers over it. */
 enum {
@@ -25,7 +28,8 @@ enum {
     X_COAT_NORMAL,               /* three */
     X_SHEEN = X_COAT_NORMAL + 3, /* three */
     X_SHEEN_INVERSE_ALPHA = X_SHEEN + 3,
-    X_COUNT,
+    X_GRAIN, /* three: the direction of anisotropy, times its strength */
+    X_COUNT = X_GRAIN + 3,
 };
 
 KERNEL vfloat3 extra3(const struct surface *surface, int first)
@@ -76,9 +80,16 @@ KERNEL void standard_model(const struct draw *draw, const struct surface *surfac
 
     add_light(&sum->diffuse, light,
               light_cosine * lerp(extra[X_DIFFUSE_FACING], extra[X_DIFFUSE_GRAZING], grazing));
+    vfloat gloss = ggx_lobe(extra[X_ALPHA_SQUARED], off_peak, light_cosine, view_cosine);
+    vfloat3 grain = extra3(surface, X_GRAIN);
+    vmask stretched = greater(dot3(grain, grain), 1e-6f);
+    if (any(stretched))
+        gloss = pick(stretched,
+                     stretched_ggx_lobe(extra[X_ALPHA_SQUARED], grain, surface->normal, light->direction,
+                                        surface->view),
+                     gloss);
     vfloat3 shine =
-        scale3(lerp3(extra3(surface, X_FACING), gray3(extra[X_GRAZING]), grazing),
-               light_cosine * ggx_lobe(extra[X_ALPHA_SQUARED], off_peak, light_cosine, view_cosine));
+        scale3(lerp3(extra3(surface, X_FACING), gray3(extra[X_GRAZING]), grazing), light_cosine * gloss);
     if (any(greater(extra[X_SHEEN_INVERSE_ALPHA], 0.0f))) {
         vfloat lobe = sheen_lobe(extra[X_SHEEN_INVERSE_ALPHA], off_peak, light_cosine, view_cosine);
         shine = add3(shine, scale3(extra3(surface, X_SHEEN), light_cosine * lobe));
@@ -102,12 +113,13 @@ struct substrate {
     vfloat3 metal;
     vfloat weight; /* of the dielectric's reflection */
     vfloat transmission;
+    vfloat3 mirror_normal; /* what the environment is reflected about */
 };
 
 /* What the layers so far reflect of the environment, and the share of light that they let through. */
 struct layers {
     const struct scene *lit_by; /* NULL if there is no environment, or this pass only adds a light */
-    vfloat3 reflection;
+    vfloat3 irradiance, reflection;
     vfloat through;
 };
 
@@ -170,11 +182,9 @@ static void add_sheen(const struct draw *draw, const struct fragments *in, struc
     vfloat albedo = sheen_albedo(view_cosine_of(out->normal, in->view), roughness);
     set_extra3(out, X_SHEEN, scale3(color, layers->through));
     out->extra[X_SHEEN_INVERSE_ALPHA] = 1.0f / (roughness * roughness);
-    if (layers->lit_by) {
-        /* The lobe is broad at any roughness. */
-        vfloat3 light = environment_light(layers->lit_by, out->normal, vf(1.0f));
-        layers->reflection = add3(layers->reflection, mul3(light, scale3(color, albedo * layers->through)));
-    }
+    /* The lobe is broad at any roughness. */
+    layers->reflection =
+        add3(layers->reflection, mul3(layers->irradiance, scale3(color, albedo * layers->through)));
     layers->through *= positive(1.0f - largest(color) * albedo);
 }
 
@@ -191,33 +201,69 @@ static void add_film(const struct draw *draw, const struct fragments *in, vfloat
     base->metal = lerp3(base->metal, film_facing(&film, base->metal, cosine), share);
 }
 
-/* One channel of what a lobe reflects of a uniform sky, with the further bounces that Fdez-Agüera's "A
- * Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting" adds. */
-KERNEL vfloat scattered(vfloat facing, vfloat weight, struct ggx_albedo albedo)
+static unsigned standard_needs(const struct draw *draw)
 {
-    vfloat once = weight * (facing * (albedo.all - albedo.grazing) + albedo.grazing);
-    vfloat mean_fresnel = weight * (facing * (20 / 21.0f) + 1 / 21.0f);
-    return once / (1.0f - mean_fresnel * (1.0f - albedo.all));
+    return number_of(draw, P_ANISOTROPY) > 0 ? NEEDS_TANGENTS | NEEDS_UVS : 0;
 }
 
-KERNEL vfloat3 scattered3(vfloat3 facing, vfloat weight, struct ggx_albedo albedo)
+static void add_grain(const struct draw *draw, const struct fragments *in, struct surface *out,
+                      struct substrate *base)
 {
-    return (vfloat3){scattered(facing.x, weight, albedo), scattered(facing.y, weight, albedo),
-                     scattered(facing.z, weight, albedo)};
+    vfloat3 texel = texture_of(draw, P_ANISOTROPY_MAP, in).rgb;
+    vfloat x = 2.0f * texel.x - 1.0f, y = 2.0f * texel.y - 1.0f;
+    vfloat strength = saturate(texel.z * number_of(draw, P_ANISOTROPY));
+    float angle = radians(number_of(draw, P_ANISOTROPY_ROTATION)), sine = sinf(angle), cosine = cosf(angle);
+    vfloat3 along = tangent_to_world(in, (vfloat3){x * cosine - y * sine, x * sine + y * cosine, vf(0.0f)});
+    vfloat3 across = normalize3(cross3(out->normal, along));
+    set_extra3(out, X_GRAIN, scale3(cross3(across, out->normal), strength));
+
+    /* A prefiltered cube cannot stretch its lobe, so the normal leans to the eye instead, as a fibre's does.
+     */
+    vfloat3 fibre = cross3(cross3(across, in->view), across);
+    vfloat kept = 1.0f - strength * (1.0f - base->roughness);
+    base->mirror_normal = normalize3(lerp3(fibre, out->normal, kept * kept * kept * kept));
+}
+
+/* What a lobe reflects in its first bounce and in the later ones, as in Fdez-Agüera's "A Multiple-Scattering
+ * Microfacet Model for Real-Time Image-based Lighting". */
+struct bounces {
+    vfloat3 first, later;
+};
+
+KERNEL struct bounces bounces_of(vfloat3 facing, vfloat weight, struct ggx_albedo albedo, vfloat smoothness,
+                                 vfloat grazing)
+{
+    vfloat channels[3] = {facing.x, facing.y, facing.z}, first[3], later[3];
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        vfloat fresnel = channels[i] + positive(smoothness - channels[i]) * grazing;
+        vfloat again = weight * (channels[i] * (20 / 21.0f) + 1 / 21.0f) * (1.0f - albedo.all);
+        first[i] = weight * (fresnel * (albedo.all - albedo.grazing) + albedo.grazing);
+        later[i] = first[i] * again / (1.0f - again);
+    }
+    return (struct bounces){{first[0], first[1], first[2]}, {later[0], later[1], later[2]}};
 }
 
 /* Adds the substrate's reflection, and leaves in `through` the share of light that enters its body. */
 KERNEL void add_substrate(const struct substrate *base, const struct surface *out, struct layers *layers)
 {
-    struct ggx_albedo albedo = ggx_albedo(view_cosine_of(out->normal, out->view), alpha_of(base->roughness));
-    vfloat3 dielectric = scattered3(base->dielectric, base->weight, albedo), reflectance = dielectric;
-    if (any(greater(base->metallic, 0.0f)))
-        reflectance = lerp3(dielectric, scattered3(saturate3(base->metal), vf(1.0f), albedo), base->metallic);
+    vfloat cosine = view_cosine_of(out->normal, out->view), grazing = grazing_weight(cosine),
+           smoothness = 1.0f - base->roughness;
+    struct ggx_albedo albedo = ggx_albedo(cosine, alpha_of(base->roughness));
+    struct bounces bounces = bounces_of(base->dielectric, base->weight, albedo, smoothness, grazing);
+    vfloat entering = (1.0f - base->metallic) * positive(1.0f - largest(add3(bounces.first, bounces.later)));
     if (layers->lit_by) {
-        vfloat3 light = environment_light(layers->lit_by, mirror3(out->view, out->normal), base->roughness);
-        layers->reflection = add3(layers->reflection, mul3(light, scale3(reflectance, layers->through)));
+        if (any(greater(base->metallic, 0.0f))) {
+            struct bounces metal = bounces_of(saturate3(base->metal), vf(1.0f), albedo, smoothness, grazing);
+            bounces.first = lerp3(bounces.first, metal.first, base->metallic);
+            bounces.later = lerp3(bounces.later, metal.later, base->metallic);
+        }
+        vfloat3 light =
+            environment_light(layers->lit_by, mirror3(out->view, base->mirror_normal), base->roughness);
+        light = add3(mul3(light, bounces.first), mul3(layers->irradiance, bounces.later));
+        layers->reflection = add3(layers->reflection, scale3(light, layers->through));
     }
-    layers->through *= (1.0f - base->metallic) * positive(1.0f - largest(dielectric));
+    layers->through *= entering;
 }
 
 KERNEL void describe_substrate(const struct substrate *base, vfloat through, struct surface *out)
@@ -233,14 +279,8 @@ KERNEL void describe_substrate(const struct substrate *base, vfloat through, str
     out->specular = gray3(vf(1.0f));
 }
 
-/* What is behind the surface: the grab where it is covered, and the environment elsewhere. */
-static vfloat3 light_behind(const struct draw *draw, vfloat3 position, vfloat3 direction, vfloat blur)
+static vcolor grabbed_at(const struct draw *draw, vfloat3 position, vfloat blur)
 {
-    /* With nothing at all to show, clear glass is grey rather than black. */
-    vfloat3 backdrop =
-        draw->scene->environment ? environment_light(draw->scene, direction, blur) : gray3(vf(0.5f));
-    if (!draw->grab)
-        return backdrop;
     const struct view *view = draw->view;
     vfloat scale = 1.0f / vmax(row_point(view->world_to_clip.m[3], position), 1e-20f);
     struct texcoord at = {
@@ -252,13 +292,28 @@ static vfloat3 light_behind(const struct draw *draw, vfloat3 position, vfloat3 d
     struct sampler sampler = {.texture = draw->grab, .wrap_u = WRAP_CLAMP, .wrap_v = WRAP_CLAMP};
     vcolor grabbed;
     sample_filtered(&sampler, &at, &grabbed);
-    return add3(grabbed.rgb, scale3(backdrop, saturate(1.0f - grabbed.a)));
+    return grabbed;
 }
 
-/* The light that comes through the volume, which is taken to end `thickness` along the refracted ray. */
-static vfloat3 transmitted_light(const struct draw *draw, const struct fragments *in, vfloat3 normal,
-                                 vfloat roughness)
+/* The share of light that is left after `distance` in the volume. */
+static vfloat3 unabsorbed(const struct draw *draw, vfloat distance)
 {
+    float reach = number_of(draw, P_ATTENUATION_DISTANCE);
+    if (reach == 0)
+        return gray3(vf(1.0f));
+    vfloat3 left = saturate3(rgb_of(draw, P_ATTENUATION_COLOR));
+    vfloat steps = distance / reach;
+    left = (vfloat3){vpow(left.x, steps), vpow(left.y, steps), vpow(left.z, steps)};
+    return pick3(greater(distance, 0.0f), left, gray3(vf(1.0f)));
+}
+
+/* Adds `share` of the light that comes through the volume, which is taken to end `thickness` along the
+ * refracted ray. Where the picture is still transparent, clear glass leaves it partly so, and shows the
+ * environment for the rest, which keeps its form visible. */
+static void add_transmitted(const struct draw *draw, const struct fragments *in, struct surface *out,
+                            vfloat roughness, vfloat share)
+{
+    vfloat3 normal = out->normal;
     float ior = number_of(draw, P_IOR), ratio = ior == 0 ? 0 : 1 / max_float(ior, 1);
     vfloat cosine = view_cosine_of(normal, in->view);
     vfloat bend = ratio * cosine - vsqrt(positive(1.0f - ratio * ratio * (1.0f - cosine * cosine)));
@@ -269,16 +324,20 @@ static vfloat3 transmitted_light(const struct draw *draw, const struct fragments
         scale += vec3_length(mat4_column(&draw->object->to_world, axis)) / 3;
     float thickness = number_of(draw, P_THICKNESS) * scale;
     vfloat distance = texture_of(draw, P_THICKNESS_MAP, in).rgb.y * thickness;
-    vfloat3 light = light_behind(draw, add3(in->position, scale3(ray, distance)),
-                                 thickness > 0 ? ray : scale3(in->view, -1.0f),
-                                 roughness * clamp_float(2 * ior - 2, 0, 1));
+    vfloat blur = roughness * clamp_float(2 * ior - 2, 0, 1);
+    vcolor behind = grabbed_at(draw, add3(in->position, scale3(ray, distance)), blur);
+    vfloat3 backdrop = gray3(vf(PLAIN_BACKDROP));
+    if (draw->scene->environment)
+        backdrop = environment_light(draw->scene, thickness > 0 ? ray : scale3(in->view, -1.0f), blur);
+    backdrop = scale3(backdrop, saturate(1.0f - behind.a));
 
-    float reach = number_of(draw, P_ATTENUATION_DISTANCE);
-    if (reach == 0 || thickness == 0)
-        return light;
-    vfloat3 left = saturate3(rgb_of(draw, P_ATTENUATION_COLOR));
-    vfloat steps = distance / reach;
-    return mul3(light, (vfloat3){vpow(left.x, steps), vpow(left.y, steps), vpow(left.z, steps)});
+    vfloat3 tint = scale3(mul3(out->albedo, unabsorbed(draw, distance)), share);
+    out->emission = add3(out->emission, mul3(tint, add3(behind.rgb, backdrop)));
+    if (draw->pass->force_opaque) {
+        vfloat clear = SEE_THROUGH * (1.0f - blur) * saturate(vmin(tint.x, vmin(tint.y, tint.z)));
+        out->emission = sub3(out->emission, scale3(backdrop, clear));
+        out->alpha = 1.0f - clear * saturate(1.0f - behind.a);
+    }
 }
 
 KERNEL void layered_surface(const struct draw *draw, const struct fragments *in, struct surface *out,
@@ -295,6 +354,8 @@ KERNEL void layered_surface(const struct draw *draw, const struct fragments *in,
         out->extra[i] = vf(0.0f);
 
     struct layers layers = {.lit_by = draw->base && scene->environment ? scene : NULL, .through = vf(1.0f)};
+    if (layers.lit_by)
+        layers.irradiance = environment_diffuse(scene, out->normal);
     if (number_of(draw, P_COAT) > 0)
         add_coat(draw, in, out, &layers);
     vec4 sheen = draw->values[P_SHEEN_COLOR].vector;
@@ -302,6 +363,9 @@ KERNEL void layered_surface(const struct draw *draw, const struct fragments *in,
         add_sheen(draw, in, out, &layers);
     struct substrate base = substrate_of(draw, in);
     base.metal = albedo.rgb;
+    base.mirror_normal = out->normal;
+    if (number_of(draw, P_ANISOTROPY) > 0)
+        add_grain(draw, in, out, &base);
     if (number_of(draw, P_FILM) > 0)
         add_film(draw, in, out->normal, &base);
     if (transmits)
@@ -319,13 +383,15 @@ KERNEL void layered_surface(const struct draw *draw, const struct fragments *in,
         add_substrate(&base, out, &layers);
     if (layers.lit_by) {
         out->occlusion = open * layers.through * (1.0f - base.transmission);
-        vfloat3 ambient = mul3(out->albedo, scale3(splat3(scene->ambient), solid - out->occlusion));
-        out->emission = add3(out->emission, add3(scale3(layers.reflection, open), ambient));
+        /* The pipeline's indirect light lacks the rest of the ambient, and what the harmonics miss. */
+        vfloat3 rest = scale3(splat3(draw->ambient), solid - out->occlusion);
+        if (draw->harmonics)
+            rest = add3(rest, scale3(sub3(layers.irradiance, environment_harmonics(scene, out->normal)),
+                                     out->occlusion));
+        out->emission = add3(out->emission, add3(scale3(layers.reflection, open), mul3(out->albedo, rest)));
     }
-    if (transmits) {
-        vfloat3 light = mul3(transmitted_light(draw, in, out->normal, base.roughness), out->albedo);
-        out->emission = add3(out->emission, scale3(light, layers.through * base.transmission));
-    }
+    if (transmits)
+        add_transmitted(draw, in, out, base.roughness, layers.through * base.transmission);
 }
 
 static void standard_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
@@ -333,8 +399,10 @@ static void standard_surface(const struct draw *draw, const struct fragments *in
     layered_surface(draw, in, out, false);
 }
 
-static const struct program_code standard_code = {
-    .extra_count = X_COUNT, .surface = standard_surface, .light = standard_light};
+static const struct program_code standard_code = {.needs_for = standard_needs,
+                                                  .extra_count = X_COUNT,
+                                                  .surface = standard_surface,
+                                                  .light = standard_light};
 PROGRAM(standard, .name = "Standard", .summary = "glTF's physically based material.",
         .properties = standard_properties, .property_count = P_TRANSMISSION - P_COMMON_COUNT, .lit = true,
         .code = &standard_code);
@@ -344,8 +412,19 @@ static void transmission_surface(const struct draw *draw, const struct fragments
     layered_surface(draw, in, out, true);
 }
 
-static const struct program_code transmission_code = {
-    .extra_count = X_COUNT, .surface = transmission_surface, .light = standard_light};
+static void keep_coverage(const struct draw *draw, const struct surface *surface, const struct reflected *sum,
+                          vcolor *color)
+{
+    (void)sum;
+    if (draw->base)
+        color->a = saturate(surface->alpha);
+}
+
+static const struct program_code transmission_code = {.needs_for = standard_needs,
+                                                      .extra_count = X_COUNT,
+                                                      .surface = transmission_surface,
+                                                      .finish = keep_coverage,
+                                                      .light = standard_light};
 PROGRAM(transmission, .name = "Standard/Transmission",
         .summary = "Standard, with what is behind it seen through it, as in glass or a liquid.",
         PROPERTIES(standard_properties), .lit = true, .forward_only = true, .reads_grab = true,

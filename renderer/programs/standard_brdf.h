@@ -20,6 +20,20 @@ KERNEL vfloat ggx_lobe(vfloat alpha_squared, vfloat sine_squared, vfloat light_c
     return 0.5f * alpha_squared / vmax(root * root * masking, 1e-30f);
 }
 
+/* The same, rougher along `grain`, a tangent whose length is the anisotropy and is not 0. */
+KERNEL vfloat stretched_ggx_lobe(vfloat alpha_squared, vfloat3 grain, vfloat3 normal, vfloat3 light,
+                                 vfloat3 view)
+{
+    vfloat across = vsqrt(alpha_squared), along = lerp(across, 1.0f, dot3(grain, grain)),
+           area = along * across;
+    vfloat3 t = normalize3(grain), b = cross3(normal, t), halfway = normalize3(add3(light, view));
+    vfloat3 h = {across * dot3(t, halfway), along * dot3(b, halfway), area * dot3(normal, halfway)};
+    vfloat3 l = {along * dot3(t, light), across * dot3(b, light), positive(dot3(normal, light))};
+    vfloat3 v = {along * dot3(t, view), across * dot3(b, view), vmax(dot3(normal, view), 1e-4f)};
+    vfloat root = area / vmax(dot3(h, h), 1e-15f);
+    return 0.5f * area * root * root / vmax(l.z * vsqrt(dot3(v, v)) + v.z * vsqrt(dot3(l, l)), 1e-8f);
+}
+
 /* The Charlie distribution times Ashikhmin's visibility. */
 KERNEL vfloat sheen_lobe(vfloat inverse_alpha, vfloat sine_squared, vfloat light_cosine, vfloat view_cosine)
 {

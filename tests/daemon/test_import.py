@@ -60,6 +60,7 @@ WEDGES = {
     "stl far": m.text_stl(z_up(FAR)),
     "ply text": m.ply(),
     "ply windows": BOM + m.ply().replace(b"\n", b"\r\n"),
+    "ply longer lines": m.ply().replace(b"3 0 2 1", b"3 0 2 1 2 1 1"),
     "ply little": m.ply(order="<"),
     "ply big": m.ply(order=">"),
     "ply data begins with a line feed": m.ply([(struct.unpack("<f", b"\n\0\0\0")[0], 0, 0), *WEDGE[1:]], order="<"),

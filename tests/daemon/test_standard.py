@@ -159,7 +159,8 @@ def test_sky_reflections_are_the_integrals_of_the_lobes(daemon, degrees, roughne
     half = [srgb_encode(0.5).item()] * 3
     metal, view = tilted(paint("Standard", _Color=half, _Metallic=1, _Roughness=roughness), degrees)
     white = hemisphere_integral(lambda *v: ggx(roughness, *v), view)
-    once = hemisphere_integral(lambda n, i, o: ggx(roughness, n, i, o) * schlick(0.5, dot(o, unit(i + o))), view)
+    grazing = hemisphere_integral(lambda n, i, o: ggx(roughness, n, i, o) * schlick(0, dot(o, unit(i + o))), view)
+    once = (0.5 + max(0.5 - roughness, 0) * schlick(0, view[2])) * (white - grazing) + grazing
     bounced = once / (1 - (0.5 + 0.5 / 21) * (1 - white))
     assert_color(under_sky(daemon, [metal])[20, 20], [srgb_encode(0.5 * bounced)] * 3, 2)
 
@@ -175,6 +176,13 @@ def test_a_mirror_shows_the_turned_sky(daemon, rotation, expected):
     sky = np.tile(np.repeat([0.125, 0.25, 0.25, 0.5, 0.5, 0.75, 0.75, 0.125], 4), (16, 1))
     mirror = wall(paint("Standard", _Metallic=1, _Roughness=0))
     assert_color(under_sky(daemon, [mirror], sky, rotation=rotation, intensity=0.5), [srgb_encode(expected / 2)] * 3)
+
+
+def test_diffuse_light_is_the_cosine_integral_of_the_sky(daemon):
+    """One bright quarter of the sky, around +X, which nine harmonics follow poorly."""
+    sky = np.tile(np.repeat([0, 0, 0, 0.5, 0.5, 0, 0, 0], 16), (64, 1))
+    picture = under_sky(daemon, [wall(paint("Standard", _SpecularFactor=0))], sky)
+    assert_color(picture, [srgb_encode(0.5 * (1 - np.sqrt(0.5)) / 2)] * 3, 2)
 
 
 def test_ambient_light_shows_a_metal_with_or_without_a_sky(daemon):
@@ -208,9 +216,9 @@ def test_rough_glass_blurs_what_is_behind(daemon):
     assert edge_width(0) == 0 and 4 <= edge_width(0.5) <= 16
 
 
-def test_glass_over_nothing_shows_the_sky(daemon):
+def test_glass_over_nothing_shows_the_sky_and_stays_see_through(daemon):
     settings = {"color_space": "linear", "environment": "sky.hdr"}
     scene = flat_view([wall(paint("Standard/Transmission", _Roughness=0))], settings=settings,
                       output={"background": "transparent"})
     picture = daemon.post("/v1/render", *multipart({"sky.hdr": radiance_file(np.full((2, 4), 0.5))}, scene)).image()
-    assert_color(picture, [srgb_encode(0.5)] * 3)
+    assert_color(picture, [srgb_encode(0.5)] * 3 + [1 - 0.75 * 0.96])
