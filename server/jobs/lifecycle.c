@@ -49,9 +49,16 @@ enum store_result job_end(struct jobs *jobs, const struct job_id *id, int attemp
 
 enum store_result job_forget(struct jobs *jobs, const struct job_id *id, struct problem *problem)
 {
-    enum store_result result = jobs->store->remove(jobs->store, id, problem);
-    if (result == STORE_YES)
+    struct problem first_try = {0};
+    enum store_result result = jobs->store->remove(jobs->store, id, &first_try);
+    /* On a full disk even removing the record needs room, which only the result can give. */
+    bool needs_room = first_try.fault == FAULT_STORAGE_FULL;
+    if (result == STORE_YES || needs_room)
         job_files_remove(jobs->service, id);
+    if (needs_room)
+        return jobs->store->remove(jobs->store, id, problem);
+    if (result == STORE_FAILED)
+        *problem = first_try;
     return result;
 }
 

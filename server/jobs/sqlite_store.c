@@ -5,7 +5,6 @@
 
 #include "server/assets/disk.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sqlite3.h>
@@ -61,9 +60,10 @@ static void fail(struct sqlite_store *store)
         return;
     store->failed = true;
     int code = sqlite3_extended_errcode(store->database);
-    errno = code == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(store->database);
-    if (code == SQLITE_FULL || ((code & 0xff) == SQLITE_IOERR && errno))
-        disk_problem(store->problem, "update jobs.db");
+    /* SQLite reports a file system's quota as a failed write. */
+    if (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_SHMSIZE)
+        problem_set(store->problem, FAULT_STORAGE_FULL,
+                    "cannot update jobs.db: the disk under data-dir is full, or takes no more writes");
     else
         problem_set(store->problem, FAULT_UNAVAILABLE, "cannot use jobs.db in data-dir: %s",
                     sqlite3_errmsg(store->database));

@@ -1,5 +1,6 @@
 """What is particular to SQLite or to Redis."""
 import contextlib
+import resource
 import signal
 import sqlite3
 
@@ -48,6 +49,17 @@ def test_a_damaged_database_stops_only_jobs(embedded):
     refused = daemon.post("/v1/jobs", solid("#f00"))
     assert refused.status == 503 and "jobs.db" in refused.json()["detail"]
     assert_solid(daemon.post("/v1/render", solid("#f00")), RED)
+
+
+def test_deleting_a_job_frees_its_result_even_if_the_database_cannot_grow(embedded):
+    daemon = embedded.start("--log-level", "error")
+    job = daemon.submit(solid("#f00"))
+    daemon.result(job)
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+    assert daemon.cancel(job).status == 507
+    assert embedded.job_files() == []
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    assert daemon.cancel(job).status == 204
 
 
 def test_a_damaged_request_fails_its_job(embedded):
