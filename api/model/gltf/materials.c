@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum kind { NUMBER, RGB, RGBA, TEXTURE, NORMAL_MAP };
+enum kind { NUMBER, ANGLE, RGB, RGBA, TEXTURE, NORMAL_MAP };
 
 struct row {
     const char *key, *property;
@@ -53,7 +53,7 @@ static const struct row specular_glossiness_rows[] = {
 /* Extensions of the metallic-roughness model. */
 static const struct {
     const char *name;
-    struct row rows[6];
+    struct row rows[7];
 } layers[] = {
     {"KHR_materials_ior", {VALUE(NUMBER, "ior", "_IOR", 1.5f)}},
     {"KHR_materials_specular",
@@ -77,6 +77,21 @@ static const struct {
          MAP("sheenColorTexture", "_SheenColorMap"),
          VALUE(NUMBER, "sheenRoughnessFactor", "_SheenRoughness", 0),
          MAP("sheenRoughnessTexture", "_SheenRoughnessMap"),
+     }},
+    {"KHR_materials_iridescence",
+     {
+         VALUE(NUMBER, "iridescenceFactor", "_Iridescence", 0),
+         MAP("iridescenceTexture", "_IridescenceMap"),
+         VALUE(NUMBER, "iridescenceIor", "_IridescenceIOR", 1.3f),
+         VALUE(NUMBER, "iridescenceThicknessMinimum", "_IridescenceThicknessMin", 100),
+         VALUE(NUMBER, "iridescenceThicknessMaximum", "_IridescenceThicknessMax", 400),
+         MAP("iridescenceThicknessTexture", "_IridescenceThicknessMap"),
+     }},
+    {"KHR_materials_anisotropy",
+     {
+         VALUE(NUMBER, "anisotropyStrength", "_Anisotropy", 0),
+         VALUE(ANGLE, "anisotropyRotation", "_AnisotropyRotation", 0),
+         MAP("anisotropyTexture", "_AnisotropyMap"),
      }},
     {"KHR_materials_transmission",
      {
@@ -108,9 +123,9 @@ static void apply_texture(struct gltf *gltf, struct gltf_material *material, con
     if (row->scale_key)
         asset_set_number(gltf->builder, material->index, row->scale_property,
                          (float)gltf_number(gltf, info, row->scale_key, 1));
-    if (row->kind == NORMAL_MAP && !material->has_normal_map) {
-        material->has_normal_map = true;
-        material->normal_map_on_first_uvs = uv_set == 0;
+    if (row->kind == NORMAL_MAP && !material->needs_tangents) {
+        material->needs_tangents = true;
+        material->tangents_follow_first_uvs = uv_set == 0;
     }
 }
 
@@ -121,6 +136,9 @@ static void apply_rows(struct gltf *gltf, struct gltf_material *material, const 
         if (row->kind == NUMBER)
             asset_set_number(gltf->builder, material->index, row->property,
                              (float)gltf_number(gltf, object, row->key, row->initial));
+        else if (row->kind == ANGLE)
+            asset_set_number(gltf->builder, material->index, row->property,
+                             (float)fmod(gltf_number(gltf, object, row->key, 0) * (180 / M_PI), 360));
         else if (row->kind == RGB || row->kind == RGBA)
             asset_set_color(gltf->builder, material->index, row->property,
                             read_color(gltf, object, row->key, row->kind == RGB ? 3 : 4, row->initial));
@@ -143,6 +161,8 @@ static void apply_layers(struct gltf *gltf, struct gltf_material *material, cons
         if (extension)
             apply_rows(gltf, material, extension, layers[i].rows);
     }
+    if (gltf_extension(gltf, object, "KHR_materials_anisotropy") && !material->needs_tangents)
+        material->needs_tangents = material->tangents_follow_first_uvs = true;
     /* An index of 0 stands for infinity: full reflectance at every angle. */
     if (gltf_number(gltf, gltf_extension(gltf, object, "KHR_materials_ior"), "ior", 1) == 0)
         asset_set_number(gltf->builder, material->index, "_IOR", INFINITY);

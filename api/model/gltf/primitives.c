@@ -200,11 +200,11 @@ static bool read_base(struct primitive *primitive, const struct gltf_material *m
             GLTF_WARN(gltf, "a textured primitive has no %s", name);
     }
     /* A material that replaces the file's may have a normal map of its own. */
-    bool needs_tangents = material->has_normal_map || gltf->builder->options->geometry_only;
+    bool needs_tangents = material->needs_tangents || gltf->builder->options->geometry_only;
     for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (attribute != ATTRIBUTE_TANGENT || (needs_tangents && of[ATTRIBUTE_NORMAL]))
             of[attribute] = read_named(primitive, primitive->attributes, attribute);
-    primitive->shape->want_tangents = material->normal_map_on_first_uvs && of[ATTRIBUTE_UV] &&
+    primitive->shape->want_tangents = material->tangents_follow_first_uvs && of[ATTRIBUTE_UV] &&
                                       primitive->shape->topology == TOPOLOGY_TRIANGLES;
     return gltf_ok(gltf) && (of[ATTRIBUTE_POSITION] || GLTF_FAIL(gltf, "\"POSITION\" is missing"));
 }

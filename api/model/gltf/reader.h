@@ -12,7 +12,7 @@ struct gltf_material {
     int index;      /* in the asset */
     int uv_sets[2]; /* the TEXCOORD numbers behind the mesh's two sets */
     bool uses_uvs[2];
-    bool has_normal_map, normal_map_on_first_uvs;
+    bool needs_tangents, tangents_follow_first_uvs;
 };
 
 struct gltf {

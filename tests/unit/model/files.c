@@ -61,9 +61,9 @@ Test(model_files, unsupported_extensions_are_named)
     sample_triangle();
     REFUSED("KHR_texture_basisu",
             "{" MESH_NODE ", 'extensionsRequired': ['KHR_mesh_quantization', 'KHR_texture_basisu']}");
-    LOAD("{" MESH_NODE ", 'extensionsUsed': ['KHR_materials_ior', 'KHR_materials_iridescence']}");
+    LOAD("{" MESH_NODE ", 'extensionsUsed': ['KHR_materials_ior', 'KHR_materials_dispersion']}");
     cr_assert_eq(sample.warnings.count, 1);
-    cr_assert(strstr(sample.warnings.texts[0], "KHR_materials_iridescence"));
+    cr_assert(strstr(sample.warnings.texts[0], "KHR_materials_dispersion"));
 }
 
 Test(model_files, every_cut_of_a_glb_is_refused)

@@ -123,6 +123,25 @@ Test(model_materials, every_extension_reaches_its_properties)
     }
 }
 
+Test(model_materials, iridescence_and_anisotropy_reach_their_properties)
+{
+    const struct model_material *material = load_material(
+        "{'extensions': {'KHR_materials_iridescence': {'iridescenceFactor': 0.5, 'iridescenceIor': 2, "
+        "'iridescenceThicknessMaximum': 600, 'iridescenceTexture': {'index': 0}, "
+        "'iridescenceThicknessTexture': "
+        "{'index': 0}}, 'KHR_materials_anisotropy': {'anisotropyStrength': 0.25, 'anisotropyRotation': "
+        "7.85398163, 'anisotropyTexture': {'index': 0}}}}");
+    const char *const numbers[] = {
+        "_Iridescence", "_IridescenceIOR",    "_IridescenceThicknessMin", "_IridescenceThicknessMax",
+        "_Anisotropy",  "_AnisotropyRotation"};
+    const float expected[] = {0.5f, 2, 100, 600, 0.25f, 90};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        cr_assert_float_eq(value_of(material, numbers[i])->number, expected[i], 1e-3, "%s", numbers[i]);
+    const char *const maps[] = {"_IridescenceMap", "_IridescenceThicknessMap", "_AnisotropyMap"};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        cr_assert_float_eq(first_texel(material, maps[i]), 0.50196, 1e-3, "%s", maps[i]);
+}
+
 Test(model_materials, specular_glossiness_overrules_its_fallback)
 {
     const struct model_material *material =

@@ -1,0 +1,178 @@
+"""glTF models in scenes and previews, with pixels worked out from the specification."""
+import io
+import json
+import struct
+
+import numpy as np
+import pytest
+from harness import multipart
+from PIL import Image
+from scenes import assert_color, flat_view, paint, pixel_centres, srgb_encode
+
+RED, GREEN, BLUE, WHITE, BLACK = (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1), (0, 0, 0)
+COMPONENT_TYPES = {"uint8": 5121, "uint16": 5123, "float32": 5126}
+CORNERS = [(-1, 1, 0), (-1, -1, 0), (1, -1, 0), (1, 1, 0)]
+UVS = [(0, 0), (0, 1), (1, 1), (1, 0)]
+
+
+class Gltf:
+    def __init__(self, **sections):
+        self.document = {"asset": {"version": "2.0"}} | sections
+        self.binary = b""
+
+    def add(self, section, item):
+        self.document.setdefault(section, []).append(item)
+        return len(self.document[section]) - 1
+
+    def view(self, content):
+        view = {"buffer": 0, "byteOffset": len(self.binary), "byteLength": len(content)}
+        self.binary += content + bytes(-len(content) % 4)
+        return self.add("bufferViews", view)
+
+    def accessor(self, rows, dtype="float32"):
+        array = np.array(rows, dtype)
+        return self.add("accessors", {
+            "bufferView": self.view(array.tobytes()), "componentType": COMPONENT_TYPES[dtype], "count": len(array),
+            "type": "SCALAR" if array.ndim == 1 else f"VEC{array.shape[1]}"})
+
+    def image(self, rows, kind="PNG"):
+        file = io.BytesIO()
+        Image.fromarray((np.array(rows) * 255).round().astype("uint8")).save(file, kind, lossless=True)
+        return self.add("images", {"bufferView": self.view(file.getvalue()), "mimeType": f"image/{kind.lower()}"})
+
+    def texture(self, rows):
+        sampler = self.add("samplers", {"magFilter": 9728})
+        return {"index": self.add("textures", {"source": self.image(rows), "sampler": sampler})}
+
+    def square(self, material, attributes=None, **node):
+        """Fills flat_view, facing the camera."""
+        arrays = {"POSITION": CORNERS, "NORMAL": [(0, 0, 1)] * 4, "TEXCOORD_0": UVS} | (attributes or {})
+        primitive = {"attributes": {name: self.accessor(rows) for name, rows in arrays.items()},
+                     "indices": self.accessor([0, 1, 2, 0, 2, 3], "uint16"),
+                     "material": self.add("materials", material)}
+        self.add("nodes", {"mesh": self.add("meshes", {"primitives": [primitive]})} | node)
+        return self
+
+    def glb(self):
+        text = json.dumps(self.document | {"buffers": [{"byteLength": len(self.binary)}]}).encode()
+        text += b" " * (-len(text) % 4)
+        header = struct.pack("<4s3I4s", b"glTF", 2, 28 + len(text) + len(self.binary), len(text), b"JSON")
+        return header + text + struct.pack("<I4s", len(self.binary), b"BIN\0") + self.binary
+
+
+def unlit(color=WHITE, alpha=1, texture=None, **keys):
+    base = {"baseColorFactor": [*color, alpha]} | ({"baseColorTexture": texture} if texture else {})
+    return {"pbrMetallicRoughness": base, "extensions": {"KHR_materials_unlit": {}}} | keys
+
+
+def matte(**keys):
+    """White and purely diffuse."""
+    return {"pbrMetallicRoughness": {"metallicFactor": 0},
+            "extensions": {"KHR_materials_specular": {"specularFactor": 0}}} | keys
+
+
+def render(daemon, model, scene_lights=(), time=0, **keys):
+    scene = flat_view([{"model": "a.glb"} | keys], scene_lights, settings={"color_space": "linear", "time": time})
+    return daemon.post("/v1/render", *multipart({"a.glb": model.glb()}, scene)).image()
+
+
+def quarters(picture):
+    return picture[10::20, 10::20]
+
+
+def test_a_textures_first_row_is_at_the_top(daemon):
+    model, texels = Gltf(), [[RED, GREEN], [BLUE, (0.2, 0.4, 0.6)]]
+    assert_color(quarters(render(daemon, model.square(unlit(texture=model.texture(texels))))), texels)
+
+
+def test_factor_and_vertex_colour_multiply_in_linear_light(daemon):
+    model = Gltf().square(unlit((0.5, 1, 0.2)), {"COLOR_0": [(0.5, 0.5, 1)] * 4})
+    assert_color(render(daemon, model), srgb_encode([0.25, 0.5, 0.2]))
+
+
+def test_a_texture_reads_the_uv_set_that_it_names_through_its_transform(daemon):
+    model = Gltf()
+    texture = model.texture([[RED, GREEN], [BLUE, WHITE]])
+    texture |= {"texCoord": 2, "extensions": {"KHR_texture_transform": {"offset": [0, 0.5]}}}
+    model.square(unlit(texture=texture), {"TEXCOORD_2": [(1 - u, v) for u, v in UVS]})
+    assert_color(quarters(render(daemon, model)), [[WHITE, BLUE], [GREEN, RED]])
+
+
+def test_webp_is_preferred_to_its_fallback(daemon):
+    model = Gltf(extensionsRequired=["EXT_texture_webp"])
+    texture = model.texture([[RED]])
+    model.document["textures"][0]["extensions"] = {"EXT_texture_webp": {"source": model.image([[GREEN]], "WEBP")}}
+    assert_color(render(daemon, model.square(unlit(texture=texture))), GREEN)
+
+
+@pytest.mark.parametrize("keys, expected", [
+    ({}, RED),
+    ({"alphaMode": "MASK"}, BLUE),
+    ({"alphaMode": "MASK", "alphaCutoff": 0.25}, RED),
+    ({"alphaMode": "BLEND"}, (0.25, 0, 0.75)),
+])
+def test_alpha_modes(daemon, keys, expected):
+    model = Gltf().square(unlit(RED, 0.25, **keys)).square(unlit(BLUE), translation=[0, 0, -1])
+    assert_color(render(daemon, model), srgb_encode(expected))
+
+
+@pytest.mark.parametrize("node, double_sided, expected", [
+    ({"scale": [-1, 1, 1]}, False, GREEN),
+    ({"rotation": [0, 1, 0, 0]}, False, BLACK),
+    ({"rotation": [0, 1, 0, 0]}, True, GREEN),
+])
+def test_only_back_faces_of_single_sided_materials_are_culled(daemon, node, double_sided, expected):
+    assert_color(render(daemon, Gltf().square(unlit(GREEN, doubleSided=double_sided), **node)), expected)
+
+
+def test_an_objects_material_replaces_the_files(daemon):
+    assert_color(render(daemon, Gltf().square(unlit(RED)), material=paint("Unlit", _Color="#00f")), BLUE)
+
+
+def test_a_normal_maps_green_points_to_the_textures_top(daemon):
+    model = Gltf()
+    model.square(matte(normalTexture=model.texture([[(0.5, 0.8, 0.9)]])))
+    picture = render(daemon, model, [{"type": "directional", "direction": [0, -0.8, -0.6], "intensity": 0.5}])
+    assert_color(picture, srgb_encode([0.5 * (0.6 * 0.8 + 0.8 * 0.6)] * 3), steps=2)
+
+
+def test_a_point_lights_candelas_fall_off_with_the_square_of_distance(daemon):
+    model = Gltf(extensions={"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 8}]}}).square(matte())
+    model.add("nodes", {"translation": [0, 0, 2], "extensions": {"KHR_lights_punctual": {"light": 0}}})
+    distance = np.linalg.norm(pixel_centres() - (0, 0, 2), axis=-1, keepdims=True)
+    radiance = 8 / distance ** 2 * (2 / distance) / np.pi
+    assert_color(render(daemon, model, lights=True), srgb_encode(radiance.repeat(3, axis=-1)), steps=2)
+
+
+def test_clear_glass_tints_what_is_behind_it(daemon):
+    glass = {"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 1], "metallicFactor": 0, "roughnessFactor": 0},
+             "extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}
+    model = Gltf().square(glass).square(unlit(), translation=[0, 0, -1])
+    assert_color(render(daemon, model), srgb_encode([0.96, 0.48, 0]), steps=2)
+
+
+def test_an_animation_plays_at_the_scenes_time(daemon):
+    model = Gltf().square(unlit(GREEN))
+    model.add("animations", {
+        "name": "Slide", "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
+        "samplers": [{"input": model.accessor([0, 4]), "output": model.accessor([(0, 0, 0), (2, 0, 0)])}]})
+    assert_color(render(daemon, model, time=2), GREEN)
+    picture = render(daemon, model, time=2, animation="Slide")
+    assert_color(picture[:, :20], BLACK)
+    assert_color(picture[:, 20:], GREEN)
+
+
+@pytest.mark.parametrize("node", [{"scale": [1e-6] * 3}, {"scale": [1e9] * 3}, {"translation": [6378137, -1e9, 5e7]}])
+def test_a_preview_is_the_same_at_any_scale_and_distance(daemon, node):
+    plain, odd = (daemon.post("/v1/preview?width=64&height=64", Gltf().square(matte(), **keys).glb()).image()
+                  for keys in ({}, node))
+    assert (plain[..., 3] == 255).sum() > 1000
+    assert (np.abs(plain - odd).max(axis=-1) > 3).sum() <= 8
+
+
+def test_extensions_are_named_in_a_warning_or_a_refusal(daemon):
+    for _ in range(2):
+        reply = daemon.post("/v1/preview", Gltf(extensionsUsed=["ACME_fur"]).square(matte()).glb())
+        assert reply.status == 200 and "ACME_fur" in reply.warnings()[0]
+    reply = daemon.post("/v1/preview", Gltf(extensionsRequired=["ACME_fur"]).square(matte()).glb())
+    assert reply.status == 422 and "ACME_fur" in reply.json()["detail"]
