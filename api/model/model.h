@@ -9,7 +9,7 @@ enum up_axis { UP_BY_FORMAT, UP_Y, UP_Z, UP_X, UP_MINUS_Y, UP_MINUS_Z, UP_MINUS_
 struct model_options {
     bool linear;        /* the scene's colour space */
     bool geometry_only; /* the object replaces every material, so no texture is decoded */
-    bool centred;       /* move the model's centre to the origin, exactly, however far away it is */
+    bool centred;       /* move its centre at time 0 to the origin, exactly, however far away it is */
     enum up_axis up;
     int max_texture_side;       /* 0: as in the file */
     const char *animation_name; /* with no name and an index of -1, the rest pose */

@@ -27,6 +27,7 @@ struct pose {
     const struct asset *asset;
     const struct model_options *options;
     int animation; /* or -1 */
+    float time;
     const struct rig_node *rig_nodes;
     struct affine *to_model; /* for each node, before turning upright */
     const struct asset_mesh *meshes;
@@ -62,7 +63,7 @@ static bool choose_animation(struct pose *pose)
         return problem_set(problem, FAULT_BAD_FILE, "animations[%d]: %s", index, animation->fault);
     pose->animation = index;
     pose->model->duration = animation->duration;
-    pose->rig_nodes = rig_animate(pose->load, rig, animation, options->time);
+    pose->rig_nodes = rig_animate(pose->load, rig, animation, pose->time);
     return pose->rig_nodes != NULL;
 }
 
@@ -133,7 +134,7 @@ static bool deform_meshes(struct pose *pose)
     struct cache_key key = {0};
     memcpy(key.identity, &pose->asset->serial, sizeof pose->asset->serial);
     snprintf(key.variant, sizeof key.variant, "pose %d %a", pose->animation,
-             pose->animation < 0 ? 0 : min_float(pose->options->time, pose->model->duration));
+             pose->animation < 0 ? 0 : min_float(pose->time, pose->model->duration));
     const struct posed_meshes *posed = load_cached(pose->load, &key);
     if (!posed)
         posed = create_posed_meshes(pose, &key);
@@ -169,7 +170,12 @@ static void box_range(struct box box, const struct affine *a, int row, double *l
     }
 }
 
-static void centre_frame(struct pose *pose)
+static bool take_pose(struct pose *pose)
+{
+    return choose_animation(pose) && place_nodes(pose) && deform_meshes(pose);
+}
+
+static void centre_on_parts(struct pose *pose)
 {
     double lows[3] = {INFINITY, INFINITY, INFINITY}, highs[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (int i = 0; i < pose->asset->parts.count; i++) {
@@ -184,6 +190,18 @@ static void centre_frame(struct pose *pose)
     }
     for (int row = 0; row < 3 && lows[row] <= highs[row]; row++)
         pose->frame.m[row][3] = -(lows[row] + highs[row]) / 2;
+}
+
+/* An animation is centred as it starts, so that its motion is kept from frame to frame. */
+static bool centre_frame(struct pose *pose)
+{
+    struct pose start = *pose;
+    start.time = 0;
+    if (pose->animation >= 0 && pose->time != 0 && !take_pose(&start))
+        return false;
+    centre_on_parts(&start);
+    pose->frame = start.frame;
+    return true;
 }
 
 static bool check_range(const struct pose *pose, struct box box, const struct affine *to_model)
@@ -279,14 +297,16 @@ const struct model *pose_asset(struct load *load, const struct asset *asset,
     enum up_axis up = options->up != UP_BY_FORMAT ? options->up
                       : asset->up != UP_BY_FORMAT ? asset->up
                                                   : UP_Y;
-    struct pose pose = {
-        .load = load, .asset = asset, .options = options, .animation = -1, .frame = uprights[up]};
+    struct pose pose = {.load = load,
+                        .asset = asset,
+                        .options = options,
+                        .animation = -1,
+                        .time = options->time,
+                        .frame = uprights[up]};
     pose.model = LOAD_NEW(load, struct model, 1);
-    if (!pose.model || !choose_animation(&pose) || !place_nodes(&pose) || !deform_meshes(&pose))
+    if (!pose.model || !take_pose(&pose) || (options->centred && !centre_frame(&pose)))
         return NULL;
     pose.model->materials = asset->materials.items;
     pose.model->material_count = asset->materials.count;
-    if (options->centred)
-        centre_frame(&pose);
     return place_parts(&pose) && place_lights(&pose) && place_cameras(&pose) ? pose.model : NULL;
 }

@@ -42,6 +42,14 @@ Test(model_motion, linear_and_step_keys_hold_at_both_ends)
     cr_assert_eq(play("scale", "STEP", 0)->duration, 4);
 }
 
+Test(model_motion, centring_keeps_the_motion)
+{
+    add_moves();
+    sample.options.centred = true;
+    assert_near(corner_position(play("translation", "LINEAR", 0), 0, 0), -0.5f, -0.5f, 0);
+    assert_near(corner_position(play("translation", "LINEAR", 3), 0, 0), 1.5f, 3.5f, 0);
+}
+
 Test(model_motion, a_cubic_spline_scales_its_tangents_by_the_interval)
 {
     /* The spline through a cubic's values and slopes is that cubic: (t³, t, 0) here. */
