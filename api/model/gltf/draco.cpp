@@ -5,6 +5,21 @@
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
 
+/* While it lives, no allocation is larger than a mesh of this size could need. */
+struct allowance {
+    allowance(size_t packed_bytes, draco_counts counts)
+    {
+        const size_t table_bytes = 8 << 20, widest_value_bytes = 64;
+        draco_limit_allocations(table_bytes + 16 * packed_bytes +
+                                widest_value_bytes *
+                                    (3 * static_cast<size_t>(counts.triangles) + counts.vertices));
+    }
+    ~allowance()
+    {
+        draco_limit_allocations(SIZE_MAX);
+    }
+};
+
 struct draco_mesh {
     draco::Mesh geometry;
 };
@@ -12,6 +27,7 @@ struct draco_mesh {
 static bool skip_metadata(draco::DecoderBuffer *buffer)
 {
     try {
+        const allowance bound(buffer->remaining_size(), {});
         draco::GeometryMetadata metadata;
         return draco::MetadataDecoder().DecodeGeometryMetadata(buffer, &metadata);
     } catch (const std::exception &) {
@@ -40,6 +56,7 @@ bool draco_peek(const uint8_t *data, size_t size, draco_counts *counts)
 draco_mesh *draco_create(const uint8_t *data, size_t size, draco_counts *counts)
 {
     try {
+        const allowance bound(size, *counts);
         draco::DecoderBuffer buffer;
         buffer.Init(reinterpret_cast<const char *>(data), size);
         auto mesh = std::make_unique<draco_mesh>();

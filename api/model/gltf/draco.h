@@ -9,6 +9,9 @@
 extern "C" {
 #endif
 
+/* For this thread, any larger C++ allocation fails. SIZE_MAX lifts the limit. */
+void draco_limit_allocations(size_t largest_bytes);
+
 struct draco_counts {
     uint32_t vertices, triangles;
 };
@@ -19,7 +22,8 @@ bool draco_peek(const uint8_t *data, size_t size, struct draco_counts *counts);
 
 struct draco_mesh;
 
-/* NULL if the data is damaged or memory ran out. */
+/* Takes the counts from draco_peek and leaves the true ones. NULL if the data is damaged or memory ran out.
+ */
 struct draco_mesh *draco_create(const uint8_t *data, size_t size, struct draco_counts *counts);
 void draco_destroy(struct draco_mesh *mesh);
 

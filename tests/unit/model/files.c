@@ -1,8 +1,10 @@
+#include "api/model/gltf/draco.h"
 #include "tests/unit/model/draco_sample.h"
 #include "tests/unit/model/sample.h"
 
 #include <meshoptimizer.h>
 #include <string.h>
+#include <sys/resource.h>
 
 TestSuite(model_files, .init = sample_begin, .fini = sample_end);
 
@@ -198,4 +200,35 @@ Test(model_files, draco_meshes_are_unpacked)
     }
     /* A header that claims 2^28 triangles. */
     REFUSED("triangles", DRACO, sample_view("DRACO\2\2\1\0\0\0\x80\x80\x80\x80\1\3", 17), 0);
+}
+
+Test(model_files, a_large_draco_mesh_is_within_the_decoders_allowance)
+{
+    enum { SIDE = 300 };
+    static uint8_t packed[60000];
+    size_t size = draco_sample_encode_grid(SIDE, packed, sizeof packed);
+    sample_bare_accessor(sample_json("{'type': 'VEC3', 'componentType': 5126, 'count': 3}"));
+    cr_assert_eq(LOAD(DRACO, sample_view(packed, size), 0)->parts[0].mesh->primitive_count, 2 * SIDE * SIDE);
+}
+
+Test(model_files, a_count_within_draco_data_cannot_make_it_take_much_memory)
+{
+    uint8_t packed[1024], damaged[sizeof packed];
+    size_t size = draco_sample_encode_grid(4, packed, sizeof packed);
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    int refused = 0;
+    for (size_t i = 0; i + 4 <= size; i++) {
+        struct draco_counts counts;
+        memcpy(damaged, packed, size);
+        memcpy(damaged + i, &(uint32_t){0x7fffff00}, 4);
+        if (!draco_peek(damaged, size, &counts) || counts.triangles > 32 || counts.vertices > 96)
+            continue;
+        struct draco_mesh *mesh = draco_create(damaged, size, &counts);
+        refused += !mesh;
+        draco_destroy(mesh);
+    }
+    getrusage(RUSAGE_SELF, &after);
+    cr_assert_gt(refused, 0);
+    cr_assert_lt(after.ru_maxrss - before.ru_maxrss, 150 << 10, "the peak rose by over 150 MiB");
 }
