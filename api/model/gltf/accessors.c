@@ -142,9 +142,8 @@ bool accessor_open(struct gltf *gltf, int index, int least_width, int most_width
         (void)GLTF_FAIL(gltf, "it is a %s, where %d components are needed", types[type], least_width);
     if (gltf_index(gltf, object, "bufferView", "bufferViews") >= 0 && gltf_ok(gltf))
         locate(gltf, object, accessor->width, &accessor->elements);
-    if (sparse && gltf_ok(gltf))
-        open_sparse(gltf, sparse, accessor);
-    return gltf_ok_at(gltf, "accessors", index);
+    bool opened = gltf_ok(gltf) && (!sparse || open_sparse(gltf, sparse, accessor));
+    return gltf_ok_at(gltf, "accessors", index) && opened;
 }
 
 int64_t selection_find(struct selection selection, uint32_t index)
