@@ -4,7 +4,8 @@ PORT ?= 8080
 
 run: ## install what is missing, build, start the daemon and render an example
 	@$(INSTALL_PACKAGES) build clients
-	@$(MAKE) $(IN_PARALLEL) all
+	@echo Building $(BUILD)/rasterd...
+	@$(MAKE) --silent $(IN_PARALLEL) all
 	@clients/demo.sh start $(BUILD) $(PORT)
 
 stop: ## stop the daemon that `make run` started

@@ -11,7 +11,8 @@ $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(OBJECTS)
 
 test: ## install what is missing, build, and run the unit tests and those against the daemon
 	@$(INSTALL_PACKAGES) build clients test
-	@$(MAKE) $(IN_PARALLEL) all $(BUILD)/unit-tests
+	@echo Building $(BUILD)/rasterd and $(BUILD)/unit-tests...
+	@$(MAKE) --silent $(IN_PARALLEL) all $(BUILD)/unit-tests
 	@$(MAKE) --no-print-directory --keep-going test-unit test-daemon
 
 test-unit: $(BUILD)/unit-tests all ## run the Criterion tests only
