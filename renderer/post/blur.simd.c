@@ -1,6 +1,6 @@
 /* The Gaussian blur that effects share. A narrow one is two passes of the sampled kernel. A wide one averages
  * cells of pixels, blurs those by what is left of the variance, and interpolates them back, which stays
- * within about 0.3% of the true blur. */
+ * within 1% of the true blur. */
 #include "renderer/post/effect.h"
 
 /* A wide blur keeps sigma between one and two times this many cells. */

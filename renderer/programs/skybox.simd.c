@@ -10,12 +10,13 @@ static const struct property properties[] = {
     {"_Rotation", PROPERTY_NUMBER, {.x = 0}, -1e6f, 1e6f, "Turns the sky about +Y, in degrees."},
 };
 
-/* Grey ground, a pale horizon and a blue zenith. */
+/* Grey ground that darkens downwards, a pale horizon and a blue zenith. */
 KERNEL vfloat3 plain_sky(vfloat height, bool linear)
 {
     vfloat3 above =
         lerp3(splat3((vec3){0.85f, 0.9f, 0.95f}), splat3((vec3){0.3f, 0.5f, 0.85f}), vsqrt(saturate(height)));
-    vfloat3 color = lerp3(above, splat3((vec3){0.4f, 0.38f, 0.36f}), smoothstep(vf(0.0f), vf(0.1f), -height));
+    vfloat3 below = scale3(splat3((vec3){0.6f, 0.57f, 0.54f}), 1.0f - 0.7f * saturate(-height));
+    vfloat3 color = lerp3(above, below, smoothstep(vf(0.0f), vf(0.1f), -height));
     return linear ? mul3(color, color) : color;
 }
 
