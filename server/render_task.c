@@ -34,7 +34,8 @@ static bool parse(struct render_task *task, const struct workspace *work)
         return false;
     if (outline.timeout_ms > 0)
         task->timeout_ms = MIN(outline.timeout_ms, task->max_timeout_ms ? task->max_timeout_ms : year_ms);
-    task->demand = (struct pool_demand){outline.priority, deadline_ns(task), outline.estimated_bytes};
+    task->demand = (struct pool_demand){outline.priority, deadline_ns(task), outline.estimated_bytes,
+                                        outline.pixel_count};
     return true;
 }
 
@@ -162,7 +163,7 @@ bool render_task_create(struct render_task *task, struct service *service)
     }
     size_t estimate = MAX(tree_bytes, UNPARSED_JOB_BYTES);
     size_t fair_share = pool_hold_limit(service->pool); /* a guess alone must not get the job refused */
-    task->demand = (struct pool_demand){PRIORITY_NORMAL, deadline_ns(task), MIN(estimate, fair_share)};
+    task->demand = (struct pool_demand){PRIORITY_NORMAL, deadline_ns(task), MIN(estimate, fair_share), 0};
     return true;
 }
 

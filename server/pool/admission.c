@@ -6,15 +6,15 @@
  * which goes to the job that is due first. */
 #include "server/pool/state.h"
 
-/* Size classes are a factor of four apart. */
-#define SMALLEST_CLASS_BYTES ((size_t)2 << 20)
-enum { SMALL_CLASSES = 3 };
+/* A job's size is its pixels, and a little for its memory, which stands for shadow maps and files. Size
+ * classes are a factor of four apart. */
+enum { BYTES_PER_PIXEL_OF_SIZE = 64, SMALLEST_CLASS_SIZE = 128 << 10, SMALL_CLASSES = 3 };
 
 int admission_lane(const struct pool_demand *demand)
 {
+    size_t size = demand->pixel_count + demand->estimated_bytes / BYTES_PER_PIXEL_OF_SIZE;
     int size_class = 0;
-    while (size_class < SIZE_CLASSES - 1 && demand->estimated_bytes > SMALLEST_CLASS_BYTES
-                                                                          << (2 * size_class))
+    while (size_class < SIZE_CLASSES - 1 && size > (size_t)SMALLEST_CLASS_SIZE << (2 * size_class))
         size_class++;
     return (int)demand->priority * SIZE_CLASSES + size_class;
 }

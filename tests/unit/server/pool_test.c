@@ -51,7 +51,7 @@ static struct pool *open_pool(int threads, size_t queue_size, size_t memory_mib)
 
 static struct pool_demand demand_of(enum job_priority priority, size_t mib)
 {
-    return (struct pool_demand){priority, CLOCK_NEVER, mib * MIB};
+    return (struct pool_demand){priority, CLOCK_NEVER, mib * MIB, mib * MIB / 8};
 }
 
 static enum pool_outcome submit(struct pool *pool, struct probe *probe, struct pool_demand demand)
@@ -201,7 +201,8 @@ Test(pool, deadlines_stop_queued_and_running_jobs)
     struct probe blocker = {.body = step_forever}, queued = {.body = step_forever},
                  running = {.body = step_forever};
     submit(pool, &blocker, demand_of(PRIORITY_NORMAL, 40));
-    struct pool_demand demand = {PRIORITY_NORMAL, clock_now_ns() + 500 * NS_PER_MS, 40 * MIB};
+    struct pool_demand demand = demand_of(PRIORITY_NORMAL, 40);
+    demand.deadline_ns = clock_now_ns() + 500 * NS_PER_MS;
     cr_assert_eq(submit(pool, &queued, demand), POOL_OK);
     demand.priority = PRIORITY_HIGH;
     cr_assert_eq(submit(pool, &running, demand), POOL_OK);
