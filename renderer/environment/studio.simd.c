@@ -2,7 +2,7 @@
  * camera at the front right, so the three faces of a box that such a camera sees get three tones. */
 #include "renderer/environment/block.h"
 
-#define FLOOR_LIGHT 0.18f
+#define FLOOR_LIGHT 0.21f
 #define WALL_LIGHT 0.28f
 #define CEILING_LIGHT 0.4f
 
@@ -15,7 +15,7 @@ static const struct soft_box {
     {{0.98f, 0.16f, -0.10f}, 0.26f, 0.52f, 0.8f},  /* fill */
     {{-0.80f, 0.32f, -0.50f}, 0.16f, 0.60f, 2.6f}, /* rim */
     {{0.10f, 0.90f, -0.42f}, 0.60f, 0.22f, 2.2f},  /* overhead */
-    {{0.10f, -0.28f, 0.95f}, 0.80f, 0.22f, 0.3f},  /* a card that keeps upright metal from going dull */
+    {{0.10f, -0.28f, 0.95f}, 0.80f, 0.22f, 0.45f}, /* a card that keeps upright metal from going dull */
 };
 
 /* 1 within about 0.7 of the middle, and 0 from 1.15 on. */
