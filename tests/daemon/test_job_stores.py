@@ -3,8 +3,10 @@ import contextlib
 import resource
 import signal
 import sqlite3
+import subprocess
 
 import pytest
+from harness import BINARY, free_port
 from job_tools import Fleet, JobDaemon, Redis, assert_solid, endless, eventually, solid
 
 RED, GREEN = (255, 0, 0), (0, 255, 0)
@@ -22,6 +24,14 @@ def fleet(tmp_path):
         yield running
 
 
+def refusal(data_dir, *flags):
+    """What a daemon that must not start says."""
+    run = subprocess.run([BINARY, "serve", "--listen", f"127.0.0.1:{free_port()}", "--data-dir", data_dir, *flags],
+                         capture_output=True, text=True, timeout=60)
+    assert run.returncode > 0
+    return run.stderr
+
+
 def test_the_data_folder_is_made_only_when_needed(embedded):
     daemon = embedded.start()
     assert_solid(daemon.post("/v1/render", solid("#f00")), RED)
@@ -37,8 +47,7 @@ def test_a_newer_database_is_refused_and_left_alone(embedded):
         assert database.execute("PRAGMA user_version").fetchone() == (1,)
         database.execute("PRAGMA user_version = 2")
     before = path.read_bytes()
-    with pytest.raises(RuntimeError, match="format version 2, from a newer rasterd"):
-        embedded.start()
+    assert "format version 2, from a newer rasterd" in refusal(embedded.data_dir)
     assert path.read_bytes() == before
 
 
@@ -87,14 +96,12 @@ def test_the_neighbour_of_a_crashing_job_gets_its_last_attempt_apart(embedded):
 
 def test_newer_data_in_redis_is_refused(fleet):
     fleet.redis.command("SET", "rasterd:format", "2")
-    with pytest.raises(RuntimeError, match="format version 2, from a newer rasterd"):
-        fleet.start()
+    assert "format version 2, from a newer rasterd" in refusal(fleet.data_dir, "--redis", fleet.redis.url)
 
 
-def test_a_malformed_url_is_refused_without_quoting_it():
-    with pytest.raises(RuntimeError, match="redis://") as refusal:
-        JobDaemon("--redis", "redis://:hunter2@127.0.0.1:port")
-    assert "hunter2" not in str(refusal.value)
+def test_a_malformed_url_is_refused_without_quoting_it(tmp_path):
+    message = refusal(tmp_path, "--redis", "redis://:hunter2@127.0.0.1:port")
+    assert "redis://" in message and "hunter2" not in message
 
 
 def test_the_url_gives_a_password_and_a_database(tmp_path):
