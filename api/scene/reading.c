@@ -77,9 +77,10 @@ const char *reading_name(struct scene_reading *reading, const struct node *node)
 {
     char pointer[sizeof reading->load->problem->pointer];
     node_pointer(node, pointer, sizeof pointer);
-    size_t size = strlen(pointer);
-    char *name = LOAD_NEW(reading->load, char, size + 1);
-    return name ? memcpy(name, pointer + 1, size) : NULL;
+    char *name = arena_copy(reading->load->work->arena, pointer + 1, strlen(pointer + 1));
+    if (!name)
+        load_failed(reading->load);
+    return name;
 }
 
 const struct node *reading_keep(struct scene_reading *reading, const struct node *node)

@@ -22,8 +22,9 @@ static const struct {
 
 #define RIG_AMBIENT 0.1f
 #define RIG_ENVIRONMENT 0.68f
-#define MODEL_LIGHTS_ENVIRONMENT 0.1f /* beside a model's own lights, just enough to keep metals from black \
-                                       */
+#define MODEL_LIGHTS_ENVIRONMENT                                               \
+    0.1f /* beside a model's own lights, just enough to keep metals from black \
+          */
 /* A steep key light keeps the floor's shadow under the subject, and so inside the picture. */
 #define FLOOR_LIGHT_LEAN 0.22f
 

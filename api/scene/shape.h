@@ -20,10 +20,10 @@ enum key_type {
 struct key {
     const char *name, *summary;
     enum key_type type;
+    bool required, has_initial;
     size_t offset;
     double low, high;
     const char *const *choices; /* NULL-ended */
-    bool required, has_initial;
     float initial[4];
     /* Optional: reads in the type's place. */
     bool (*read)(const struct node *node, const struct key *key, void *field);

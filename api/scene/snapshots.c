@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-#define FOR_EACH_PLACEMENT(placement, reading)                      \
-    for (const struct placement *placement = (reading)->placements; \
+#define FOR_EACH_PLACEMENT(placement, reading)                        \
+    for (const struct placement *(placement) = (reading)->placements; \
          (placement) < (reading)->placements + (reading)->placement_count; (placement)++)
 
 float frame_time(const struct scene_reading *reading, int frame)

@@ -176,6 +176,14 @@ void state_settle(const struct node *object, struct render_state *state)
     }
 }
 
+bool state_override(const struct node *node, struct render_state *state)
+{
+    if (!shape_apply(&state_shape, node, state))
+        return false;
+    state_settle(node, state);
+    return true;
+}
+
 json_t *state_describe(const struct render_state *state)
 {
     char mask[sizeof channel_names] = "0";
