@@ -47,6 +47,7 @@ bool scene_outline(json_t *document, const struct limits *limits, struct api_out
     if (!shape_read(&document_shape, &root, &sections) || !output_read(&sections.output, limits, &keys) ||
         !job_read(&sections.job, outline))
         return false;
+    outline->pixel_count = (size_t)keys.pixel_count;
     double shadow_texels =
         fmin(lights_count_shadow_texels(&sections.lights), (double)limits->max_shadow_pixels);
     double float_pixels =
