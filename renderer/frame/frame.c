@@ -101,12 +101,12 @@ bool frame_draw_list(struct frame *frame, const struct draw_list *list, const st
 static bool draw_shadow_map(struct frame *frame, struct stage *stage, struct shadow_map *map)
 {
     struct arena *arena = frame->work->arena;
-    size_t side = (size_t)map->view.width, before = arena_used(arena);
+    size_t texels = (size_t)map->view.width * map->view.height, before = arena_used(arena);
     struct target target = {.kind = TARGET_DEPTHS,
-                            .grid = grid_create((int)side, (int)side, 1),
-                            .depths = arena_take_raw(arena, side * side + 4, sizeof(float))};
+                            .grid = grid_create(map->view.width, map->view.height, 1),
+                            .depths = arena_take_raw(arena, texels + 4, sizeof(float))};
     size_t after = arena_used(arena);
-    struct draw_list list = plan_shadow(stage, &map->view);
+    struct draw_list list = plan_shadow(stage, map);
     if (!frame_accepts(frame, &list) || (list.count && !frame_draw_list(frame, &list, &target)))
         return false;
     map->depths = list.count ? target.depths : NULL;

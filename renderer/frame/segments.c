@@ -16,7 +16,7 @@ static void tile_task(void *context, size_t index, int slot)
     struct segment_run *run = context;
     struct runner *runner = run->job.work->runner;
     SIMD_PICK(run->job.work->simd, draw_tile)(&run->job, index, slot);
-    if (run->reports_progress && index % 64 == 63)
+    if (run->reports_progress && index % (run->tile_count / 128 + 1) == 0)
         runner->progress(runner, ((float)run->job.segment + (float)index / (float)run->tile_count) /
                                      (float)run->segment_count);
 }

@@ -6,11 +6,15 @@
 
 enum { SHADOW_MAX_MAPS = 6 };
 
+struct geometry;
+struct instance;
+
 struct shadow_map {
     struct view view;
     float *depths;    /* view.width texels a row */
     float texel_size; /* in scene units: at distance 1 from the light, or anywhere if it is directional */
-    float reach;      /* a cascade serves points up to this far along the camera's axis */
+    const struct instance *ground; /* a caster that is left out, or NULL */
+    float reach;                   /* a cascade serves points up to this far along the camera's axis */
 };
 
 /* A light with what one view has worked out for it. */
@@ -66,9 +70,6 @@ struct grab {
     int segments_seen; /* how many segments of the frame it shows */
     struct grab *next;
 };
-
-struct geometry;
-struct instance;
 
 struct draw {
     /* For programs. */

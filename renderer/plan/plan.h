@@ -10,8 +10,8 @@ struct draw_list plan_color(struct stage *stage, bool keeps_alpha);
 /* The nearest surface's normal and distance, or its object's id, up to a queue. */
 struct draw_list plan_buffer(struct stage *stage, enum draw_role role, int last_queue);
 
-/* The ShadowCaster passes that a shadow map's view sees. */
-struct draw_list plan_shadow(struct stage *stage, const struct view *view);
+/* The ShadowCaster passes that a shadow map sees. */
+struct draw_list plan_shadow(struct stage *stage, const struct shadow_map *map);
 
 /* Gives a light its maps, all but their depths. It gets none if nothing casts. False if the arena is full. */
 bool plan_shadow_maps(struct stage *stage, struct bound_light *light);

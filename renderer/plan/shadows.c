@@ -13,13 +13,13 @@ const struct pass *caster_pass(const struct instance *instance, const struct pas
     return NULL;
 }
 
-struct draw_list plan_shadow(struct stage *stage, const struct view *view)
+struct draw_list plan_shadow(struct stage *stage, const struct shadow_map *map)
 {
-    struct draw_list list = draw_list_create(stage, view);
+    struct draw_list list = draw_list_create(stage, &map->view);
     for (int i = 0; i < stage->instance_count && !workspace_stopped(stage->work); i++) {
         struct instance *instance = stage->instances[i];
         const struct pass *pass = caster_pass(instance, instance->object->material->passes);
-        if (!pass || !view_sees(view, instance->bounds))
+        if (!pass || instance == map->ground || !view_sees(&map->view, instance->bounds))
             continue;
         for (; pass; pass = caster_pass(instance, pass + 1)) {
             struct render_state state = pass->state;
@@ -32,14 +32,15 @@ struct draw_list plan_shadow(struct stage *stage, const struct view *view)
     return list;
 }
 
-/* In the space that a matrix leads to. */
-static struct box caster_bounds(const struct stage *stage, const mat4 *from_world)
+/* Of all casters but one, in the space that a matrix leads to. */
+static struct box caster_bounds(const struct stage *stage, const mat4 *from_world,
+                                const struct instance *left_out)
 {
     struct box bounds = box_empty();
     for (int i = 0; i < stage->instance_count; i++) {
         const struct instance *instance = stage->instances[i];
         const struct pass *pass = caster_pass(instance, instance->object->material->passes);
-        if (!pass)
+        if (!pass || instance == left_out)
             continue;
         mat4 matrix = mat4_multiply(from_world, &instance->object->to_world);
         for (; pass; pass = caster_pass(instance, pass + 1))
@@ -48,39 +49,94 @@ static struct box caster_bounds(const struct stage *stage, const mat4 *from_worl
     return bounds;
 }
 
-/* How much wider than its subject a map is, to leave room for the filter and the biases on each side. */
-static float widening(const struct light *light)
+/* The world normal of a mesh that is flat along one of its own axes; else zero. */
+static vec3 flat_normal(const struct instance *instance)
+{
+    vec3 size = vec3_sub(instance->mesh->bounds.high, instance->mesh->bounds.low);
+    mat4 normals = mat4_for_normals(&instance->object->to_world);
+    int axis = size.y == 0 ? 1 : size.z == 0 ? 2 : 0;
+    return instance->shapes || (axis == 0 && size.x != 0) ? (vec3){0, 0, 0}
+                                                          : vec3_normalize(mat4_column(&normals, axis));
+}
+
+/* The largest caster, if it is flat and one-sided and nothing in view lies over `slack` behind it. It then
+ * shadows nothing, yet would fill most of the map. */
+static const struct instance *find_ground(const struct stage *stage, vec3 toward_light, float slack)
+{
+    const struct instance *ground = NULL;
+    float largest = 0;
+    for (int i = 0; i < stage->instance_count; i++) {
+        const struct instance *instance = stage->instances[i];
+        const struct pass *pass = caster_pass(instance, instance->object->material->passes);
+        float size = vec3_length(vec3_sub(instance->bounds.high, instance->bounds.low));
+        if (pass && size > largest) {
+            ground = pass->state.cull == CULL_BACK && !caster_pass(instance, pass + 1) ? instance : NULL;
+            largest = size;
+        }
+    }
+    vec3 normal = ground ? flat_normal(ground) : (vec3){0, 0, 0};
+    if (!ground || vec3_dot(normal, toward_light) == 0)
+        return NULL;
+    mat4 from_ground = mat4_look(box_centre(ground->bounds),
+                                 vec3_scale(normal, -vec3_dot(normal, toward_light)), (vec3){0, 1, 0});
+    for (int i = 0; i < stage->instance_count; i++) {
+        const struct instance *other = stage->instances[i];
+        mat4 matrix = mat4_multiply(&from_ground, &other->object->to_world);
+        struct box box = other->shapes ? box_transform(other->bounds, &from_ground)
+                                       : box_transform(other->mesh->bounds, &matrix);
+        if (other->visible && other != ground && box.low.z < -slack)
+            return NULL;
+    }
+    return ground;
+}
+
+/* The texels on each side of a map that leave room for the filter and the biases. */
+static int margin_of(const struct light *light)
 {
     float filter = light->shadows == SHADOWS_SOFT ? ceilf(light->shadow_softness) : 0;
-    float margin = 2 * filter + 2 + min_float(fabsf(light->shadow_normal_bias), 4),
-          side = (float)light->shadow_resolution;
-    return side / max_float(side - 2 * margin, side / 4);
+    return (int)(2 * filter + 2 + min_float(fabsf(light->shadow_normal_bias), 4));
 }
 
-static struct shadow_map map_of(const struct light *light, struct view view)
+/* The texels across a map's subject. */
+static int texels_of(const struct light *light)
 {
-    view.width = view.height = light->shadow_resolution;
-    view.half_width *= widening(light);
-    view.half_height *= widening(light);
+    return max_int(light->shadow_resolution - 2 * margin_of(light), light->shadow_resolution / 4);
+}
+
+/* Within x and y. Boxes that do not meet give an edge of the first. */
+static struct box cropped(struct box box, struct box window)
+{
+    box.low = vec3_max(box.low, vec3_min((vec3){window.low.x, window.low.y, box.low.z}, box.high));
+    box.high = vec3_max(box.low, vec3_min(box.high, (vec3){window.high.x, window.high.y, box.high.z}));
+    return box;
+}
+
+/* The light's resolution spans `whole`, but only the texels of `used` are kept. Both are in the space that
+ * `turn` leads to, where the light shines along -z. */
+static struct shadow_map parallel_map(const struct light *light, mat4 turn, struct box whole, struct box used)
+{
+    vec3 span = vec3_sub(whole.high, whole.low), low = vec3_sub(used.low, whole.low),
+         high = vec3_sub(used.high, whole.low);
+    float least = max_float(2e-3f * vec3_length(span), 1e-20f), texels = (float)texels_of(light);
+    float texel_x = max_float(span.x, least) / texels, texel_y = max_float(span.y, least) / texels;
+    /* Whole texels, so that shadows hold still when only the camera moves. */
+    float left = floorf(low.x / texel_x), columns = ceilf(clamp_float(high.x / texel_x - left, 1, texels));
+    float bottom = floorf(low.y / texel_y), rows = ceilf(clamp_float(high.y / texel_y - bottom, 1, texels));
+    struct view view = {
+        .width = (int)columns + 2 * margin_of(light),
+        .height = (int)rows + 2 * margin_of(light),
+        .orthographic = true,
+        .near = -10 * least,
+        .far = high.z - low.z + 10 * least,
+        .world_to_view = turn,
+    };
+    view.half_width = 0.5f * texel_x * (float)view.width;
+    view.half_height = 0.5f * texel_y * (float)view.height;
+    view.world_to_view.m[0][3] = -(whole.low.x + (left + columns / 2) * texel_x);
+    view.world_to_view.m[1][3] = -(whole.low.y + (bottom + rows / 2) * texel_y);
+    view.world_to_view.m[2][3] = -used.high.z;
     view_complete(&view);
-    return (struct shadow_map){
-        .view = view, .texel_size = 2 * max_float(view.half_width, view.half_height) / (float)view.width};
-}
-
-/* `box` is in the space that `turn` leads to, where the light shines along -z. */
-static struct shadow_map parallel_map(const struct light *light, mat4 turn, struct box box)
-{
-    vec3 centre = box_centre(box), size = vec3_sub(box.high, box.low);
-    float least = max_float(1e-3f * vec3_length(size), 1e-20f);
-    turn.m[0][3] = -centre.x;
-    turn.m[1][3] = -centre.y;
-    turn.m[2][3] = -box.high.z;
-    return map_of(light, (struct view){.orthographic = true,
-                                       .near = -20 * least,
-                                       .far = size.z + 20 * least,
-                                       .half_width = max_float(size.x / 2, least),
-                                       .half_height = max_float(size.y / 2, least),
-                                       .world_to_view = turn});
+    return (struct shadow_map){.view = view, .texel_size = max_float(texel_x, texel_y)};
 }
 
 /* The part of the camera's view between two distances. */
@@ -103,38 +159,48 @@ static void fit_directional(const struct stage *stage, struct bound_light *bound
     const struct light *light = bound->light;
     vec3 up = fabsf(light->direction.z) < 0.9f ? (vec3){0, 0, 1} : (vec3){0, 1, 0};
     mat4 turn = mat4_look((vec3){0, 0, 0}, light->direction, up);
-    struct box casters = caster_bounds(stage, &turn),
-               seen = box_transform(stage->bounds, &stage->view.world_to_view);
-    if (box_is_empty(casters))
+    struct box whole = caster_bounds(stage, &turn, NULL);
+    float texel = (whole.high.x - whole.low.x) / (float)light->shadow_resolution;
+    const struct instance *ground = find_ground(stage, bound->toward, texel);
+    struct box used = ground ? caster_bounds(stage, &turn, ground) : whole;
+    if (box_is_empty(used))
         return;
+    /* However vast the ground, what stands on it gets a quarter of the resolution. */
+    vec3 size = vec3_sub(used.high, used.low);
+    vec3 reach = vec3_scale((vec3){1, 1, 1}, 2 * max_float(size.x, size.y));
+    whole =
+        cropped(whole, (struct box){vec3_sub(box_centre(used), reach), vec3_add(box_centre(used), reach)});
     bound->map_count = light->shadow_cascades;
-    if (bound->map_count == 1) {
-        bound->maps[0] = parallel_map(light, turn, casters);
-        return;
-    }
     /* Each cascade is twice as deep as the one before. */
+    struct box seen = box_transform(stage->bounds, &stage->view.world_to_view);
     float first = max_float(stage->view.near, -seen.high.z), last = min_float(stage->view.far, -seen.low.z),
           near = first;
     for (int i = 0; i < bound->map_count; i++) {
         float far = first + (last - first) * (float)((2 << i) - 1) / (float)((1 << bound->map_count) - 1);
-        struct box slice = slice_bounds(&stage->view, near, far, &turn), box = casters;
-        box.low = vec3_max(box.low, (vec3){min_float(slice.low.x, box.high.x),
-                                           min_float(slice.low.y, box.high.y), box.low.z});
-        box.high = vec3_max(box.low, vec3_min(box.high, (vec3){slice.high.x, slice.high.y, box.high.z}));
-        bound->maps[i] = parallel_map(light, turn, box);
+        struct box slice = slice_bounds(&stage->view, near, far, &turn);
+        bound->maps[i] = parallel_map(light, turn, bound->map_count > 1 ? cropped(whole, slice) : whole,
+                                      cropped(used, slice));
+        bound->maps[i].ground = ground;
         bound->maps[i].reach = near = far;
     }
 }
 
 static struct shadow_map central_map(const struct light *light, vec3 forward, float tangent)
 {
-    return map_of(light,
-                  (struct view){.eye = light->position,
-                                .near = min_float(1e-4f * light->range, 1e-3f),
-                                .far = light->range,
-                                .half_width = tangent,
-                                .half_height = tangent,
-                                .world_to_view = mat4_look(light->position, forward, (vec3){0, 1, 0})});
+    int side = texels_of(light) + 2 * margin_of(light);
+    float texel = 2 * tangent / (float)texels_of(light);
+    struct view view = {
+        .width = side,
+        .height = side,
+        .eye = light->position,
+        .near = min_float(1e-4f * light->range, 1e-3f),
+        .far = light->range,
+        .half_width = 0.5f * texel * (float)side,
+        .half_height = 0.5f * texel * (float)side,
+        .world_to_view = mat4_look(light->position, forward, (vec3){0, 1, 0}),
+    };
+    view_complete(&view);
+    return (struct shadow_map){.view = view, .texel_size = texel};
 }
 
 bool plan_shadow_maps(struct stage *stage, struct bound_light *bound)

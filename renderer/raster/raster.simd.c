@@ -33,6 +33,19 @@ KERNEL vfloat depth_at(const struct setup *setup, unsigned lane, const struct bl
     return samples == 1 ? at->depth : at->depth + setup->sample_depth[sample][lane];
 }
 
+KERNEL void usual_block(vfloat *depths, vint *ids, const struct setup *setup, unsigned lane,
+                        const struct block_walk *at, vint id, int samples, enum raster_kind kind)
+{
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++) {
+        vfloat depth = depth_at(setup, lane, at, s, samples);
+        vmask passed = covers(setup, lane, at, s, samples) & less_equal(depth, depths[s]);
+        depths[s] = pick(passed, depth, depths[s]);
+        if (kind == RASTER_OPAQUE)
+            ids[s] = int_pick(passed, id, ids[s]);
+    }
+}
+
 KERNEL void general_block(struct tile *tile, const struct setup *setup, unsigned lane,
                           const struct block_walk *at, vint id, int samples)
 {
@@ -132,15 +145,9 @@ KERNEL void raster_triangle(struct tile *tile, const struct setup *setup, unsign
             at.depth = row_depth + along * setup->depth_dx[lane];
             if (kind == RASTER_GENERAL)
                 general_block(tile, setup, lane, &at, id, samples);
-#pragma GCC unroll 8
-            for (int s = 0; s < samples && kind != RASTER_GENERAL; s++) {
-                int index = at.block * samples + s;
-                vfloat depth = depth_at(setup, lane, &at, s, samples);
-                vmask passed = covers(setup, lane, &at, s, samples) & less_equal(depth, depths[index]);
-                depths[index] = pick(passed, depth, depths[index]);
-                if (kind == RASTER_OPAQUE)
-                    ids[index] = int_pick(passed, id, ids[index]);
-            }
+            else
+                usual_block(depths + at.block * samples, ids + at.block * samples, setup, lane, &at, id,
+                            samples, kind);
 #pragma GCC unroll 3
             for (int i = 0; i < 3; i++)
                 at.edge[i] += setup->step_x[i][lane] * BLOCK_WIDTH;

@@ -15,24 +15,24 @@ KERNEL vfloat3 map_point(const struct shadow_map *map, vfloat3 position)
 
 KERNEL vfloat lit_hard(const struct shadow_map *map, vfloat3 p)
 {
-    int side = map->view.width;
-    vint x = to_int(vclamp(p.x, 0.0f, (float)side - 1)), y = to_int(vclamp(p.y, 0.0f, (float)side - 1));
+    int width = map->view.width, height = map->view.height;
+    vint x = to_int(vclamp(p.x, 0.0f, (float)width - 1)), y = to_int(vclamp(p.y, 0.0f, (float)height - 1));
     vfloat row[4];
-    gather4(map->depths, y * side + x, sizeof(float), row);
+    gather4(map->depths, y * width + x, sizeof(float), row);
     return pick(less_equal(p.z, row[0]), 1.0f, 0.0f);
 }
 
 /* Over 3×3 texels, weighted (1 - f) / 2, 1 / 2 and f / 2 on each axis. */
 KERNEL vfloat lit_soft(const struct shadow_map *map, vfloat3 p)
 {
-    int side = map->view.width;
-    vfloat x = vclamp(p.x - 1.0f, 0.0f, (float)side - 3), y = vclamp(p.y - 1.0f, 0.0f, (float)side - 3);
-    vint column = to_int(x), line = to_int(y), first = line * side + column;
+    int width = map->view.width, height = map->view.height;
+    vfloat x = vclamp(p.x - 1.0f, 0.0f, (float)width - 3), y = vclamp(p.y - 1.0f, 0.0f, (float)height - 3);
+    vint column = to_int(x), line = to_int(y), first = line * width + column;
     vfloat fx = x - to_float(column), fy = y - to_float(line), sums[3];
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         vfloat row[4];
-        gather4(map->depths + (ptrdiff_t)i * side, first, sizeof(float), row);
+        gather4(map->depths + (ptrdiff_t)i * width, first, sizeof(float), row);
         sums[i] = pick(less_equal(p.z, row[0]), 1.0f - fx, 0.0f) + pick(less_equal(p.z, row[2]), fx, 0.0f) +
                   pick(less_equal(p.z, row[1]), 1.0f, 0.0f);
     }
@@ -44,10 +44,10 @@ void shadow_prefetch(const struct bound_light *bound, const vfloat3 *position)
     if (bound->map_count != 1 || !bound->maps->depths)
         return;
     vfloat3 p = map_point(bound->maps, *position);
-    int side = bound->maps->view.width;
+    int width = bound->maps->view.width, height = bound->maps->view.height;
     /* The lanes take turns at the filter's three rows. */
-    vint line = to_int(vclamp(p.y - 1.0f, 0.0f, (float)side - 3)) + lane_numbers() % 3;
-    vint texel = line * side + to_int(vclamp(p.x, 0.0f, (float)side - 1));
+    vint line = to_int(vclamp(p.y - 1.0f, 0.0f, (float)height - 3)) + lane_numbers() % 3;
+    vint texel = line * width + to_int(vclamp(p.x, 0.0f, (float)width - 1));
     prefetch_lanes(bound->maps->depths, &texel, sizeof(float), 0, 1);
 }
 
@@ -71,10 +71,10 @@ static vfloat lit_wide(const struct shadow_map *map, vfloat3 position, vfloat3 n
            scale = area / vmax(area * area, 0.01f * radius * radius * radius * radius);
     vfloat slope_x = (a.z * b.y - b.z * a.y) * scale, slope_y = (b.z * a.x - a.z * b.x) * scale;
 
-    int side = map->view.width, reach = (int)ceilf(radius), taps = 2 * reach + 1;
-    vfloat x = vclamp(p.x, (float)reach, (float)(side - reach) - 0.5f),
-           y = vclamp(p.y, (float)reach, (float)(side - reach) - 0.5f);
-    vint first = (to_int(y) - reach) * side + to_int(x) - reach;
+    int width = map->view.width, height = map->view.height, reach = (int)ceilf(radius), taps = 2 * reach + 1;
+    vfloat x = vclamp(p.x, (float)reach, (float)(width - reach) - 0.5f),
+           y = vclamp(p.y, (float)reach, (float)(height - reach) - 0.5f);
+    vint first = (to_int(y) - reach) * width + to_int(x) - reach;
     vfloat left = 0.5f - (float)reach - fraction(x), top = 0.5f - (float)reach - fraction(y);
     vfloat weights[2 * SHADOW_MAX_SOFTNESS + 4], rises[2 * SHADOW_MAX_SOFTNESS + 4];
     vfloat lit = vf(0.0f), total = vf(0.0f), row_total = vf(0.0f);
@@ -88,7 +88,7 @@ static vfloat lit_wide(const struct shadow_map *map, vfloat3 position, vfloat3 n
                weight = tent(top + (float)line, radius);
         for (int i = 0; i < taps; i += 4) {
             vfloat row[4];
-            gather4(map->depths + (ptrdiff_t)line * side + i, first, sizeof(float), row);
+            gather4(map->depths + (ptrdiff_t)line * width + i, first, sizeof(float), row);
 #pragma GCC unroll 4
             for (int k = 0; k < 4; k++)
                 sum += pick(less_equal(vmin(depth + rises[i + k], 0.0f), row[k]), weights[i + k], 0.0f);

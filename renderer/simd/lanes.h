@@ -11,7 +11,13 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Inlining specializes a kernel for its constant arguments. With a sanitizer's checks in every copy, that
+ * takes minutes to compile. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define KERNEL static inline __attribute__((unused))
+#else
 #define KERNEL static inline __attribute__((always_inline, unused))
+#endif
 
 typedef float vfloat __attribute__((vector_size(4 * LANES)));
 typedef int32_t vint __attribute__((vector_size(4 * LANES)));

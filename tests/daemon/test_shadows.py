@@ -98,3 +98,15 @@ def test_softness_widens_the_penumbra_and_keeps_the_area(daemon):
 def test_grazing_light_leaves_no_acne(daemon, light):
     share = light_left(daemon, light | {"intensity": 3}, CARD | {"cast_shadows": False}, shadows="soft")
     assert np.nanmin(share) > 0.98
+
+
+def test_the_largest_flat_caster_shadows_what_is_behind_it(daemon):
+    """A roof, which the camera is under, with nothing else that casts."""
+    roof = CARD | {"position": [-26, 0, 6], "scale": 40}
+    share = light_left(daemon, directional([1, 0, -1]), roof, {"cast_shadows": False})
+    assert_shadow(share, -POINTS[..., 0], slack=0.1)
+
+
+def test_a_vast_ground_does_not_coarsen_the_shadow(daemon):
+    light = LIGHTS["directional"]
+    assert_shadow(light_left(daemon, light, ground={"scale": 2000}), depth_in_card(light))
