@@ -1,23 +1,10 @@
 /* The textbook shading models. */
-#include "renderer/programs/lights.h"
+#include "renderer/programs/techniques.h"
 
-static void unlit_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
-{
-    vcolor albedo = albedo_of(draw, in);
-    out->emission = albedo.rgb;
-    out->alpha = albedo.a;
-}
-
-static const struct program_code unlit_code = {.surface = unlit_surface};
+static const struct program_code unlit_code = {.surface = plain_unlit_surface};
 PROGRAM(unlit, .name = "Unlit", .summary = "The albedo, with no lighting.", .code = &unlit_code);
 
-static void matte_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
-{
-    basic_surface(draw, in, out);
-}
-
-LIGHT_FUNCTION(lambert_light, lambert_model)
-static const struct program_code lambert_code = {.surface = matte_surface, .light = lambert_light};
+static const struct program_code lambert_code = {.surface = basic_surface, .light = plain_lambert_light};
 PROGRAM(lambert, .name = "Lambert", .summary = "Diffuse light: max(0, N·L).", .lit = true,
         .code = &lambert_code);
 
@@ -29,7 +16,7 @@ KERNEL void half_lambert_model(const struct draw *draw, const struct surface *su
 }
 
 LIGHT_FUNCTION(half_lambert_light, half_lambert_model)
-static const struct program_code half_lambert_code = {.surface = matte_surface, .light = half_lambert_light};
+static const struct program_code half_lambert_code = {.surface = basic_surface, .light = half_lambert_light};
 PROGRAM(half_lambert, .name = "HalfLambert", .summary = "Diffuse light that wraps round: 0.5 N·L + 0.5.",
         .lit = true, .code = &half_lambert_code);
 

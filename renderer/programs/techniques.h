@@ -1,4 +1,4 @@
-/* What the programs beyond the textbook models share. */
+/* What several programs share. */
 #pragma once
 
 #include "renderer/programs/lights.h"

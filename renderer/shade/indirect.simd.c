@@ -1,8 +1,6 @@
 /* The light that a base pass adds without per-pixel lights. */
-#include "renderer/programs/lights.h"
+#include "renderer/programs/techniques.h"
 #include "renderer/shade/shade.h"
-
-LIGHT_FUNCTION(lambert_light, lambert_model)
 
 static vfloat3 harmonic_light(const struct harmonics *harmonics, vfloat3 n)
 {
@@ -48,7 +46,7 @@ static void add_vertex_lights(const struct draw *draw, const struct fragments *i
             sum.diffuse = (vfloat3){vmin(sum.diffuse.x, room.x), vmin(sum.diffuse.y, room.y),
                                     vmin(sum.diffuse.z, room.z)};
         } else {
-            lambert_light(&unshadowed, &corner, lights, &sum);
+            plain_lambert_light(&unshadowed, &corner, lights, &sum);
         }
         point->indirect = add3(point->indirect, scale3(sum.diffuse, in->weights[i]));
         point->surface.emission =

@@ -11,8 +11,15 @@ LIGHTS = [
     {"type": "point", "position": [-0.5, 0.3, 0.4], "range": 1.2, "color": [1, 0.4, 0.2], "intensity": 2},
     {"type": "point", "position": [0.7, -0.6, 0.2], "range": 0.6, "color": [0.2, 0.4, 1], "attenuation": "linear"},
     {"type": "point", "position": [0.5, 0.7, 0.6], "range": 2, "intensity": 0.1, "attenuation": "inverse_square"},
-    {"type": "spot", "position": [-0.4, -0.5, 1], "direction": [0, 0, -1], "range": 6, "spot_angle": 50,
-     "inner_spot_angle": 20, "color": [0, 0.7, 0]},
+    {
+        "type": "spot",
+        "position": [-0.4, -0.5, 1],
+        "direction": [0, 0, -1],
+        "range": 6,
+        "spot_angle": 50,
+        "inner_spot_angle": 20,
+        "color": [0, 0.7, 0],
+    },
 ]
 
 
@@ -22,10 +29,13 @@ def arriving(light, points, decode=np.asarray):
     if light["type"] == "directional":
         return np.broadcast_to(-unit(light["direction"]), points.shape), color
     offset = light["position"] - points
-    squared = (offset ** 2).sum(-1, keepdims=True)
+    squared = (offset**2).sum(-1, keepdims=True)
     s = np.minimum(squared / light["range"] ** 2, 1)
-    falloff = {"default": np.clip((1 - s) / 0.36, 0, 1) / (1 + 25 * s), "linear": 1 - np.sqrt(s),
-               "inverse_square": (1 - s * s) / squared}[light.get("attenuation", "default")]
+    falloff = {
+        "default": np.clip((1 - s) / 0.36, 0, 1) / (1 + 25 * s),
+        "linear": 1 - np.sqrt(s),
+        "inverse_square": (1 - s * s) / squared,
+    }[light.get("attenuation", "default")]
     if light["type"] == "spot":
         outer, inner = np.cos(np.radians([light["spot_angle"] / 2, light["inner_spot_angle"] / 2]))
         falloff = falloff * np.clip((unit(offset)[..., 2:] - outer) / (inner - outer), 0, 1) ** 2
@@ -47,13 +57,17 @@ def lit(shader, lights, points=POINTS, gloss=20, decode=np.asarray):
 
 def lit_wall(shader, lights, gloss=20, **settings):
     glossy = {"_Specular": SPECULAR.tolist(), "_Gloss": gloss} if shader.endswith("Phong") else {}
-    return flat_view([wall(paint(shader, _Color=ALBEDO.tolist(), **glossy), name="wall")], lights,
-                     settings={"ambient": AMBIENT.tolist(), "pixel_light_count": 99} | settings)
+    return flat_view(
+        [wall(paint(shader, _Color=ALBEDO.tolist(), **glossy), name="wall")],
+        lights,
+        settings={"ambient": AMBIENT.tolist(), "pixel_light_count": 99} | settings,
+    )
 
 
 @pytest.mark.parametrize("shader", ["Lambert", "HalfLambert", "Phong", "BlinnPhong"])
-@pytest.mark.parametrize("settings", [{}, {"fuse_passes": False}, {"rendering_path": "deferred"},
-                                      {"rendering_path": "prepass"}], ids=str)
+@pytest.mark.parametrize(
+    "settings", [{}, {"fuse_passes": False}, {"rendering_path": "deferred"}, {"rendering_path": "prepass"}], ids=str
+)
 def test_every_pixel_follows_the_formula_on_every_path(daemon, shader, settings):
     assert_color(daemon.render(lit_wall(shader, LIGHTS, **settings)), lit(shader, LIGHTS))
 
@@ -66,8 +80,15 @@ def test_highlights_in_linear_space(daemon, gloss):
 
 def test_many_small_lights_are_culled_without_loss(daemon):
     random = np.random.default_rng(5)
-    lights = [{"type": "point", "position": [*random.uniform(-1.2, 1.2, 2), 0.1], "range": random.uniform(0.15, 0.5),
-               "color": random.uniform(0, 1, 3).tolist()} for _ in range(70)]
+    lights = [
+        {
+            "type": "point",
+            "position": [*random.uniform(-1.2, 1.2, 2), 0.1],
+            "range": random.uniform(0.15, 0.5),
+            "color": random.uniform(0, 1, 3).tolist(),
+        }
+        for _ in range(70)
+    ]
     assert_color(daemon.render(lit_wall("Lambert", lights)), lit("Lambert", lights))
 
 
@@ -96,15 +117,23 @@ def test_the_vertex_lit_path_uses_the_shaders_own_model(daemon):
 def test_harmonic_lights(daemon, degrees):
     c = np.cos(np.radians(degrees))
     light = directional([np.sin(np.radians(degrees)), 0, -c], intensity=0.8, render_mode="not_important")
-    assert_color(daemon.render(lit_wall("Lambert", [light])), ALBEDO * (AMBIENT + 0.8 * max(0, 3 + 16 * c + 15 * c * c) / 34))
+    assert_color(
+        daemon.render(lit_wall("Lambert", [light])), ALBEDO * (AMBIENT + 0.8 * max(0, 3 + 16 * c + 15 * c * c) / 34)
+    )
 
 
 def test_lights_are_ranked_into_groups(daemon):
     def lamp(name, z, **keys):
         return {"name": name, "type": "point", "position": [0, 0, z], "range": 40} | keys
+
     lights = [lamp(f"p{i}", 2 + i) for i in (6, 1, 4, 0, 3, 5, 2)]
-    lights += [lamp("forced", 30, render_mode="important"), lamp("humble", 1, render_mode="not_important"),
-               lamp("away", 50), directional(name="dim", intensity=0.01), directional(name="main", intensity=0.02)]
+    lights += [
+        lamp("forced", 30, render_mode="important"),
+        lamp("humble", 1, render_mode="not_important"),
+        lamp("away", 50),
+        directional(name="dim", intensity=0.01),
+        directional(name="main", intensity=0.02),
+    ]
     base, *added = daemon.explain(lit_wall("Lambert", lights, pixel_light_count=3))["draws"]
     assert [base["light"]] + [draw["light"] for draw in added] == ["main", "p0", "forced"]
     assert base["vertex_lights"] == ["humble", "p1", "p2", "p3"]
@@ -143,43 +172,73 @@ def test_a_point_cookie_is_a_cube(daemon):
     shades = [0.2, 0.4, 0.6, 0.8, 0, 1]
     textures = {f"f{i}": {"width": 1, "height": 1, "pixels": [[1, 1, 1, a]]} for i, a in enumerate(shades)}
     light = {"type": "point", "position": [0.01, 0, 0.5], "range": 9}
-    scene = flat_view([wall(paint("Lambert"))], [light | {"cookie": "c"}], textures=textures | {"c": {"faces": list(textures)}})
+    scene = flat_view(
+        [wall(paint("Lambert"))], [light | {"cookie": "c"}], textures=textures | {"c": {"faces": list(textures)}}
+    )
     toward, energy = arriving(light, POINTS)
     axis = np.abs(toward).argmax(-1)[..., None]
     face = 2 * axis + (np.take_along_axis(toward, axis, -1) > 0)
     assert_color(daemon.render(scene), energy * toward[..., 2:] * np.array(shades)[face])
 
 
-@pytest.mark.parametrize("path, modes", [("forward", {"ForwardBase"}), ("deferred", {"Deferred"}),
-                                         ("prepass", {"PrepassBase", "PrepassFinal"}), ("vertex_lit", None)])
-@pytest.mark.parametrize("encoding, space, scale", [("dldr", "gamma", 2), ("rgbm", "gamma", 5 * 0.4),
-                                                    ("dldr", "linear", 4.595), ("rgbm", "linear", 34.49 * 0.4 ** 2.2)])
+@pytest.mark.parametrize(
+    "path, modes",
+    [
+        ("forward", {"ForwardBase"}),
+        ("deferred", {"Deferred"}),
+        ("prepass", {"PrepassBase", "PrepassFinal"}),
+        ("vertex_lit", None),
+    ],
+)
+@pytest.mark.parametrize(
+    "encoding, space, scale",
+    [
+        ("dldr", "gamma", 2),
+        ("rgbm", "gamma", 5 * 0.4),
+        ("dldr", "linear", 4.595),
+        ("rgbm", "linear", 34.49 * 0.4**2.2),
+    ],
+)
 def test_lightmaps_use_the_second_uvs(daemon, path, modes, encoding, space, scale):
     mesh = {"positions": CORNERS.ravel().tolist(), "indices": [0, 2, 1, 1, 2, 3], "uvs": [0.1] * 8, "uvs2": [0.9] * 8}
     baked = {"width": 2, "height": 1, "filter": "point", "pixels": ["#000", [0.4, 0.3, 0.2, 0.4]]}
-    item = {"mesh": "m", "material": paint("Lambert", _Color=ALBEDO.tolist()), "lightmap": {"texture": "t", "encoding": encoding}}
-    scene = flat_view([item], meshes={"m": mesh}, textures={"t": baked}, settings={"rendering_path": path, "color_space": space})
+    item = {
+        "mesh": "m",
+        "material": paint("Lambert", _Color=ALBEDO.tolist()),
+        "lightmap": {"texture": "t", "encoding": encoding},
+    }
+    scene = flat_view(
+        [item], meshes={"m": mesh}, textures={"t": baked}, settings={"rendering_path": path, "color_space": space}
+    )
     decode, encode = (srgb_decode, srgb_encode) if space == "linear" else (np.asarray, np.asarray)
     assert_color(daemon.render(scene), encode(decode(ALBEDO) * decode([0.4, 0.3, 0.2]) * scale))
     drawn = {draw["light_mode"] for draw in daemon.explain(scene)["draws"]}
     assert drawn == (modes or {"VertexLMRGBM" if encoding == "rgbm" else "VertexLM"})
 
 
-@pytest.mark.parametrize("mesh, turn, tilt", [("quad", 0, [0.6, 0]), ("quad", 90, [0, 0.6]), ("bare", 0, [0.6, 0]),
-                                              ("bare", 90, [0, 0.6])])
+@pytest.mark.parametrize(
+    "mesh, turn, tilt", [("quad", 0, [0.6, 0]), ("quad", 90, [0, 0.6]), ("bare", 0, [0.6, 0]), ("bare", 90, [0, 0.6])]
+)
 @pytest.mark.parametrize("texel, quarter_turns", [([0.8, 0.5, 0.9], 0), ([0.5, 0.8, 0.9], 1)])
 def test_normal_maps_lean_along_u_and_towards_the_textures_top(daemon, mesh, turn, tilt, texel, quarter_turns):
     bare = {"positions": (CORNERS / 2).ravel().tolist(), "indices": [0, 2, 1, 1, 2, 3], "uvs": [0, 0, 1, 0, 0, 1, 1, 1]}
     item = wall(paint("Lambert", _BumpMap="n"), mesh=mesh, rotation=[0, 0, turn])
     lights = [directional([-1, 0, -1], color="#f00"), directional([0, -1, -1], color="#0f0")]
-    image = daemon.render(flat_view([item], lights, meshes={"bare": bare}, textures={"n": {"width": 1, "height": 1, "pixels": [texel]}}))
+    image = daemon.render(
+        flat_view([item], lights, meshes={"bare": bare}, textures={"n": {"width": 1, "height": 1, "pixels": [texel]}})
+    )
     x, y = (-tilt[1], tilt[0]) if quarter_turns else tilt
-    assert_color(image, np.array([x + 0.8, y + 0.8, 0]) / 2 ** 0.5)
+    assert_color(image, np.array([x + 0.8, y + 0.8, 0]) / 2**0.5)
 
 
-@pytest.mark.parametrize("fog, left", [({"mode": "linear", "start": 1, "end": 11}, 0.6),
-                                       ({"mode": "exponential", "density": 0.1}, np.exp(-0.5)),
-                                       ({"mode": "exponential_squared", "density": 0.1}, np.exp(-0.25))])
+@pytest.mark.parametrize(
+    "fog, left",
+    [
+        ({"mode": "linear", "start": 1, "end": 11}, 0.6),
+        ({"mode": "exponential", "density": 0.1}, np.exp(-0.5)),
+        ({"mode": "exponential_squared", "density": 0.1}, np.exp(-0.25)),
+    ],
+)
 @pytest.mark.parametrize("settings", [{}, {"fuse_passes": False}, {"rendering_path": "deferred"}], ids=str)
 def test_fog_is_added_once(daemon, fog, left, settings):
     image = daemon.render(lit_wall("Lambert", LIGHTS, fog=fog | {"color": [0.2, 0.4, 0.6]}, **settings))

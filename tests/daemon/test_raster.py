@@ -19,8 +19,11 @@ def counting(**state):
 def pixel_scene(corners, indices, side, samples, material):
     """A scene whose units are pixels from the top left. `side` is a power of two, so nothing is rounded."""
     positions = [c for x, y in corners for c in (x - side / 2, side / 2 - y, 0)]
-    scene = flat_view([{"mesh": "m", "material": material}], output={"width": side, "height": side, "samples": samples},
-                      meshes={"m": {"positions": positions, "indices": indices}})
+    scene = flat_view(
+        [{"mesh": "m", "material": material}],
+        output={"width": side, "height": side, "samples": samples},
+        meshes={"m": {"positions": positions, "indices": indices}},
+    )
     scene["camera"]["ortho_size"] = side / 2
     return scene
 
@@ -60,19 +63,25 @@ def test_opaque_coverage_is_the_same(daemon, samples):
 
 def terrain(cells, extent, random):
     steps = np.linspace(-extent, extent, cells + 1)
-    points = np.stack(np.meshgrid(steps, steps), -1) + random.uniform(-0.2, 0.2, (cells + 1, cells + 1, 2)) * extent / cells
+    points = (
+        np.stack(np.meshgrid(steps, steps), -1) + random.uniform(-0.2, 0.2, (cells + 1, cells + 1, 2)) * extent / cells
+    )
     at = np.arange((cells + 1) ** 2).reshape(cells + 1, -1)
     a, b, c, d = at[:-1, :-1], at[:-1, 1:], at[1:, :-1], at[1:, 1:]
-    return {"positions": np.insert(points, 1, 0, axis=-1).ravel().tolist(),
-            "indices": np.stack([a, c, b, b, c, d], -1).ravel().tolist()}
+    return {
+        "positions": np.insert(points, 1, 0, axis=-1).ravel().tolist(),
+        "indices": np.stack([a, c, b, b, c, d], -1).ravel().tolist(),
+    }
 
 
 @pytest.mark.parametrize("cells, extent", [(2, 1e5), (7, 300), (120, 60)])
 def test_a_clipped_mesh_has_no_crack_and_no_overlap(daemon, cells, extent):
-    scene = flat_view([{"mesh": "m", "material": counting(cull="Back")}],
-                      output={"width": 203, "height": 117, "samples": 4},
-                      meshes={"m": terrain(cells, extent, np.random.default_rng(cells))},
-                      camera={"position": [0.3, 1, 0.1], "look_at": [1, 0, -1], "near": 0.01, "far": 500, "fov": 50})
+    scene = flat_view(
+        [{"mesh": "m", "material": counting(cull="Back")}],
+        output={"width": 203, "height": 117, "samples": 4},
+        meshes={"m": terrain(cells, extent, np.random.default_rng(cells))},
+        camera={"position": [0.3, 1, 0.1], "look_at": [1, 0, -1], "near": 0.01, "far": 500, "fov": 50},
+    )
     assert np.unique(daemon.render(scene)[..., 0]).tolist() == [8]
 
 
@@ -95,9 +104,14 @@ def floor_hits(side):
 
 def test_attributes_are_perspective_correct_across_the_near_plane(daemon):
     corners = [(-5, -5), (-5, 5), (5, -5), (5, 5)]
-    mesh = {"positions": [c for x, z in corners for c in (x, 0, z)], "indices": [0, 1, 2, 2, 1, 3],
-            "colors": [c for x, z in corners for c in (x / 10 + 0.5, z / 10 + 0.5, 0, 1)]}
-    image = daemon.render(flat_view([{"mesh": "m", "material": paint("Unlit")}], meshes={"m": mesh}, camera=FLOOR_CAMERA))
+    mesh = {
+        "positions": [c for x, z in corners for c in (x, 0, z)],
+        "indices": [0, 1, 2, 2, 1, 3],
+        "colors": [c for x, z in corners for c in (x / 10 + 0.5, z / 10 + 0.5, 0, 1)],
+    }
+    image = daemon.render(
+        flat_view([{"mesh": "m", "material": paint("Unlit")}], meshes={"m": mesh}, camera=FLOOR_CAMERA)
+    )
     assert_color(image, floor_hits(SIDE)[0][..., [0, 2]] / 10 + 0.5)
 
 
@@ -109,8 +123,10 @@ def test_near_and_far_planes_cut_a_surface(daemon):
         assert np.array_equal(image[..., 0] > 0, (distance > 1.3) & (distance < 2))
 
 
-@pytest.mark.parametrize("cull, scale, seen", [("Back", 1, "near"), ("Front", 1, "far"), ("Off", 1, "near"),
-                                               ("Back", -1, "near"), ("Front", -1, "far")])
+@pytest.mark.parametrize(
+    "cull, scale, seen",
+    [("Back", 1, "near"), ("Front", 1, "far"), ("Off", 1, "near"), ("Back", -1, "near"), ("Front", -1, "far")],
+)
 def test_culling_keeps_the_right_side_of_a_mirrored_sphere_too(daemon, cull, scale, seen):
     ball = {"mesh": "sphere", "scale": [2 * scale, 2, 2], "material": paint("Unlit", state={"cull": cull})}
     reply = daemon.post("/v1/render", flat_view([ball], output={"buffer": "depth", "format": "rgba"}))
@@ -129,36 +145,47 @@ def test_filters_and_wraps(daemon, wrap, kind):
 
     def weights(size):
         def index(i):
-            return {"repeat": i % size, "clamp": np.clip(i, 0, size - 1),
-                    "mirror": np.minimum(i % (2 * size), 2 * size - 1 - i % (2 * size))}[wrap].astype(int)
+            return {
+                "repeat": i % size,
+                "clamp": np.clip(i, 0, size - 1),
+                "mirror": np.minimum(i % (2 * size), 2 * size - 1 - i % (2 * size)),
+            }[wrap].astype(int)
+
         at = ((np.arange(SIDE) + 0.5) / SIDE * 3 - 1.01) * size
         if kind == "point":
             return np.eye(size)[index(np.floor(at))]
         low, part = np.floor(at - 0.5), ((at - 0.5) % 1)[:, None]
         return np.eye(size)[index(low)] * (1 - part) + np.eye(size)[index(low + 1)] * part
+
     assert_color(image, srgb_encode(np.einsum("ya,xb,abc->yxc", weights(3), weights(5), srgb_decode(texels))))
 
 
 def test_trilinear_filtering_mixes_two_levels_in_linear_light(daemon):
     """At √2 texels a pixel, half comes from the stripes and half from their average."""
     stripes = {"width": 2, "height": 2, "pixels": ["#000", "#fff"] * 2}
-    material = paint("Unlit", _MainTex="t", _MainTex_ST=[SIDE / 2 * 2 ** 0.5, 1, 0, 0])
+    material = paint("Unlit", _MainTex="t", _MainTex_ST=[SIDE / 2 * 2**0.5, 1, 0, 0])
     image = daemon.render(flat_view([wall(material)], textures={"t": stripes}, settings={"color_space": "linear"}))
-    finest = 1 - np.abs(((np.arange(SIDE) + 0.5) * 2 ** 0.5 - 0.5) % 2 - 1)
+    finest = 1 - np.abs(((np.arange(SIDE) + 0.5) * 2**0.5 - 0.5) % 2 - 1)
     assert_color(image[7], srgb_encode(0.5 * finest + 0.25)[:, None])
 
 
 def test_every_srgb_value_survives_linear_space(daemon):
     ramp = {"width": 256, "height": 1, "pixels": [f"#{v:02x}{v:02x}{v:02x}" for v in range(256)], "filter": "point"}
-    scene = flat_view([wall(paint("Unlit", _MainTex="t"))], textures={"t": ramp},
-                      output={"width": 256, "height": 256, "samples": 4}, settings={"color_space": "linear"})
+    scene = flat_view(
+        [wall(paint("Unlit", _MainTex="t"))],
+        textures={"t": ramp},
+        output={"width": 256, "height": 256, "samples": 4},
+        settings={"color_space": "linear"},
+    )
     assert daemon.render(scene)[100, :, 1].tolist() == list(range(256))
 
 
 def test_more_draws_than_a_tile_has_slots(daemon):
     """Each later queue hides all but the leftmost column of the one before."""
-    strips = [wall(paint("Unlit", _Color=[i / 255, 0, 0], render_queue=1500 + i), position=[i // 4 / 20, 0, 0])
-              for i in range(160)]
+    strips = [
+        wall(paint("Unlit", _Color=[i / 255, 0, 0], render_queue=1500 + i), position=[i // 4 / 20, 0, 0])
+        for i in range(160)
+    ]
     assert daemon.render(flat_view(strips))[5, :, 0].tolist() == list(range(3, 160, 4))
 
 

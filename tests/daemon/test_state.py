@@ -7,13 +7,27 @@ from scenes import SIDE, assert_color, flat_view, paint, wall
 
 SOURCE, STORED = np.array([0.8, 0.3, 0.1, 0.6]), np.array([0.2, 0.5, 0.7, 0.7])
 FACTORS = {
-    "Zero": 0, "One": 1, "DstColor": STORED, "SrcColor": SOURCE, "OneMinusDstColor": 1 - STORED,
-    "SrcAlpha": SOURCE[3], "OneMinusSrcColor": 1 - SOURCE, "DstAlpha": STORED[3], "OneMinusDstAlpha": 1 - STORED[3],
-    "SrcAlphaSaturate": np.array([1 - STORED[3]] * 3 + [1]), "OneMinusSrcAlpha": 1 - SOURCE[3],
+    "Zero": 0,
+    "One": 1,
+    "DstColor": STORED,
+    "SrcColor": SOURCE,
+    "OneMinusDstColor": 1 - STORED,
+    "SrcAlpha": SOURCE[3],
+    "OneMinusSrcColor": 1 - SOURCE,
+    "DstAlpha": STORED[3],
+    "OneMinusDstAlpha": 1 - STORED[3],
+    "SrcAlphaSaturate": np.array([1 - STORED[3]] * 3 + [1]),
+    "OneMinusSrcAlpha": 1 - SOURCE[3],
 }
 COMPARISONS = {
-    "Less": operator.lt, "LEqual": operator.le, "Equal": operator.eq, "GEqual": operator.ge, "Greater": operator.gt,
-    "NotEqual": operator.ne, "Always": lambda *_: True, "Never": lambda *_: False,
+    "Less": operator.lt,
+    "LEqual": operator.le,
+    "Equal": operator.eq,
+    "GEqual": operator.ge,
+    "Greater": operator.gt,
+    "NotEqual": operator.ne,
+    "Always": lambda *_: True,
+    "Never": lambda *_: False,
 }
 
 
@@ -24,7 +38,9 @@ def unlit(color, **state):
 def layers(daemon, *passes, depths=(), samples=4):
     """A pixel after each pass has drawn a wall, in order."""
     shaders = {f"s{i}": {"passes": [one]} for i, one in enumerate(passes)}
-    walls = [wall({"shader": name, "render_queue": 2000 + i}, depths[i] if depths else 0) for i, name in enumerate(shaders)]
+    walls = [
+        wall({"shader": name, "render_queue": 2000 + i}, depths[i] if depths else 0) for i, name in enumerate(shaders)
+    ]
     image = daemon.render(flat_view(walls, shaders=shaders, output={"samples": samples}))
     assert (image == image[0, 0]).all()
     return image[0, 0]
@@ -42,8 +58,15 @@ def test_blend_factors(daemon, name):
     assert_blends_to(daemon, SOURCE * 0.6 + STORED * FACTORS[name], blend=f"SrcAlpha {name}")
 
 
-@pytest.mark.parametrize("op, expected", [("Sub", SOURCE - STORED * 0.4), ("RevSub", STORED * 0.4 - SOURCE),
-                                          ("Min", np.minimum(SOURCE, STORED)), ("Max", np.maximum(SOURCE, STORED))])
+@pytest.mark.parametrize(
+    "op, expected",
+    [
+        ("Sub", SOURCE - STORED * 0.4),
+        ("RevSub", STORED * 0.4 - SOURCE),
+        ("Min", np.minimum(SOURCE, STORED)),
+        ("Max", np.maximum(SOURCE, STORED)),
+    ],
+)
 def test_blend_ops(daemon, op, expected):
     assert_blends_to(daemon, expected, blend="One OneMinusSrcAlpha", blend_op=op)
 
@@ -58,7 +81,9 @@ def test_color_mask(daemon, mask):
 
 
 def test_color_is_not_clamped_between_passes(daemon):
-    pixel = layers(daemon, unlit([1, 1, 1]), unlit([1, 0.5, 0], blend="One One"), unlit([0.25] * 3, blend="DstColor Zero"))
+    pixel = layers(
+        daemon, unlit([1, 1, 1]), unlit([1, 0.5, 0], blend="One One"), unlit([0.25] * 3, blend="DstColor Zero")
+    )
     assert_color(pixel, [0.5, 0.375, 0.25])
 
 
@@ -94,9 +119,21 @@ def stencil(**keys):
     return unlit([0, 0, 0], stencil=keys)
 
 
-@pytest.mark.parametrize("op, before, after", [
-    ("Keep", 5, 5), ("Zero", 5, 0), ("Replace", 5, 9), ("IncrSat", 5, 6), ("IncrSat", 255, 255), ("DecrSat", 0, 0),
-    ("DecrSat", 5, 4), ("Invert", 5, 250), ("IncrWrap", 255, 0), ("DecrWrap", 0, 255)])
+@pytest.mark.parametrize(
+    "op, before, after",
+    [
+        ("Keep", 5, 5),
+        ("Zero", 5, 0),
+        ("Replace", 5, 9),
+        ("IncrSat", 5, 6),
+        ("IncrSat", 255, 255),
+        ("DecrSat", 0, 0),
+        ("DecrSat", 5, 4),
+        ("Invert", 5, 250),
+        ("IncrWrap", 255, 0),
+        ("DecrWrap", 0, 255),
+    ],
+)
 def test_stencil_ops(daemon, op, before, after):
     first = stencil(**{"ref": before, "pass": "Replace"})
     assert stencil_is(daemon, after, first, stencil(**{"ref": 9, "pass": op}))
@@ -114,13 +151,25 @@ def test_stencil_comparisons_use_the_read_mask(daemon, test):
 
 
 def test_stencil_write_mask(daemon):
-    assert stencil_is(daemon, 0xA3, stencil(**{"ref": 0xAA, "pass": "Replace"}),
-                      stencil(**{"ref": 0x33, "pass": "Replace", "write_mask": 15}))
+    assert stencil_is(
+        daemon,
+        0xA3,
+        stencil(**{"ref": 0xAA, "pass": "Replace"}),
+        stencil(**{"ref": 0x33, "pass": "Replace", "write_mask": 15}),
+    )
 
 
 def test_queues_then_distance_then_scene_order(daemon):
-    names = [("sky", 1000, 0), ("near", 2000, 1), ("tie1", 2000, 0), ("tie2", 2000, 0), ("edge", 2500, 2),
-             ("far", 2501, -1), ("close", 2501, 1), ("top", 4000, -2)]
+    names = [
+        ("sky", 1000, 0),
+        ("near", 2000, 1),
+        ("tie1", 2000, 0),
+        ("tie2", 2000, 0),
+        ("edge", 2500, 2),
+        ("far", 2501, -1),
+        ("close", 2501, 1),
+        ("top", 4000, -2),
+    ]
     objects = [wall(paint("Unlit", render_queue=queue), z, name=name) for name, queue, z in names]
     scene = flat_view([objects[i] for i in (7, 2, 6, 4, 3, 1, 5, 0)])
     assert [draw["object"] for draw in daemon.explain(scene)["draws"]] == [name for name, *_ in names]
@@ -130,8 +179,11 @@ def test_queues_then_distance_then_scene_order(daemon):
 
 def test_a_mesh_blends_in_the_order_of_its_triangles(daemon):
     colors = np.random.default_rng(3).uniform(0, 1, (200, 4)) * [1, 1, 1, 0.1]
-    mesh = {"positions": [-3, -3, 0, 9, -3, 0, -3, 9, 0] * 200, "colors": np.repeat(colors, 3, 0).ravel().tolist(),
-            "indices": list(range(600))}
+    mesh = {
+        "positions": [-3, -3, 0, 9, -3, 0, -3, 9, 0] * 200,
+        "colors": np.repeat(colors, 3, 0).ravel().tolist(),
+        "indices": list(range(600)),
+    }
     expected = np.zeros(3)
     for color in colors:
         expected += (color[:3] - expected) * color[3]
@@ -143,5 +195,7 @@ def test_a_cutout_keeps_alpha_equal_to_the_cutoff(daemon):
     steps = {"width": 4, "height": 1, "filter": "point", "pixels": [[1, 0, 0, a] for a in (0, 0.4, 0.9, 1)]}
     for cutoff, first in ((0.5, 20), (1, 30), (0, 0)):
         front = wall(paint("Unlit", mode="cutout", _MainTex="t", _Cutoff=cutoff), 1)
-        image = daemon.render(flat_view([front, wall(paint("Unlit", _Color="#00f", render_queue=2600))], textures={"t": steps}))
+        image = daemon.render(
+            flat_view([front, wall(paint("Unlit", _Color="#00f", render_queue=2600))], textures={"t": steps})
+        )
         assert_color(image, np.where(np.arange(SIDE)[:, None] >= first, [1, 0, 0], [0, 0, 1]))
