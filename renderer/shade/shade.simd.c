@@ -55,11 +55,11 @@ static struct light_list lights_near(const struct tile *tile, const struct draw 
 {
     if (!draw->light_spheres)
         return (struct light_list){draw->lights, draw->light_count};
-    vfloat3 low = points->surface.position, high = low;
-    for (int i = 1; i < count; i++) {
+    vfloat3 low = gray3(vf(INFINITY)), high = gray3(vf(-INFINITY));
+    for (int i = 0; i < count; i++) {
         vfloat3 p = points[i].surface.position;
-        low = (vfloat3){vmin(low.x, p.x), vmin(low.y, p.y), vmin(low.z, p.z)};
-        high = (vfloat3){vmax(high.x, p.x), vmax(high.y, p.y), vmax(high.z, p.z)};
+        low = (vfloat3){vmin(p.x, low.x), vmin(p.y, low.y), vmin(p.z, low.z)};
+        high = (vfloat3){vmax(p.x, high.x), vmax(p.y, high.y), vmax(p.z, high.z)};
     }
     low = (vfloat3){lowest_lane(low.x), lowest_lane(low.y), lowest_lane(low.z)};
     high = (vfloat3){-lowest_lane(-high.x), -lowest_lane(-high.y), -lowest_lane(-high.z)};
