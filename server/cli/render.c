@@ -61,9 +61,13 @@ static enum exit_code report_failure(const struct invocation *call, const struct
 {
     if (problem->fault == FAULT_BAD_OPTION)
         return complain_of(EXIT_USAGE, problem);
-    bool located = problem->has_pointer && *problem->pointer;
-    return complain(problem->fault == FAULT_UNAVAILABLE ? EXIT_SYSTEM : EXIT_FAILED, "%s: %s%s%s",
-                    call->input_name, located ? problem->pointer : "", located ? ": " : "", problem->detail);
+    enum exit_code code = problem->fault == FAULT_UNAVAILABLE ? EXIT_SYSTEM : EXIT_FAILED;
+    const char *name = path_base(call->input_name);
+    if (problem->has_pointer && *problem->pointer)
+        return complain(code, "%s: %s: %s", call->input_name, problem->pointer, problem->detail);
+    if (strncmp(problem->detail, name, strlen(name)) == 0) /* a model's problem names it already */
+        return complain_of(code, problem);
+    return complain(code, "%s: %s", call->input_name, problem->detail);
 }
 
 static enum exit_code deliver(const struct invocation *call, const struct api_reply *reply)
