@@ -118,19 +118,22 @@ static void add_clipped(struct binner *binner, int32_t triangle)
         add_polygon(binner, triangle | TRIANGLE_CLIPPED, &p);
 }
 
-KERNEL void bin_triangles(struct binner *binner, int first, int end)
+/* A vector of triangles that have been projected and culled. */
+struct culled {
+    struct projected projected;
+    struct pixel_box box;
+    vint triangles;
+    unsigned kept, clipped;
+};
+
+KERNEL void add_triangles(struct binner *binner, const struct culled *in)
 {
     const struct grid *grid = binner->grid;
     struct bin_scratch *scratch = binner->scratch;
-    vint triangles = int_min(lane_numbers() + first, end - 1);
-    vint corners[3];
-    load_corners(binner->geometry->mesh, triangles, corners);
-    struct projected t = project_triangles(binner->geometry, corners, grid);
-    struct pixel_box box = pixels_touched(&t, grid, 0, 0, grid->width, grid->height);
-    unsigned present = first_lanes((size_t)(end - first));
-    unsigned clipped = present & ~mask_bits(t.unclipped | t.behind);
-    unsigned kept =
-        present & mask_bits(t.unclipped & has_pixels(&box) & faces_kept(binner->geometry, doubled_area(&t)));
+    const struct projected *t = &in->projected;
+    struct pixel_box box = in->box;
+    vint triangles = in->triangles;
+    unsigned kept = in->kept, clipped = in->clipped;
     if (!(kept | clipped))
         return;
     if (scratch->span_count > BIN_MAX_SPANS - 2 * LANES)
@@ -148,7 +151,8 @@ KERNEL void bin_triangles(struct binner *binner, int first, int end)
         if (clipped >> i & 1) {
             add_clipped(binner, triangles[i]);
         } else if (more_rows[i] > 1 || (more_rows[i] && further[i] > 1)) {
-            struct polygon p = {3, {t.x[0][i], t.x[1][i], t.x[2][i]}, {t.y[0][i], t.y[1][i], t.y[2][i]}, {0}};
+            struct polygon p = {
+                3, {t->x[0][i], t->x[1][i], t->x[2][i]}, {t->y[0][i], t->y[1][i], t->y[2][i]}, {0}};
             add_polygon(binner, triangles[i], &p);
         } else {
             add_span(scratch, triangles[i], spans[i]);
@@ -156,6 +160,32 @@ KERNEL void bin_triangles(struct binner *binner, int first, int end)
             scratch->span_count -= !more_rows[i];
         }
     }
+}
+
+/* In short loops, whose rounds the processor can overlap. Spare lanes repeat the last triangle. */
+KERNEL void bin_cluster(struct binner *binner, int first, int end)
+{
+    enum { VECTORS = CLUSTER_TRIANGLES / LANES };
+    const struct grid *grid = binner->grid;
+    int count = (end - first + LANES - 1) / LANES;
+    vint corners[VECTORS][3];
+    struct culled vectors[VECTORS];
+    for (int i = 0; i < count; i++) {
+        vectors[i].triangles = int_min(lane_numbers() + first + i * LANES, end - 1);
+        load_corners(binner->geometry->mesh, vectors[i].triangles, corners[i]);
+    }
+    for (int i = 0; i < count; i++)
+        vectors[i].projected = project_triangles(binner->geometry, corners[i], grid);
+    for (int i = 0; i < count; i++) {
+        const struct projected *t = &vectors[i].projected;
+        unsigned present = first_lanes((size_t)(end - first - i * LANES));
+        vectors[i].box = pixels_touched(t, grid, 0, 0, grid->width, grid->height);
+        vectors[i].clipped = present & ~mask_bits(t->unclipped | t->behind);
+        vectors[i].kept = present & mask_bits(t->unclipped & has_pixels(&vectors[i].box) &
+                                              faces_kept(binner->geometry, doubled_area(t)));
+    }
+    for (int i = 0; i < count; i++)
+        add_triangles(binner, &vectors[i]);
 }
 
 /* The view in the mesh's own space. */
@@ -239,9 +269,7 @@ bool SIMD_NAME(bin_batch)(struct batch *batch, const struct grid *grid, struct b
     struct binner binner = {batch->geometry, grid, scratch, arena, &batch->runs};
     for (uint64_t rest = visible_clusters(batch, grid); rest && !arena_exhausted(arena); rest &= rest - 1) {
         int first = (int)batch->first + __builtin_ctzll(rest) * CLUSTER_TRIANGLES;
-        int end = min_int(first + CLUSTER_TRIANGLES, (int)(batch->first + batch->count));
-        for (; first < end; first += LANES)
-            bin_triangles(&binner, first, end);
+        bin_cluster(&binner, first, min_int(first + CLUSTER_TRIANGLES, (int)(batch->first + batch->count)));
     }
     if (!arena_exhausted(arena))
         emit_runs(&binner);

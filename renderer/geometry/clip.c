@@ -11,7 +11,7 @@ static struct corner corner_of(const struct geometry *geometry, uint32_t index)
     struct corner corner;
     for (int i = 0; i < 4; i++) {
         const float *row = geometry->to_clip.m[i];
-        corner.at[i] = (p.x * row[0] + p.y * row[1]) + (p.z * row[2] + row[3]);
+        corner.at[i] = fmaf(p.z, row[2], fmaf(p.y, row[1], fmaf(p.x, row[0], row[3])));
     }
     return corner;
 }

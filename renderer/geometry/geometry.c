@@ -2,8 +2,9 @@
 
 struct grid grid_create(int width, int height, int samples)
 {
-    /* Tiles are sized so that depth, ids and colour stay in the second-level cache. */
-    int shift = samples == 1 ? 6 : 5, last = (1 << shift) - 1;
+    /* Tiles are as large as lets depth, ids and colour stay in the second-level cache, and leaves enough of
+     * them to share between threads. */
+    int shift = samples == 1 || (samples == 4 && width * height >= 1 << 20) ? 6 : 5, last = (1 << shift) - 1;
     return (struct grid){
         .width = width,
         .height = height,

@@ -52,8 +52,8 @@ KERNEL struct projected project_triangles(const struct geometry *geometry, const
         vfloat z = row_point(m[2], p), w = row_point(m[3], p), inverse = 1.0f / w;
         vfloat x = row_point(m[0], p) * inverse, y = row_point(m[1], p) * inverse;
         vmask before_near = less(z, -w);
-        vmask inside = ~before_near & greater(w, 0.0f) & less(vabs(x) + vabs(y), (float)GUARD_BAND * 2) &
-                       less(vmax(vabs(x), vabs(y)), (float)GUARD_BAND);
+        vmask inside = ~before_near & greater(w, 0.0f) & less(vabs(x), (float)GUARD_BAND) &
+                       less(vabs(y), (float)GUARD_BAND);
         out.unclipped &= inside;
         out.behind &= before_near;
         out.x[i] = snap(x, inside, grid->width);

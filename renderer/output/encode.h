@@ -27,8 +27,8 @@ KERNEL vcolor displayable(const struct tone *tone, vcolor color, vfloat coverage
 KERNEL vfloat srgb_steps(vfloat x)
 {
     vfloat square = vsqrt(x), root = vsqrt(square);
-    vfloat curve =
-        (-16.47612f + root * 50.01578f) + square * ((286.2815f + root * -85.55122f) + square * 20.73883f);
+    vfloat curve = mad(square, mad(square, 20.73883f, mad(root, -85.55122f, 286.2815f)),
+                       mad(root, 50.01578f, -16.47612f));
     return pick(less_equal(x, 0.0031308f), x * (12.92f * 255), curve);
 }
 

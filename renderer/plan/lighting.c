@@ -218,6 +218,18 @@ const struct harmonics *lighting_harmonics(const struct stage *stage, const stru
     return sum;
 }
 
+int lighting_count_partial(const struct bound_light *const *lights, int count, struct box box)
+{
+    vec3 centre = box_centre(box);
+    int partial = 0;
+    for (int i = 0; i < count; i++) {
+        vec3 at = lights[i]->position;
+        partial += reach_at(lights[i], box_corner(box, (at.x < centre.x) | (at.y < centre.y) << 1 |
+                                                           (at.z < centre.z) << 2)) > 1;
+    }
+    return partial;
+}
+
 const float *lighting_spheres(const struct bound_light *const *lights, int count, struct arena *arena)
 {
     float *spheres = ARENA_NEW(arena, float, 4 * (size_t)count + 16);

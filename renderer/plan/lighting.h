@@ -18,5 +18,7 @@ bool lighting_bind(struct stage *stage);
 bool lighting_rank(struct stage *stage, struct instance *instance, enum lighting_rule rule);
 /* The environment's light plus that of the instance's harmonic lights. */
 const struct harmonics *lighting_harmonics(const struct stage *stage, const struct instance *instance);
+/* How many of the lights' ranges end within the box. */
+int lighting_count_partial(const struct bound_light *const *lights, int count, struct box box);
 /* A draw's light_spheres. */
 const float *lighting_spheres(const struct bound_light *const *lights, int count, struct arena *arena);

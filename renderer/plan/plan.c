@@ -12,7 +12,8 @@ enum {
     LIGHTMAP_MODES = MODE(PASS_VERTEX_LM) | MODE(PASS_VERTEX_LM_RGBM),
     VERTEX_MODES = MODE(PASS_VERTEX) | LIGHTMAP_MODES,
     GBUFFER_MODES = MODE(PASS_DEFERRED) | MODE(PASS_PREPASS_BASE),
-    CULLED_LIGHTS = 4, /* from this many, culling a draw's lights costs less than trying each */
+    CULLED_LIGHTS =
+        4, /* from this many that light only part of an object, culling costs less than trying each */
 };
 
 /* The light modes that draw the instance, Always aside. */
@@ -54,7 +55,8 @@ static void give_lights(struct stage *stage, struct draw *draw, const struct bou
     draw->shadowed = !draw->pass->no_shadows && draw->object->receive_shadows;
     for (int i = 0; draw->shadowed && i < draw->light_count; i++)
         stage->lights[lights[i] - stage->lights].casts = lights[i]->light->shadows != SHADOWS_NONE;
-    if (draw->light_count >= CULLED_LIGHTS && !draw->pass->no_attenuation)
+    if (!draw->pass->no_attenuation &&
+        lighting_count_partial(lights, draw->light_count, draw->instance->bounds) >= CULLED_LIGHTS)
         draw->light_spheres = lighting_spheres(lights, count, stage->work->arena);
 }
 

@@ -15,21 +15,22 @@ typedef void light_model(const struct draw *draw, const struct surface *surface,
                          struct reflected *sum);
 
 /* Attenuation, cone and cookie of a light that is not `plain`. `reach` is distance² / range². */
-vfloat light_falloff(const struct bound_light *bound, const vfloat3 *position, vfloat reach, bool cookie)
-    SIMD_SYMBOL(light_falloff);
+__attribute__((pure)) vfloat light_falloff(const struct bound_light *bound, const vfloat3 *position,
+                                           vfloat reach, bool cookie) SIMD_SYMBOL(light_falloff);
 /* From 1 - strength in full shadow to 1. Only the lanes of `wanted` are meaningful. */
-vfloat shadow_factor(const struct bound_light *bound, const struct draw *draw, const struct surface *surface,
-                     vmask wanted) SIMD_SYMBOL(shadow_factor);
+__attribute__((pure)) vfloat shadow_factor(const struct bound_light *bound, const struct draw *draw,
+                                           const struct surface *surface, vmask wanted)
+    SIMD_SYMBOL(shadow_factor);
 
 KERNEL vfloat default_attenuation(vfloat reach)
 {
-    return saturate((1.0f - reach) * (1 / 0.36f)) / (1.0f + 25.0f * reach);
+    return saturate((1.0f - reach) * (1 / 0.36f)) / mad(reach, 25.0f, 1.0f);
 }
 
 /* Adds colour × strength × `amount` to a sum. */
 KERNEL void add_light(vfloat3 *sum, const struct incident *light, vfloat amount)
 {
-    *sum = add3(*sum, scale3(splat3(light->color), light->strength * amount));
+    *sum = mad3(splat3(light->color), gray3(light->strength * amount), *sum);
 }
 
 KERNEL void sum_lights(const struct draw *draw, const struct surface *surface, struct light_list list,
@@ -51,9 +52,9 @@ KERNEL void sum_lights(const struct draw *draw, const struct surface *surface, s
             if (attenuated)
                 in.strength = default_attenuation(reach);
         }
-        if (!light->plain && attenuated)
+        if (__builtin_expect(!light->plain && attenuated, 0))
             in.strength = light_falloff(light, &surface->position, reach, !draw->vertex_lit);
-        if (light->map_count && draw->shadowed)
+        if (__builtin_expect(light->map_count && draw->shadowed, 0))
             in.strength *= shadow_factor(light, draw, surface, greater(in.strength, 0.0f));
         model(draw, surface, &in, &sum);
     }
@@ -79,23 +80,26 @@ KERNEL void lambert_model(const struct draw *draw, const struct surface *surface
 /* max(0, x)^exponent. Whole exponents, the usual ones, take a few multiplications. */
 KERNEL vfloat highlight(vfloat x, float exponent)
 {
-    unsigned whole = exponent >= 1 && exponent <= 4096 ? (unsigned)exponent : 1;
-    if ((float)whole != exponent)
+    uint32_t bits;
+    memcpy(&bits, &exponent, sizeof bits);
+    unsigned squarings = (bits >> 23) - 127;
+    if (__builtin_expect(squarings > 12 || bits << (9 + squarings), 0))
         return vpow(x, vf(exponent));
-    for (x = saturate(x); !(whole & 1); whole >>= 1)
-        x *= x;
-    vfloat result = x;
-    while (whole >>= 1) {
-        x *= x;
-        if (whole & 1)
-            result *= x;
+    vfloat result = x = saturate(x);
+    /* The mantissa's bits are the exponent's, after its leading 1. */
+    for (bits <<= 9; bits; bits <<= 1, squarings--)
+        result *= bits >> 31 ? result * x : result;
+    for (; squarings >= 2; squarings -= 2) {
+        result *= result;
+        result *= result;
     }
-    return result;
+    return squarings ? result * result : result;
 }
 
 /* N·H, for H halfway between the light and the eye. */
 KERNEL vfloat halfway_cosine(const struct surface *surface, const struct incident *light)
 {
-    vfloat3 halfway = add3(light->direction, surface->view);
-    return dot3(surface->normal, halfway) / vsqrt(vmax(dot3(halfway, halfway), 1e-12f));
+    vfloat length_squared = mad(dot3(light->direction, surface->view), 2.0f, 2.0f);
+    return (dot3(surface->normal, light->direction) + dot3(surface->normal, surface->view)) /
+           vsqrt(vmax(length_squared, 1e-5f));
 }

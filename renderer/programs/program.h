@@ -100,13 +100,7 @@ KERNEL const struct sampler *sampler_at(const struct draw *draw, int property)
 /* The fragments' coordinates for a sampler: its uv set through its transform. */
 KERNEL struct texcoord texcoord_for(const struct sampler *sampler, const struct fragments *in)
 {
-    const struct texcoord *t = sampler->second_uvs ? &in->uv2 : &in->uv;
-    const float *u = sampler->transform[0], *v = sampler->transform[1];
-    return (struct texcoord){
-        t->u * u[0] + t->v * u[1] + u[2],  t->u * v[0] + t->v * v[1] + v[2],
-        t->du_dx * u[0] + t->dv_dx * u[1], t->du_dx * v[0] + t->dv_dx * v[1],
-        t->du_dy * u[0] + t->dv_dy * u[1], t->du_dy * v[0] + t->dv_dy * v[1],
-    };
+    return texcoord_transform(sampler, sampler->second_uvs ? &in->uv2 : &in->uv);
 }
 
 KERNEL vcolor texture_of(const struct draw *draw, int property, const struct fragments *in)

@@ -33,6 +33,11 @@ KERNEL vfloat depth_at(const struct setup *setup, unsigned lane, const struct bl
     return samples == 1 ? at->depth : at->depth + setup->sample_depth[sample][lane];
 }
 
+KERNEL vint id_of(const struct tile *tile, const struct setup *setup, unsigned lane)
+{
+    return vi((int32_t)((uint32_t)tile->slot << TRIANGLE_BITS | (uint32_t)setup->triangles[lane]));
+}
+
 KERNEL void usual_block(vfloat *depths, vint *ids, const struct setup *setup, unsigned lane,
                         const struct block_walk *at, vint id, int samples, enum raster_kind kind)
 {
@@ -46,50 +51,103 @@ KERNEL void usual_block(vfloat *depths, vint *ids, const struct setup *setup, un
     }
 }
 
-KERNEL void general_block(struct tile *tile, const struct setup *setup, unsigned lane,
-                          const struct block_walk *at, vint id, int samples)
+/* One triangle's samples in a block, before they are written. */
+struct block_test {
+    vfloat depth;
+    vmask covered[MAX_SAMPLES], depth_ok[MAX_SAMPLES];
+};
+
+/* Blocks wait here so that their alpha tests run together. They are all of one triangle, so none changes what
+ * another has read. */
+struct waiting_blocks {
+    int count;
+    int corners[GROUP_VECTORS]; /* x | y << 8 */
+    struct block_test tests[GROUP_VECTORS];
+};
+
+KERNEL void test_block(const struct tile *tile, const struct setup *setup, unsigned lane,
+                       const struct block_walk *at, struct waiting_blocks *waiting, int samples)
+{
+    const struct render_state *state = &tile->draw->state;
+    struct block_test *test = &waiting->tests[waiting->count];
+    vmask touched = mask_from_bits(0), passed = mask_from_bits(0);
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++) {
+        vfloat depth = depth_at(setup, lane, at, s, samples), stored = tile->depths[at->block * samples + s];
+        vmask covered = covers(setup, lane, at, s, samples) & less_equal(depth, 0.0f); /* the far plane */
+        vmask depth_ok = compare_passes(state->depth_test, depth, stored);
+        test->covered[s] = covered;
+        test->depth_ok[s] = depth_ok;
+        touched |= covered;
+        passed |= covered & depth_ok;
+    }
+    if (!any(tile->stenciled ? touched : passed))
+        return;
+    test->depth = at->depth;
+    waiting->corners[waiting->count++] = at->x | at->y << 8;
+}
+
+KERNEL void write_block(struct tile *tile, const struct setup *setup, unsigned lane,
+                        const struct block_test *test, int corner, vmask kept, vint id, int samples)
 {
     const struct draw *draw = tile->draw;
     const struct render_state *state = &draw->state;
-    bool stenciled = stencil_in_use(&state->stencil), colored = draw->role != ROLE_DEPTH;
-    int first = at->block * samples;
-    vmask covered[MAX_SAMPLES], depth_ok[MAX_SAMPLES];
-    vmask affected = mask_from_bits(0), occupied = mask_from_bits(0);
+    int column = (corner & 0xff) >> BLOCK_X_SHIFT, row = corner >> (8 + BLOCK_Y_SHIFT);
+    int first = ((row << tile->row_shift) + column) * samples;
+    bool colored = draw->role != ROLE_DEPTH;
+    if (colored && !draw->overwrites) {
+        vmask occupied = mask_from_bits(0);
 #pragma GCC unroll 8
-    for (int s = 0; s < samples; s++) {
-        vfloat depth = depth_at(setup, lane, at, s, samples);
-        covered[s] = covers(setup, lane, at, s, samples) & less_equal(depth, 0.0f); /* the far plane */
-        depth_ok[s] = compare_passes(state->depth_test, depth, tile->depths[first + s]);
-        affected |= stenciled ? covered[s] : covered[s] & depth_ok[s];
-        occupied |= covered[s] & depth_ok[s] & ~int_equal(tile->ids[first + s], NOTHING_PENDING);
-    }
-    if (!any(affected))
-        return;
-    if (draw->discards)
-        affected &= shade_keeps(draw, id[0] & TRIANGLE_MASK, tile->left + at->x, tile->top + at->y);
-    if (colored && !draw->overwrites && any(occupied & affected)) {
-        if (draw->literal)
+        for (int s = 0; s < samples; s++)
+            occupied |=
+                test->covered[s] & test->depth_ok[s] & ~int_equal(tile->ids[first + s], NOTHING_PENDING);
+        if (any(occupied & kept) && draw->literal)
             tile->overlapped = true;
-        else
+        else if (any(occupied & kept))
             tile_flush(tile);
     }
 #pragma GCC unroll 8
     for (int s = 0; s < samples; s++) {
-        vmask passed = covered[s] & affected & depth_ok[s];
-        if (stenciled) {
+        vmask covered = test->covered[s] & kept, passed = covered & test->depth_ok[s];
+        if (tile->stenciled) {
             vint stored = tile->stencils[first + s];
             vmask stencil_ok = stencil_passes(&state->stencil, stored);
             tile->stencils[first + s] =
-                stencil_update(&state->stencil, stored, covered[s] & affected, stencil_ok, depth_ok[s]);
+                stencil_update(&state->stencil, stored, covered, stencil_ok, test->depth_ok[s]);
             passed &= stencil_ok;
         }
+        vfloat depth = depth_at(setup, lane, &(struct block_walk){.depth = test->depth}, s, samples);
         if (state->depth_write)
-            tile->depths[first + s] =
-                pick(passed, depth_at(setup, lane, at, s, samples), tile->depths[first + s]);
+            tile->depths[first + s] = pick(passed, depth, tile->depths[first + s]);
         if (colored)
             tile->ids[first + s] = int_pick(passed, id, tile->ids[first + s]);
     }
-    tile->pending_blocks[at->y >> BLOCK_Y_SHIFT] |= (uint32_t)colored << (at->x >> BLOCK_X_SHIFT);
+    tile->pending_blocks[row] |= (uint32_t)colored << column;
+}
+
+KERNEL void write_blocks_with(struct tile *tile, const struct setup *setup, unsigned lane,
+                              struct waiting_blocks *waiting, int samples)
+{
+    vmask kept[GROUP_VECTORS];
+    bool discards = tile->draw->discards;
+    vint id = id_of(tile, setup, lane);
+    if (discards)
+        shade_keeps(tile, setup->triangles[lane], waiting->corners, waiting->count, kept);
+    for (int i = 0; i < waiting->count; i++)
+        write_block(tile, setup, lane, &waiting->tests[i], waiting->corners[i],
+                    discards ? kept[i] : mask_from_bits(ALL_LANES), id, samples);
+    waiting->count = 0;
+}
+
+static __attribute__((noinline)) void write_blocks(struct tile *tile, const struct setup *setup,
+                                                   unsigned lane, struct waiting_blocks *waiting)
+{
+    if (tile->samples == 1)
+        write_blocks_with(tile, setup, lane, waiting, 1);
+    else if (tile->samples == 4)
+        write_blocks_with(tile, setup, lane, waiting, 4);
+    else
+        write_blocks_with(tile, setup, lane, waiting, 8);
 }
 
 /* Narrows a row of blocks to those that the edges may let in. `edge` is at the row's first pixel. */
@@ -119,7 +177,9 @@ KERNEL void raster_triangle(struct tile *tile, const struct setup *setup, unsign
     int left = setup->box.left[lane], top = setup->box.top[lane], row_shift = tile->row_shift;
     int first_column = left >> BLOCK_X_SHIFT, last_column = setup->box.right[lane] >> BLOCK_X_SHIFT;
     int last_row = setup->box.bottom[lane] >> BLOCK_Y_SHIFT;
-    vint id = vi((int32_t)((uint32_t)tile->slot << TRIANGLE_BITS | (uint32_t)setup->triangles[lane]));
+    struct waiting_blocks waiting;
+    waiting.count = 0;
+    vint id = id_of(tile, setup, lane);
     vint x = lane_x() - (left & (BLOCK_WIDTH - 1)), y = lane_y() - (top & (BLOCK_HEIGHT - 1)), row_edge[3];
     vfloat *depths = tile->depths;
     vint *ids = tile->ids;
@@ -144,10 +204,12 @@ KERNEL void raster_triangle(struct tile *tile, const struct setup *setup, unsign
             at.x = column << BLOCK_X_SHIFT;
             at.depth = row_depth + along * setup->depth_dx[lane];
             if (kind == RASTER_GENERAL)
-                general_block(tile, setup, lane, &at, id, samples);
+                test_block(tile, setup, lane, &at, &waiting, samples);
             else
                 usual_block(depths + at.block * samples, ids + at.block * samples, setup, lane, &at, id,
                             samples, kind);
+            if (kind == RASTER_GENERAL && waiting.count == GROUP_VECTORS)
+                write_blocks(tile, setup, lane, &waiting);
 #pragma GCC unroll 3
             for (int i = 0; i < 3; i++)
                 at.edge[i] += setup->step_x[i][lane] * BLOCK_WIDTH;
@@ -156,6 +218,8 @@ KERNEL void raster_triangle(struct tile *tile, const struct setup *setup, unsign
         for (int i = 0; i < 3; i++)
             row_edge[i] += setup->step_y[i][lane] * BLOCK_HEIGHT;
     }
+    if (kind == RASTER_GENERAL && waiting.count)
+        write_blocks(tile, setup, lane, &waiting);
 }
 
 KERNEL void raster_lanes_with(struct tile *tile, const struct projected *t, vint triangles, unsigned lanes,
@@ -166,8 +230,8 @@ KERNEL void raster_lanes_with(struct tile *tile, const struct projected *t, vint
     struct setup setup;
     setup.triangles = triangles;
     lanes &= set_up(&setup, tile, t, samples);
-    bool usual = state->depth_write && state->depth_test == COMPARE_LESS_EQUAL && !draw->discards &&
-                 !stencil_in_use(&state->stencil);
+    bool usual =
+        state->depth_write && state->depth_test == COMPARE_LESS_EQUAL && !draw->discards && !tile->stenciled;
     if (usual && draw->role == ROLE_DEPTH)
         FOR_EACH_BIT(lane, lanes)
             raster_triangle(tile, &setup, lane, samples, RASTER_DEPTH);

@@ -6,6 +6,8 @@
 
 KERNEL vmask compare_passes(enum compare compare, vfloat incoming, vfloat stored)
 {
+    if (compare == COMPARE_LESS_EQUAL)
+        return less_equal(incoming, stored);
     vmask passes = mask_from_bits(0);
     if (compare & COMPARE_LESS)
         passes |= less(incoming, stored);

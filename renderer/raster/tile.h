@@ -23,6 +23,7 @@ enum {
     DRAW_SLOTS = (1 << (32 - TRIANGLE_BITS)) - 1,
 
     RASTER_TRIANGLES = 512,
+    GROUP_VECTORS = SAMPLE_MANY, /* shading takes each step over this many vectors at a time */
     QUEUE_FRAGMENTS = 256,
     QUEUE_ROOM = QUEUE_FRAGMENTS + LANES,
 };
@@ -63,6 +64,18 @@ KERNEL int point_channels(const struct draw *draw)
     return (int)(offsetof(struct unlit_point, surface.extra) / sizeof(vfloat)) + draw->code->extra_count;
 }
 
+/* Four attributes at a triangle's first corner, and their change to the other two. */
+struct row {
+    vfloat origin[4], first[4], second[4];
+};
+
+/* What interpolation needs of each lane's triangle. */
+struct triangle_rows {
+    struct row position, normal; /* with u and v */
+    vfloat clip[3][3];           /* x w, y w and w, each as in a row */
+    vint corners[3];             /* as load_corners gives them */
+};
+
 struct gbuffer;
 
 struct tile {
@@ -84,7 +97,12 @@ struct tile {
     /* The draw being rasterized. */
     const struct draw *draw;
     int slot;
+    bool stenciled;
     bool overlapped; /* it has a literal form, and met itself */
+
+    const struct geometry *kept_geometry; /* whose triangle `kept_rows` holds, or NULL */
+    int kept_triangle;
+    struct triangle_rows kept_rows;
 
     struct gbuffer *gbuffer; /* made when it is first needed */
     const struct bound_light **nearby_lights;

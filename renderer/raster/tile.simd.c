@@ -69,7 +69,8 @@ static void begin_draw(struct tile *tile, const struct draw *draw)
     }
     if (stored && !stores)
         gbuffer_light(tile);
-    if (stencil_in_use(&draw->state.stencil) && !tile->stencils_cleared) {
+    tile->stenciled = stencil_in_use(&draw->state.stencil);
+    if (tile->stenciled && !tile->stencils_cleared) {
         memset(tile->stencils, 0, sample_vectors(tile) * sizeof(vint));
         tile->stencils_cleared = true;
     }

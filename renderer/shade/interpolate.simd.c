@@ -5,46 +5,36 @@
 #include "renderer/geometry/project.h"
 #include "renderer/shade/shade.h"
 
-/* Which triangles a vector holds. Large triangles fill whole vectors, and need no gathering. */
-struct corners {
-    bool shared;
-    uint32_t vertex[3]; /* if shared */
-    vint index[3];      /* otherwise, from load_corners */
-};
-
-/* Four attributes at the first corner, and their change to the other two. */
-struct row {
-    vfloat origin[4], first[4], second[4];
-};
-
 /* The weights of the second and third corners, and their change over a pixel. */
 struct weights {
     vfloat b, c, b_dx, c_dx, b_dy, c_dy;
     vmask clockwise;
 };
 
-KERNEL struct row load_row(const struct corners *corners, const void *items, size_t size)
+KERNEL struct row row_between(const vfloat a[4], const vfloat b[4], const vfloat c[4])
+{
+    return (struct row){{a[0], a[1], a[2], a[3]},
+                        {b[0] - a[0], b[1] - a[1], b[2] - a[2], b[3] - a[3]},
+                        {c[0] - a[0], c[1] - a[1], c[2] - a[2], c[3] - a[3]}};
+}
+
+KERNEL struct row load_row(const vint corners[3], const void *items, size_t size)
 {
     vfloat at[3][4];
 #pragma GCC unroll 3
-    for (int i = 0; i < 3; i++) {
-        if (corners->shared) {
-            const float *item = (const float *)((const char *)items + corners->vertex[i] * size);
-#pragma GCC unroll 4
-            for (int k = 0; k < 4; k++)
-                at[i][k] = vf(item[k]);
-        } else {
-            gather_corner(items, size, corners->index[i], at[i]);
-        }
-    }
-    struct row row;
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) {
-        row.origin[k] = at[0][k];
-        row.first[k] = at[1][k] - at[0][k];
-        row.second[k] = at[2][k] - at[0][k];
-    }
-    return row;
+    for (int i = 0; i < 3; i++)
+        gather_corner(items, size, corners[i], at[i]);
+    return row_between(at[0], at[1], at[2]);
+}
+
+/* The same where every lane has one triangle, which needs no gathering. */
+KERNEL struct row splat_row(const uint32_t corners[3], const void *items, size_t size)
+{
+    vfloat at[3][4];
+#pragma GCC unroll 12
+    for (int i = 0; i < 12; i++)
+        at[i / 4][i % 4] = vf(((const float *)((const char *)items + corners[i / 4] * size))[i % 4]);
+    return row_between(at[0], at[1], at[2]);
 }
 
 KERNEL vfloat3 xyz(const vfloat values[4])
@@ -54,7 +44,7 @@ KERNEL vfloat3 xyz(const vfloat values[4])
 
 KERNEL vfloat change_of(const struct row *row, int k, vfloat b, vfloat c)
 {
-    return row->first[k] * b + row->second[k] * c;
+    return mad(row->second[k], c, row->first[k] * b);
 }
 
 KERNEL vfloat3 change3(const struct row *row, vfloat b, vfloat c)
@@ -64,31 +54,60 @@ KERNEL vfloat3 change3(const struct row *row, vfloat b, vfloat c)
 
 KERNEL vfloat value_of(const struct row *row, int k, const struct weights *w)
 {
-    return row->origin[k] + change_of(row, k, w->b, w->c);
+    return mad(row->second[k], w->c, mad(row->first[k], w->b, row->origin[k]));
 }
 
 KERNEL vfloat3 value3(const struct row *row, const struct weights *w)
 {
-    return add3(xyz(row->origin), change3(row, w->b, w->c));
+    return (vfloat3){value_of(row, 0, w), value_of(row, 1, w), value_of(row, 2, w)};
 }
 
-/* x and y are from the picture's centre. */
-KERNEL struct weights weights_at(const mat4 *to_clip, const struct row *position, vfloat x, vfloat y)
+KERNEL void project_rows(const struct geometry *geometry, struct row position, struct triangle_rows *out)
 {
-    const float(*m)[4] = to_clip->m;
-    vfloat3 p = xyz(position->origin), e1 = xyz(position->first), e2 = xyz(position->second);
-    vfloat w0 = row_point(m[3], p), w1 = row_direction(m[3], e1), w2 = row_direction(m[3], e2);
-    vfloat x0 = row_point(m[0], p) - x * w0, x1 = row_direction(m[0], e1) - x * w1,
-           x2 = row_direction(m[0], e2) - x * w2;
-    vfloat y0 = row_point(m[1], p) - y * w0, y1 = row_direction(m[1], e1) - y * w1,
-           y2 = row_direction(m[1], e2) - y * w2;
+    out->position = position;
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        const float *row = geometry->to_clip.m[i == 2 ? 3 : i];
+        out->clip[i][0] = row_point(row, xyz(position.origin));
+        out->clip[i][1] = row_direction(row, xyz(position.first));
+        out->clip[i][2] = row_direction(row, xyz(position.second));
+    }
+}
+
+KERNEL void gather_rows(const struct geometry *geometry, struct triangle_rows *out)
+{
+    const struct vertex *vertices = geometry->mesh->vertices;
+    project_rows(geometry, load_row(out->corners, &vertices->position, sizeof *vertices), out);
+    out->normal = load_row(out->corners, &vertices->normal, sizeof *vertices);
+}
+
+/* Large triangles fill many vectors in a row, so the tile keeps the last one's rows. */
+static void keep_rows(struct tile *tile, const struct geometry *geometry, int triangle)
+{
+    const struct vertex *vertices = geometry->mesh->vertices;
+    const uint32_t *corners = geometry->mesh->indices + 3 * (size_t)triangle;
+    project_rows(geometry, splat_row(corners, &vertices->position, sizeof *vertices), &tile->kept_rows);
+    tile->kept_rows.normal = splat_row(corners, &vertices->normal, sizeof *vertices);
+    for (int i = 0; i < 3; i++)
+        tile->kept_rows.corners[i] = vi((int32_t)(corners[i] << 2));
+    tile->kept_geometry = geometry;
+    tile->kept_triangle = triangle;
+}
+
+KERNEL struct weights weights_at(const struct geometry *geometry, const struct triangle_rows *rows,
+                                 const struct fragments *at)
+{
+    const vfloat *cx = rows->clip[0], *cy = rows->clip[1], *w = rows->clip[2];
+    vfloat x = geometry->centre_x - at->x, y = geometry->centre_y - at->y;
+    vfloat x0 = mad(x, w[0], cx[0]), x1 = mad(x, w[1], cx[1]), x2 = mad(x, w[2], cx[2]);
+    vfloat y0 = mad(y, w[0], cy[0]), y1 = mad(y, w[1], cy[1]), y2 = mad(y, w[2], cy[2]);
     vfloat determinant = x1 * y2 - x2 * y1, inverse = 1.0f / determinant;
     /* With multisampling the centre can lie outside the triangle; the clamp bounds that for slivers. */
     vfloat b = vclamp((x2 * y0 - x0 * y2) * inverse, -1.0f, 2.0f),
            c = vclamp((x0 * y1 - x1 * y0) * inverse, -1.0f, 2.0f);
-    vfloat scale = (w0 + b * w1 + c * w2) * inverse;
+    vfloat scale = mad(c, w[2], mad(b, w[1], w[0])) * inverse, opposite = -scale;
     return (struct weights){
-        b, c, y2 * scale, -y1 * scale, -x2 * scale, x1 * scale, greater(determinant, 0.0f)};
+        b, c, y2 * scale, y1 * opposite, x2 * opposite, x1 * scale, greater(determinant, 0.0f)};
 }
 
 KERNEL struct texcoord texcoord_of(const struct row *u, int u_at, const struct row *v, int v_at,
@@ -102,8 +121,8 @@ KERNEL struct texcoord texcoord_of(const struct row *u, int u_at, const struct r
                              change_of(v, v_at, w->b_dy, w->c_dy)};
 }
 
-static void interpolate_extras(const struct draw *draw, const struct corners *corners,
-                               const struct weights *w, struct fragments *out)
+static void interpolate_extras(const struct draw *draw, const vint corners[3], const struct weights *w,
+                               struct fragments *out)
 {
     const struct mesh *mesh = draw->geometry->mesh;
     if (draw->has_colors) {
@@ -121,9 +140,8 @@ static void interpolate_extras(const struct draw *draw, const struct corners *co
 }
 
 /* From the mesh's tangents, or else from how u and v run over the triangle. */
-static void interpolate_tangents(const struct draw *draw, const struct corners *corners,
-                                 const struct weights *w, const struct row *position,
-                                 const struct row *normal, struct fragments *out)
+static void interpolate_tangents(const struct draw *draw, const vint corners[3], const struct weights *w,
+                                 const struct row *position, const struct row *normal, struct fragments *out)
 {
     const struct geometry *geometry = draw->geometry;
     vfloat3 tangent, n = out->normal;
@@ -175,84 +193,97 @@ static void interpolate_slopes(const struct geometry *geometry, const struct wei
     out->normal_dy = sub3(normalize3(below), out->normal);
 }
 
-/* Out of line, and given the corners afresh, so that the usual path keeps its rows in registers. */
-static __attribute__((noinline)) void interpolate_rest(const struct draw *draw, const struct corners *corners,
-                                                       struct fragments *out)
+static __attribute__((noinline)) void
+interpolate_rest(const struct draw *draw, const struct triangle_rows *rows, struct fragments *out)
 {
     const struct geometry *geometry = draw->geometry;
-    struct row position = load_row(corners, &geometry->mesh->vertices->position, sizeof(struct vertex));
-    struct row normal = load_row(corners, &geometry->mesh->vertices->normal, sizeof(struct vertex));
-    struct weights w =
-        weights_at(&geometry->to_clip, &position, out->x - geometry->centre_x, out->y - geometry->centre_y);
-    interpolate_extras(draw, corners, &w, out);
+    struct weights w = weights_at(geometry, rows, out);
+    interpolate_extras(draw, rows->corners, &w, out);
     if (draw->needs & NEEDS_TANGENTS)
-        interpolate_tangents(draw, corners, &w, &position, &normal, out);
+        interpolate_tangents(draw, rows->corners, &w, &rows->position, &rows->normal, out);
     if (draw->needs & NEEDS_CORNERS)
-        interpolate_corners(geometry, &w, &position, &normal, out);
+        interpolate_corners(geometry, &w, &rows->position, &rows->normal, out);
     if (draw->needs & NEEDS_SLOPES)
-        interpolate_slopes(geometry, &w, &normal, out);
+        interpolate_slopes(geometry, &w, &rows->normal, out);
 }
 
-KERNEL void interpolate(const struct draw *draw, struct corners corners, bool shared, bool only_uvs,
-                        struct fragments *out)
+/* Finds each vector's rows: the tile's kept ones, or else its own in `gathered`. */
+KERNEL void find_rows(struct tile *tile, const struct geometry *geometry, const int32_t *triangles, int count,
+                      struct triangle_rows *gathered, const struct triangle_rows **rows)
 {
+    bool kept_in_use = false;
+    for (int i = 0; i < count; i++, triangles += LANES) {
+        vint numbers = (vint)vload(triangles);
+        bool kept = tile->kept_geometry == geometry && tile->kept_triangle == *triangles;
+        if (all(int_equal(numbers, *triangles)) && (kept || !kept_in_use)) {
+            if (!kept)
+                keep_rows(tile, geometry, *triangles);
+            kept_in_use = true;
+            rows[i] = &tile->kept_rows;
+        } else {
+            load_corners(geometry->mesh, numbers, gathered[i].corners);
+            rows[i] = &gathered[i];
+        }
+    }
+    for (int i = 0; i < count; i++)
+        if (rows[i] == &gathered[i])
+            gather_rows(geometry, &gathered[i]);
+}
+
+/* In short loops, whose rounds the processor can overlap. */
+void shade_interpolate(struct tile *tile, const struct queue *queue, int first, int count,
+                       struct fragments *restrict out)
+{
+    const struct draw *draw = queue->draw;
     const struct geometry *geometry = draw->geometry;
-    corners.shared = shared;
-    struct row position = load_row(&corners, &geometry->mesh->vertices->position, sizeof(struct vertex));
-    struct weights w =
-        weights_at(&geometry->to_clip, &position, out->x - geometry->centre_x, out->y - geometry->centre_y);
-    struct row normal = load_row(&corners, &geometry->mesh->vertices->normal, sizeof(struct vertex));
-    if (only_uvs || draw->needs & NEEDS_UVS)
-        out->uv = texcoord_of(&position, 3, &normal, 3, &w);
-    if (only_uvs) {
-        if (draw->has_colors || draw->second_uvs)
-            interpolate_extras(draw, &corners, &w, out);
-        return;
-    }
     const struct view *view = draw->view;
-    out->position = transform_point(&geometry->to_world, value3(&position, &w));
-    out->normal = normalize3(transform_direction(&geometry->normals_to_world, value3(&normal, &w)));
-    out->view = view->orthographic ? splat3(vec3_scale(view->forward, -1))
-                                   : normalize3(sub3(splat3(view->eye), out->position));
-    out->back_face = geometry->mirrored ? ~w.clockwise : w.clockwise;
-    if (draw->has_colors || draw->second_uvs || draw->needs & ~NEEDS_UVS)
-        interpolate_rest(draw, &corners, out);
-}
-
-KERNEL void share_corners(struct corners *corners, const struct mesh *mesh, int triangle)
-{
-    memcpy(corners->vertex, mesh->indices + 3 * (size_t)triangle, sizeof corners->vertex);
-}
-
-void shade_interpolate(const struct draw *draw, vint triangles, vint x, vint y, struct fragments *out)
-{
-    struct corners corners = {0};
-    out->x = to_float(x) + 0.5f;
-    out->y = to_float(y) + 0.5f;
-    if (all(int_equal(triangles, triangles[0]))) {
-        share_corners(&corners, draw->geometry->mesh, triangles[0]);
-        interpolate(draw, corners, true, false, out);
-    } else {
-        load_corners(draw->geometry->mesh, triangles, corners.index);
-        interpolate(draw, corners, false, false, out);
+    struct triangle_rows gathered[GROUP_VECTORS];
+    const struct triangle_rows *rows[GROUP_VECTORS];
+    struct weights w[GROUP_VECTORS];
+    find_rows(tile, geometry, queue->triangles + first, count, gathered, rows);
+    for (int i = 0; i < count; i++, first += LANES) {
+        vint places = (vint)vload(queue->places + first);
+        out[i].x = to_float(places & 0xff) + ((float)tile->left + 0.5f);
+        out[i].y = to_float(places >> 8 & 0xff) + ((float)tile->top + 0.5f);
+        w[i] = weights_at(geometry, rows[i], &out[i]);
+        out[i].back_face = geometry->mirrored ? ~w[i].clockwise : w[i].clockwise;
     }
+    for (int i = 0; i < count && draw->needs & NEEDS_UVS; i++)
+        out[i].uv = texcoord_of(&rows[i]->position, 3, &rows[i]->normal, 3, &w[i]);
+    for (int i = 0; i < count; i++) {
+        out[i].position = transform_point(&geometry->to_world, value3(&rows[i]->position, &w[i]));
+        out[i].normal = transform_direction(&geometry->normals_to_world, value3(&rows[i]->normal, &w[i]));
+    }
+    for (int i = 0; i < count; i++) {
+        out[i].normal = normalize3(out[i].normal);
+        out[i].view = view->orthographic ? splat3(vec3_scale(view->forward, -1))
+                                         : normalize3(sub3(splat3(view->eye), out[i].position));
+    }
+    for (int i = 0; i < count && (draw->has_colors || draw->second_uvs || draw->needs & ~NEEDS_UVS); i++)
+        interpolate_rest(draw, rows[i], &out[i]);
 }
 
-vmask shade_keeps(const struct draw *draw, int triangle, int x, int y)
+void shade_keeps(struct tile *tile, int triangle, const int *corners, int count, vmask *kept)
 {
-    struct corners corners = {0};
-    struct fragments in;
-    in.x = to_float(lane_x() + x) + 0.5f;
-    in.y = to_float(lane_y() + y) + 0.5f;
-    share_corners(&corners, draw->geometry->mesh, triangle);
-    interpolate(draw, corners, true, true, &in);
-    const struct sampler *albedo = sampler_at(draw, P_MAIN_TEX);
-    if (albedo->texture) {
-        struct texcoord at = texcoord_for(albedo, &in);
-        sample_filtered(albedo, &at, &in.main_texel);
+    const struct draw *draw = tile->draw;
+    const struct triangle_rows *rows = &tile->kept_rows;
+    struct fragments in[GROUP_VECTORS];
+    if (tile->kept_geometry != draw->geometry || tile->kept_triangle != triangle)
+        keep_rows(tile, draw->geometry, triangle);
+    for (int i = 0; i < count; i++) {
+        in[i].x = to_float(lane_x()) + ((float)(tile->left + (corners[i] & 0xff)) + 0.5f);
+        in[i].y = to_float(lane_y()) + ((float)(tile->top + (corners[i] >> 8)) + 0.5f);
+        struct weights w = weights_at(draw->geometry, rows, &in[i]);
+        in[i].uv = texcoord_of(&rows->position, 3, &rows->normal, 3, &w);
+        if (draw->has_colors || draw->second_uvs) {
+            struct weights copy = w; /* so that `w` can stay in registers */
+            interpolate_extras(draw, rows->corners, &copy, &in[i]);
+        }
     }
-    vmask kept = draw->code->keep ? draw->code->keep(draw, &in) : mask_from_bits(ALL_LANES);
-    if (draw->pass->cutout && !draw->code->own_cutout)
-        kept &= ~less(albedo_of(draw, &in).a, number_of(draw, P_CUTOFF));
-    return kept;
+    shade_main_texels(draw, in, count);
+    for (int i = 0; i < count; i++) {
+        kept[i] = draw->code->keep ? draw->code->keep(draw, &in[i]) : mask_from_bits(ALL_LANES);
+        if (draw->pass->cutout && !draw->code->own_cutout)
+            kept[i] &= ~less(albedo_of(draw, &in[i]).a, number_of(draw, P_CUTOFF));
+    }
 }

@@ -3,12 +3,18 @@
 
 #include "renderer/raster/tile.h"
 
-/* Interpolates what the draw needs at the centres of pixels (x, y) of the picture. */
-void shade_interpolate(const struct draw *draw, vint triangles, vint x, vint y, struct fragments *out)
-    SIMD_SYMBOL(shade_interpolate);
+/* Interpolates what the draw needs for up to GROUP_VECTORS vectors of a queue, from its first-th fragment. */
+void shade_interpolate(struct tile *tile, const struct queue *queue, int first, int count,
+                       struct fragments *restrict out) SIMD_SYMBOL(shade_interpolate);
 
-/* Which pixels of the block at (x, y) survive the draw's alpha test and its program's `keep`. */
-vmask shade_keeps(const struct draw *draw, int triangle, int x, int y) SIMD_SYMBOL(shade_keeps);
+/* Fills in main_texel for up to GROUP_VECTORS vectors. */
+void shade_main_texels(const struct draw *draw, struct fragments *fragments, int count)
+    SIMD_SYMBOL(shade_main_texels);
+
+/* Which pixels of up to GROUP_VECTORS blocks, at x | y << 8 in the tile, survive the current draw's alpha
+ * test and its program's `keep`. */
+void shade_keeps(struct tile *tile, int triangle, const int *corners, int count, vmask *kept)
+    SIMD_SYMBOL(shade_keeps);
 
 /* Shades a queue into the tile's `shaded`. */
 void shade_queue(struct tile *tile, struct queue *queue) SIMD_SYMBOL(shade_queue);

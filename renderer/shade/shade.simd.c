@@ -2,8 +2,6 @@
  * vector's cache misses and long operations overlap with the others'. */
 #include "renderer/shade/shade.h"
 
-enum { GROUP_VECTORS = 64 / LANES < 8 ? 64 / LANES : 8 };
-
 KERNEL vfloat view_distance(const struct view *view, vfloat3 position)
 {
     return dot3(sub3(position, splat3(view->eye)), splat3(view->forward));
@@ -28,8 +26,8 @@ KERNEL vcolor compose(const struct draw *draw, const struct unlit_point *point, 
     vcolor color = {surface->emission, draw->pass->force_opaque ? vf(1.0f) : saturate(surface->alpha)};
     if (draw->code->light) {
         vfloat3 diffuse =
-            draw->base ? add3(sum->diffuse, scale3(point->indirect, surface->occlusion)) : sum->diffuse;
-        vfloat3 lit = add3(mul3(surface->albedo, diffuse), mul3(surface->specular, sum->specular));
+            draw->base ? mad3(point->indirect, gray3(surface->occlusion), sum->diffuse) : sum->diffuse;
+        vfloat3 lit = mad3(surface->albedo, diffuse, mul3(surface->specular, sum->specular));
         color.rgb = draw->base ? add3(color.rgb, lit) : lit;
     }
     if (draw->code->finish) {
@@ -101,20 +99,12 @@ KERNEL void store_color(struct tile *tile, int at, vcolor color)
     vstore(&tile->shaded[3][at], color.a);
 }
 
-/* Reads _MainTex for a group, and sends for the main light's shadow texels: these are the lookups that most
- * often miss the cache. */
-KERNEL void read_ahead(const struct draw *draw, struct fragments *fragments, int count)
+void shade_main_texels(const struct draw *draw, struct fragments *fragments, int count)
 {
     const struct sampler *albedo = sampler_at(draw, P_MAIN_TEX);
-    struct lookup lookups[GROUP_VECTORS];
-    for (int i = 0; i < count && albedo->texture; i++) {
-        struct texcoord at = texcoord_for(albedo, &fragments[i]);
-        sample_begin(albedo, &at, &lookups[i]);
-    }
-    for (int i = 0; i < count && draw->shadowed && draw->light_count; i++)
-        shadow_prefetch(draw->lights[0], &fragments[i].position);
-    for (int i = 0; i < count && albedo->texture; i++)
-        sample_finish(albedo->texture, &lookups[i], &fragments[i].main_texel);
+    if (albedo->texture)
+        sample_many(albedo, albedo->second_uvs ? &fragments->uv2 : &fragments->uv, &fragments->main_texel,
+                    sizeof *fragments, count);
 }
 
 static void shade_group(struct tile *tile, const struct queue *queue, int first, int count)
@@ -122,12 +112,10 @@ static void shade_group(struct tile *tile, const struct queue *queue, int first,
     const struct draw *draw = queue->draw;
     struct fragments fragments[GROUP_VECTORS];
     struct unlit_point points[GROUP_VECTORS];
-    for (int i = 0, at = first; i < count; i++, at += LANES) {
-        vint places = (vint)vload(queue->places + at);
-        shade_interpolate(draw, (vint)vload(queue->triangles + at), (places & 0xff) + tile->left,
-                          (places >> 8 & 0xff) + tile->top, &fragments[i]);
-    }
-    read_ahead(draw, fragments, count);
+    shade_interpolate(tile, queue, first, count, fragments);
+    for (int i = 0; i < count && draw->shadowed && draw->light_count; i++)
+        shadow_prefetch(draw->lights[0], &fragments[i].position);
+    shade_main_texels(draw, fragments, count);
     for (int i = 0; i < count; i++)
         describe_point(draw, &fragments[i], &points[i]);
 

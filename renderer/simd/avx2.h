@@ -12,6 +12,7 @@
 #define vint_min(a, b) ((vint)_mm256_min_epi32((__m256i)(a), (__m256i)(b)))
 #define vint_max(a, b) ((vint)_mm256_max_epi32((__m256i)(a), (__m256i)(b)))
 #define uint_min(a, b) ((vint)_mm256_min_epu32((__m256i)(a), (__m256i)(b)))
+#define vfloat_mad(a, b, c) ((vfloat)_mm256_fmadd_ps(a, b, c))
 #define vsqrt(x) ((vfloat)_mm256_sqrt_ps(x))
 #define vfloor(x) ((vfloat)_mm256_floor_ps(x))
 #define vround_int(x) ((vint)_mm256_cvtps_epi32(x))

@@ -19,6 +19,7 @@ typedef __mmask16 vmask;
 #define vint_max(a, b) ((vint)_mm512_max_epi32((__m512i)(a), (__m512i)(b)))
 #define uint_min(a, b) ((vint)_mm512_min_epu32((__m512i)(a), (__m512i)(b)))
 #define lowest_lane(x) vf(_mm512_reduce_min_ps(x))
+#define vfloat_mad(a, b, c) ((vfloat)_mm512_fmadd_ps(a, b, c))
 #define vsqrt(x) ((vfloat)_mm512_sqrt_ps(x))
 #define vfloor(x) ((vfloat)_mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC))
 #define vround_int(x) ((vint)_mm512_cvtps_epi32(x))

@@ -17,6 +17,20 @@ KERNEL vfloat vfloat_pick(vmask mask, vfloat a, vfloat b)
 #define vsqrt(x) ((vfloat)_mm_sqrt_ps(x))
 #define vround_int(x) ((vint)_mm_cvtps_epi32(x))
 
+/* In doubles the product is exact. Rounding the sum twice is wrong only if it first lands halfway between two
+ * floats, and those few cases go to the C library. */
+static __attribute__((noinline, const, unused)) vfloat vfloat_mad(vfloat a, vfloat b, vfloat c)
+{
+    __m128d low = _mm_cvtps_pd(a) * _mm_cvtps_pd(b) + _mm_cvtps_pd(c);
+    __m128d high = _mm_cvtps_pd(_mm_movehl_ps(a, a)) * _mm_cvtps_pd(_mm_movehl_ps(b, b)) +
+                   _mm_cvtps_pd(_mm_movehl_ps(c, c));
+    vint dropped = (vint)_mm_shuffle_ps((__m128)low, (__m128)high, 0x88) & 0x1fffffff;
+    vfloat result = _mm_movelh_ps(_mm_cvtpd_ps(low), _mm_cvtpd_ps(high));
+    for (int lane = 0; mask_bits(dropped == 0x10000000) && lane < LANES; lane++)
+        result[lane] = __builtin_fmaf(a[lane], b[lane], c[lane]);
+    return result;
+}
+
 KERNEL vfloat vfloor(vfloat x)
 {
     vfloat whole = _mm_cvtepi32_ps(_mm_cvttps_epi32(x));
@@ -35,6 +49,7 @@ KERNEL vshort vscale_q15(vshort a, vshort b)
 
 #define mask_bits(mask) vaddvq_u32((uint32x4_t)((mask) & (vint){1, 2, 4, 8}))
 #define vsqrt(x) ((vfloat)vsqrtq_f32((float32x4_t)(x)))
+#define vfloat_mad(a, b, c) ((vfloat)vfmaq_f32((float32x4_t)(c), (float32x4_t)(a), (float32x4_t)(b)))
 #define vfloor(x) ((vfloat)vrndmq_f32((float32x4_t)(x)))
 #define vround_int(x) ((vint)vcvtnq_s32_f32((float32x4_t)(x)))
 #define vscale_q15(a, b) ((vshort)vqrdmulhq_s16((int16x8_t)(a), (int16x8_t)(b)))

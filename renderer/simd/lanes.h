@@ -1,7 +1,8 @@
 /* Vectors of LANES values, and the few operations that C's operators do not give. Only for *.simd.c files.
  *
- * Every operation gives the same bits in each lane on every instruction set: there are no estimates and no
- * fused multiply-adds. Intrinsics appear only in the back ends included here. */
+ * Every operation gives the same bits in each lane on every instruction set: there are no estimates, and a
+ * multiply-add is fused only where mad() says so, and then everywhere. Intrinsics appear only in the back
+ * ends included here. */
 #pragma once
 
 #include "renderer/simd/level.h"
@@ -33,6 +34,7 @@ typedef int16_t vshort __attribute__((vector_size(4 * LANES)));
 /* Each back end defines `vmask`, which supports &, | and ~, and the following.
  *
  *   mask_bits(m), mask_from_bits(bits)      lane i is bit i
+ *   vfloat_mad(a, b, c)                     a * b + c, rounded once
  *   vsqrt(x), vfloor(x)
  *   uint_min(a, b)                          of two vints, taken as unsigned
  *   vround_int(x)                           to nearest, ties to even; x must fit
@@ -59,6 +61,8 @@ typedef int16_t vshort __attribute__((vector_size(4 * LANES)));
 #define equal(a, b) vfloat_equal(vf(a), vf(b))
 #define int_less(a, b) vint_less(vi(a), vi(b))
 #define int_equal(a, b) vint_equal(vi(a), vi(b))
+
+#define mad(a, b, c) vfloat_mad(vf(a), vf(b), vf(c))
 
 /* mask ? a : b */
 #define pick(mask, a, b) vfloat_pick((mask), vf(a), vf(b))

@@ -31,7 +31,7 @@ KERNEL vfloat fraction(vfloat x)
 
 KERNEL vfloat vfloat_lerp(vfloat a, vfloat b, vfloat weight)
 {
-    return a + (b - a) * weight;
+    return mad(b - a, weight, a);
 }
 #define lerp(a, b, weight) vfloat_lerp(vf(a), vf(b), vf(weight))
 
@@ -114,6 +114,11 @@ KERNEL vfloat3 mul3(vfloat3 a, vfloat3 b)
     return (vfloat3){a.x * b.x, a.y * b.y, a.z * b.z};
 }
 
+KERNEL vfloat3 mad3(vfloat3 a, vfloat3 b, vfloat3 c)
+{
+    return (vfloat3){mad(a.x, b.x, c.x), mad(a.y, b.y, c.y), mad(a.z, b.z, c.z)};
+}
+
 KERNEL vfloat3 vfloat3_scale(vfloat3 a, vfloat k)
 {
     return (vfloat3){a.x * k, a.y * k, a.z * k};
@@ -123,7 +128,7 @@ KERNEL vfloat3 vfloat3_scale(vfloat3 a, vfloat k)
 
 KERNEL vfloat3 vfloat3_lerp(vfloat3 a, vfloat3 b, vfloat weight)
 {
-    return add3(a, scale3(sub3(b, a), weight));
+    return mad3(sub3(b, a), gray3(weight), a);
 }
 
 KERNEL vfloat3 pick3(vmask mask, vfloat3 a, vfloat3 b)
@@ -138,7 +143,7 @@ KERNEL vfloat3 saturate3(vfloat3 a)
 
 KERNEL vfloat dot3(vfloat3 a, vfloat3 b)
 {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
+    return mad(a.z, b.z, mad(a.y, b.y, a.x * b.x));
 }
 
 KERNEL vfloat3 cross3(vfloat3 a, vfloat3 b)
@@ -160,12 +165,12 @@ KERNEL vfloat3 mirror3(vfloat3 outward, vfloat3 normal)
 
 KERNEL vfloat row_direction(const float row[4], vfloat3 d)
 {
-    return d.x * row[0] + d.y * row[1] + d.z * row[2];
+    return mad(d.z, row[2], mad(d.y, row[1], d.x * row[0]));
 }
 
 KERNEL vfloat row_point(const float row[4], vfloat3 p)
 {
-    return (p.x * row[0] + p.y * row[1]) + (p.z * row[2] + row[3]);
+    return mad(p.z, row[2], mad(p.y, row[1], mad(p.x, row[0], row[3])));
 }
 
 KERNEL vfloat3 transform_direction(const mat4 *a, vfloat3 d)

@@ -1,5 +1,5 @@
 /* Texture lookups over lanes. Any coordinates are safe, NaN included. A sampler without a texture gives its
- * constant. None of these applies the sampler's transform. */
+ * constant. Only sample_many applies the sampler's transform. */
 #pragma once
 
 #include "renderer/simd/maths.h"
@@ -11,25 +11,22 @@ struct texcoord {
     vfloat du_dx, dv_dx, du_dy, dv_dy;
 };
 
-/* The four texels around a place: two neighbours in each of two rows. */
-struct footprint {
-    vint upper, lower; /* the left texel's index */
-    vint across, down; /* the right and lower weights, of 2^15 */
-};
+KERNEL struct texcoord texcoord_transform(const struct sampler *sampler, const struct texcoord *t)
+{
+    const float *u = sampler->transform[0], *v = sampler->transform[1];
+    return (struct texcoord){
+        mad(t->u, u[0], mad(t->v, u[1], u[2])), mad(t->u, v[0], mad(t->v, v[1], v[2])),
+        mad(t->du_dx, u[0], t->dv_dx * u[1]),   mad(t->du_dx, v[0], t->dv_dx * v[1]),
+        mad(t->du_dy, u[0], t->dv_dy * u[1]),   mad(t->du_dy, v[0], t->dv_dy * v[1]),
+    };
+}
 
-/* A filtered lookup whose texels are on their way into the cache. */
-struct lookup {
-    struct footprint fine, coarse;
-    vint weight; /* of the coarser level, of 2^15 */
-    bool between;
-};
+enum { SAMPLE_MANY = 8 };
 
-/* sample_filtered in two steps, for a sampler with a texture. Beginning several lookups before finishing any
- * lets their cache misses overlap. */
-void sample_begin(const struct sampler *sampler, const struct texcoord *at, struct lookup *lookup)
-    SIMD_SYMBOL(sample_begin);
-void sample_finish(const struct texture *texture, const struct lookup *lookup, vcolor *out)
-    SIMD_SYMBOL(sample_finish);
+/* texcoord_transform and sample_filtered for up to SAMPLE_MANY vectors, whose cache misses then overlap. The
+ * sampler has a texture. In both arrays, items are `stride` bytes apart. */
+void sample_many(const struct sampler *sampler, const struct texcoord *at, vcolor *out, size_t stride,
+                 int count) SIMD_SYMBOL(sample_many);
 
 /* Filters as the sampler says, choosing levels from the derivatives. */
 void sample_filtered(const struct sampler *sampler, const struct texcoord *at, vcolor *out)

@@ -9,6 +9,19 @@ struct place {
     bool repeat_u, repeat_v, nearest, cube;
 };
 
+/* The four texels around a place: two neighbours in each of two rows. */
+struct footprint {
+    vint upper, lower; /* the left texel's index */
+    vint across, down; /* the right and lower weights, of 2^15 */
+};
+
+/* Where a filtered lookup reads. */
+struct lookup {
+    struct footprint fine, coarse;
+    vint weight; /* of the coarser level, of 2^15 */
+    bool between;
+};
+
 /* Four 15-bit channels, two to a lane. */
 struct packed_color {
     vshort rg, ba;
@@ -116,7 +129,7 @@ KERNEL void locate(const struct texture *texture, const struct place *place, vfl
         out->coarse = footprint_of(texture, place, int_min(fine + 1, texture->levels - 1));
 }
 
-void sample_finish(const struct texture *texture, const struct lookup *lookup, vcolor *out)
+KERNEL void fetch(const struct texture *texture, const struct lookup *lookup, vcolor *out)
 {
     if (texture->format == TEXELS_FLOAT) {
         *out = bilinear_float(texture, &lookup->fine);
@@ -139,7 +152,7 @@ static vcolor read_place(const struct texture *texture, const struct place *plac
     struct lookup lookup;
     vcolor color;
     locate(texture, place, level, &lookup);
-    sample_finish(texture, &lookup, &color);
+    fetch(texture, &lookup, &color);
     return color;
 }
 
@@ -153,41 +166,59 @@ KERNEL vfloat level_of(const struct texture *texture, const struct texcoord *at)
 {
     float width = (float)texture->width, height = (float)texture->height;
     vfloat ux = at->du_dx * width, vx = at->dv_dx * height, uy = at->du_dy * width, vy = at->dv_dy * height;
-    vint bits = (vint)vmax(vmax(ux * ux + vx * vx, uy * uy + vy * vy), 1.0f);
+    vint bits = (vint)vmax(vmax(mad(ux, ux, vx * vx), mad(uy, uy, vy * vy)), 1.0f);
     vfloat rest = to_float(bits & 0x7fffff) * 0x1p-23f;
-    vfloat log = to_float((bits >> 23) - 127) + rest * (1.346f - 0.346f * rest);
+    vfloat log = mad(rest, mad(rest, -0.346f, 1.346f), to_float((bits >> 23) - 127));
     return vmin(0.5f * log, (float)(texture->levels - 1));
 }
 
-KERNEL void locate_filtered(const struct sampler *sampler, const struct texcoord *at, struct lookup *out)
+KERNEL vfloat level_for(const struct sampler *sampler, const struct texcoord *at)
 {
-    struct place place = place_of(sampler, at->u, at->v, sampler->wrap_u, sampler->wrap_v);
-    locate(sampler->texture, &place,
-           sampler->filter == FILTER_TRILINEAR ? level_of(sampler->texture, at) : vf(0.0f), out);
+    return sampler->filter == FILTER_TRILINEAR ? level_of(sampler->texture, at) : vf(0.0f);
 }
 
-void sample_begin(const struct sampler *sampler, const struct texcoord *at, struct lookup *lookup)
+KERNEL void sample_in_steps(struct sampler sampler, const char *at, char *restrict out, size_t stride,
+                            int count)
 {
-    const void *texels = sampler->texture->texels;
-    locate_filtered(sampler, at, lookup);
-    if (sampler->texture->format == TEXELS_FLOAT)
-        return;
+    const struct texture *texture = sampler.texture;
+    struct lookup lookups[SAMPLE_MANY];
+    vfloat u[SAMPLE_MANY], v[SAMPLE_MANY], levels[SAMPLE_MANY];
+    for (int i = 0; i < count; i++) {
+        struct texcoord moved = texcoord_transform(&sampler, (const struct texcoord *)(at + i * stride));
+        u[i] = fold(moved.u, sampler.wrap_u);
+        v[i] = fold(moved.v, sampler.wrap_v);
+        levels[i] = level_for(&sampler, &moved);
+    }
+    for (int i = 0; i < count; i++) {
+        struct place place = {.u = u[i],
+                              .v = v[i],
+                              .repeat_u = sampler.wrap_u == WRAP_REPEAT,
+                              .repeat_v = sampler.wrap_v == WRAP_REPEAT,
+                              .nearest = sampler.filter == FILTER_POINT};
+        locate(texture, &place, levels[i], &lookups[i]);
+    }
     /* Neighbours mostly share cache lines, so some of the rows stand for all. */
-    prefetch_lanes(texels, &lookup->fine.lower, 4 * sizeof(int16_t), 0, 1);
-    prefetch_lanes(texels, &lookup->fine.upper, 4 * sizeof(int16_t), 1, 2);
-    if (lookup->between)
-        prefetch_lanes(texels, &lookup->coarse.lower, 4 * sizeof(int16_t), 0, 3);
+    for (int i = 0; i < count && texture->format == TEXELS_Q15; i++) {
+        prefetch_lanes(texture->texels, &lookups[i].fine.lower, 4 * sizeof(int16_t), 0, 1);
+        prefetch_lanes(texture->texels, &lookups[i].fine.upper, 4 * sizeof(int16_t), 3, 4);
+        if (lookups[i].between)
+            prefetch_lanes(texture->texels, &lookups[i].coarse.lower, 4 * sizeof(int16_t), 0, 3);
+    }
+    for (int i = 0; i < count; i++)
+        fetch(texture, &lookups[i], (vcolor *)(out + i * stride));
+}
+
+void sample_many(const struct sampler *sampler, const struct texcoord *at, vcolor *out, size_t stride,
+                 int count)
+{
+    sample_in_steps(*sampler, (const char *)at, (char *)out, stride, count);
 }
 
 void sample_filtered(const struct sampler *sampler, const struct texcoord *at, vcolor *out)
 {
-    struct lookup lookup;
-    if (!sampler->texture) {
-        *out = constant_of(sampler);
-        return;
-    }
-    locate_filtered(sampler, at, &lookup);
-    sample_finish(sampler->texture, &lookup, out);
+    struct place place = place_of(sampler, at->u, at->v, sampler->wrap_u, sampler->wrap_v);
+    *out = sampler->texture ? read_place(sampler->texture, &place, level_for(sampler, at))
+                            : constant_of(sampler);
 }
 
 vcolor sample_base(const struct sampler *sampler, vfloat u, vfloat v)

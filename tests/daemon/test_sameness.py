@@ -94,6 +94,12 @@ def test_random_scenes_are_the_same_everywhere(machines, seed, settings):
     assert_same_everywhere(machines, busy_scene(seed, **settings))
 
 
+def test_large_tiles_are_the_same_everywhere(machines):
+    scene = busy_scene(1)
+    scene["output"] |= {"width": 1301, "height": 811}
+    assert_same_everywhere(machines, scene)
+
+
 @pytest.mark.parametrize("path", EXAMPLES, ids=[path.stem for path in EXAMPLES])
 def test_examples_are_the_same_everywhere(machines, path):
     scene = json.loads(path.read_text())

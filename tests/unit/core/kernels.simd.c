@@ -13,6 +13,7 @@ void SIMD_NAME(probe_kernels)(struct probe *probe)
         vstore(probe->sin + i, vsin(x));
         vstore(probe->atan2 + i, vatan2(x, vload(probe->x + i + 1)));
         vstore(probe->srgb + i, srgb_steps(vabs(x) / 8.0f));
+        vstore(probe->mad + i, mad(x, vload(probe->x + i + 1), vload(probe->x + i + 2)));
         gather4(probe->x, PROBE_VALUES - 1 - i - lane_numbers(), sizeof(float), row);
         vstore(probe->gathered + i, row[3]);
         vstore(probe->scaled + 2 * i, (vfloat)vscale_q15((vshort)x, (vshort){0} + 9830));
