@@ -175,7 +175,7 @@ KERNEL void bin_cluster(struct binner *binner, int first, int end)
         load_corners(binner->geometry->mesh, vectors[i].triangles, corners[i]);
     }
     for (int i = 0; i < count; i++)
-        vectors[i].projected = project_triangles(binner->geometry, corners[i], grid);
+        project_triangles(binner->geometry, corners[i], grid, &vectors[i].projected);
     for (int i = 0; i < count; i++) {
         const struct projected *t = &vectors[i].projected;
         unsigned present = first_lanes((size_t)(end - first - i * LANES));

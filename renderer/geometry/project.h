@@ -39,11 +39,11 @@ KERNEL vint snap(vfloat pixels, vmask valid, int size)
     return vround_int(pick(valid, pixels * (float)SUBPIXEL_ONE, 0.0f)) + size * (SUBPIXEL_ONE / 2);
 }
 
-KERNEL struct projected project_triangles(const struct geometry *geometry, const vint corners[3],
-                                          const struct grid *grid)
+KERNEL void project_triangles(const struct geometry *geometry, const vint corners[3], const struct grid *grid,
+                              struct projected *restrict out)
 {
     const float(*m)[4] = geometry->to_clip.m;
-    struct projected out = {.unclipped = mask_from_bits(ALL_LANES), .behind = mask_from_bits(ALL_LANES)};
+    vmask unclipped = mask_from_bits(ALL_LANES), behind = unclipped;
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         vfloat row[4];
@@ -54,13 +54,14 @@ KERNEL struct projected project_triangles(const struct geometry *geometry, const
         vmask before_near = less(z, -w);
         vmask inside = ~before_near & greater(w, 0.0f) & less(vabs(x), (float)GUARD_BAND) &
                        less(vabs(y), (float)GUARD_BAND);
-        out.unclipped &= inside;
-        out.behind &= before_near;
-        out.x[i] = snap(x, inside, grid->width);
-        out.y[i] = snap(y, inside, grid->height);
-        out.depth[i] = z * inverse;
+        unclipped &= inside;
+        behind &= before_near;
+        out->x[i] = snap(x, inside, grid->width);
+        out->y[i] = snap(y, inside, grid->height);
+        out->depth[i] = z * inverse;
     }
-    return out;
+    out->unclipped = unclipped;
+    out->behind = behind;
 }
 
 /* a × b + c × d, wrapping. */

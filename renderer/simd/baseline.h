@@ -14,6 +14,7 @@ KERNEL vfloat vfloat_pick(vmask mask, vfloat a, vfloat b)
 #define mask_bits(mask) ((unsigned)_mm_movemask_ps((__m128)(mask)))
 #define vfloat_min(a, b) ((vfloat)_mm_min_ps(a, b))
 #define vfloat_max(a, b) ((vfloat)_mm_max_ps(a, b))
+#define vdot_halves(a, b) ((vint)_mm_madd_epi16((__m128i)(a), (__m128i)(b)))
 #define vsqrt(x) ((vfloat)_mm_sqrt_ps(x))
 #define vround_int(x) ((vint)_mm_cvtps_epi32(x))
 
@@ -53,6 +54,12 @@ KERNEL vshort vscale_q15(vshort a, vshort b)
 #define vfloor(x) ((vfloat)vrndmq_f32((float32x4_t)(x)))
 #define vround_int(x) ((vint)vcvtnq_s32_f32((float32x4_t)(x)))
 #define vscale_q15(a, b) ((vshort)vqrdmulhq_s16((int16x8_t)(a), (int16x8_t)(b)))
+
+KERNEL vint vdot_halves(vint a, vint b)
+{
+    int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
+    return (vint)vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+}
 
 /* NEON's own minimum and maximum treat NaN differently from x86's. */
 KERNEL vfloat vfloat_min(vfloat a, vfloat b)

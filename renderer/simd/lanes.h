@@ -39,6 +39,7 @@ typedef int16_t vshort __attribute__((vector_size(4 * LANES)));
  *   uint_min(a, b)                          of two vints, taken as unsigned
  *   vround_int(x)                           to nearest, ties to even; x must fit
  *   vscale_q15(a, b)                        (a * b + 0x4000) >> 15 on 16-bit halves
+ *   vdot_halves(a, b)                       the sum of the products of a lane's two signed 16-bit halves
  *   gather4(base, index, unit, out)         out[k] = the k-th float at base + index * unit (index unsigned)
  *   lowest_lane(x)                          the least lane, in every lane
  *   lookup16(table, index)                  table[index], for 16 integers

@@ -29,19 +29,17 @@ def pixel_scene(corners, indices, side, samples, material):
 
 
 def covered_samples(triangle, side, samples):
-    """The top-left rule, in whole subpixels."""
+    """[sample, row, column], by the top-left rule in whole subpixels."""
     (x0, y0), (x1, y1), (x2, y2) = points = [(round(x * 256), round(y * 256)) for x, y in triangle]
     area = (x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)
     points = points if area > 0 else points[::-1]
-    count = np.zeros((side, side), int)
-    for dx, dy in POSITIONS[samples] if area else []:
+    covered = np.full((samples, side, side), area != 0)
+    for inside, (dx, dy) in zip(covered, POSITIONS[samples]):
         x, y = np.meshgrid(np.arange(side) * 256 + 128 + 16 * dx, np.arange(side) * 256 + 128 + 16 * dy)
-        inside = np.ones((side, side), bool)
         for (ax, ay), (bx, by) in zip(points, points[1:] + points[:1]):
             edge = (bx - ax) * (y - ay) - (by - ay) * (x - ax)
             inside &= edge >= 0 if by < ay or (by == ay and bx > ax) else edge > 0
-        count += inside
-    return count
+    return covered
 
 
 @pytest.mark.parametrize("samples", [1, 4, 8])
@@ -50,7 +48,7 @@ def test_coverage_follows_the_top_left_rule(daemon, samples, size, snap):
     random = np.random.default_rng(size + samples)
     triangles = np.round((random.uniform(0, 128, (30, 1, 2)) + random.uniform(-size, size, (30, 3, 2))) * snap) / snap
     scene = pixel_scene(triangles.reshape(-1, 2).tolist(), list(range(90)), 128, samples, counting())
-    expected = sum(covered_samples(triangle, 128, samples) for triangle in triangles) * (8 // samples)
+    expected = sum(covered_samples(triangle, 128, samples).sum(0) for triangle in triangles) * (8 // samples)
     assert np.array_equal(daemon.render(scene)[..., 0], expected)
 
 
@@ -58,7 +56,7 @@ def test_coverage_follows_the_top_left_rule(daemon, samples, size, snap):
 def test_opaque_coverage_is_the_same(daemon, samples):
     triangle = [(3.25, 100.5), (120.125, 7), (90, 125.75)]
     scene = pixel_scene(triangle, [0, 1, 2], 128, samples, paint("Unlit", _Color=[STEP] * 3, state={"cull": "Off"}))
-    assert np.array_equal(daemon.render(scene)[..., 0], covered_samples(triangle, 128, samples) * (8 // samples))
+    assert np.array_equal(daemon.render(scene)[..., 0], covered_samples(triangle, 128, samples).sum(0) * (8 // samples))
 
 
 def terrain(cells, extent, random):
@@ -194,3 +192,17 @@ def test_the_far_corner_of_the_widest_picture(daemon):
     expected = np.zeros((8, 16384), int)
     expected[2:6, 1:-1] = 255
     assert np.array_equal(daemon.render(scene)[..., 0], expected)
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+def test_at_equal_depth_the_later_triangle_wins_whatever_their_sizes(daemon, samples):
+    random = np.random.default_rng(9)
+    sizes = random.choice([2, 5, 30], (250, 1, 1))
+    triangles = np.round((random.uniform(0, 32, (250, 1, 2)) + random.uniform(-1, 1, (250, 3, 2)) * sizes) * 16) / 16
+    material = paint("Unlit", state={"cull": "Off"})
+    scene = pixel_scene(triangles.reshape(-1, 2).tolist(), list(range(750)), 32, samples, material)
+    scene["meshes"]["m"]["colors"] = [c for i in range(750) for c in (i // 3 / 255, 0, 0, 1)]
+    expected = np.zeros((samples, 32, 32))
+    for number, triangle in enumerate(triangles):
+        expected[covered_samples(triangle, 32, samples)] = number
+    assert_color(daemon.render(scene), expected.mean(0)[..., None] / 255, 0.01)
