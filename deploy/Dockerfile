@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t rasterd .
 # BASE is any Debian 12 image.
-ARG BASE=docker.io/library/debian:bookworm-slim
+ARG BASE=debian:bookworm-slim
 
 FROM ${BASE} AS build
 COPY deploy/packages /packages

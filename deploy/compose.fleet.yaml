@@ -9,7 +9,7 @@ x-confined: &confined
 services:
   proxy:
     <<: *confined
-    image: docker.io/library/haproxy:lts
+    image: haproxy:lts
     ports:
       - 127.0.0.1:8080:8080
     volumes:
@@ -38,7 +38,7 @@ services:
 
   redis:
     <<: *confined
-    image: docker.io/library/redis:7
+    image: redis:7
     user: redis
     # A job is on the disk before its 202.
     command: ["redis-server", "--appendonly", "yes", "--appendfsync", "always", "--save", ""]

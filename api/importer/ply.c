@@ -124,6 +124,10 @@ static void read_header(struct ply *ply)
         } else if (strcasecmp(keyword, "end_header") == 0) {
             ply->cursor += two_byte_ends && *ply->cursor == '\n';
             return;
+        } else if (strcasestr(keyword, "property") || strcasestr(keyword, "element")) {
+            /* Exporters leave stray text, which is skipped, but without this line the data would be misread.
+             */
+            fail("the header's word \"%s\" has stray characters, such as a no-break space", keyword);
         }
     }
     fail("its header has no end");

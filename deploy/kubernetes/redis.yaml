@@ -18,7 +18,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: redis
-          image: docker.io/library/redis:7
+          image: redis:7
           # A job is on the disk before its 202.
           args: [--appendonly, "yes", --appendfsync, always, --save, "", --maxmemory, 384mb,
                  --requirepass, $(REDIS_PASSWORD)]

@@ -238,3 +238,12 @@ def test_a_broken_file_is_refused_with_its_cause(daemon, name):
     content, cause = BROKEN[name]
     reply = preview(daemon, content, f"name={name}")
     assert reply.status == 422 and cause in reply.json()["detail"], reply.body[:300]
+
+
+def test_a_garbled_ply_declaration_is_refused_rather_than_skipped(daemon):
+    text = (
+        "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+        "element face 1\nproperty\u00a0list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"
+    )
+    reply = daemon.post("/v1/preview", text.encode())
+    assert reply.status == 422 and "no-break space" in reply.json()["detail"]
