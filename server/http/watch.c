@@ -21,7 +21,7 @@ enum { POLL_BATCH = 256 };
 
 struct poll_batch {
     struct pollfd sockets[POLL_BATCH];
-    struct exchange *exchanges[POLL_BATCH];
+    struct exchange *exchanges[POLL_BATCH]; /* NULL unless the connection is suspended */
     nfds_t count;
 };
 
@@ -53,10 +53,17 @@ void exchange_on_abandon(struct exchange *exchange, void (*abandon)(void *contex
 
 static void find_hang_ups(struct poll_batch *batch)
 {
-    if (batch->count && poll(batch->sockets, batch->count, 0) > 0)
-        for (nfds_t i = 0; i < batch->count; i++)
-            if (batch->sockets[i].revents)
-                watch_abandon(batch->exchanges[i]);
+    nfds_t count = batch->count && poll(batch->sockets, batch->count, 0) > 0 ? batch->count : 0;
+    for (nfds_t i = 0; i < count; i++) {
+        if (!batch->sockets[i].revents)
+            continue;
+        /* libmicrohttpd's epoll is edge-triggered, and misses an end that came along with the last bytes.
+         * This makes a new edge and drops nothing that is unread. */
+        if (batch->exchanges[i])
+            watch_abandon(batch->exchanges[i]);
+        else
+            shutdown(batch->sockets[i].fd, SHUT_RD);
+    }
     batch->count = 0;
 }
 
@@ -86,12 +93,11 @@ static void check_connections(struct http_server *server, int64_t now_ns)
         struct exchange *exchange = connection->exchange;
         if (now_ns >= connection->deadline_ns)
             cut_off(server, connection);
-        if (!exchange || !exchange->suspended || exchange->state == EXCHANGE_REPLIED)
-            continue;
-        if (exchange->state == EXCHANGE_NAPPING)
+        bool waiting = exchange && exchange->suspended && exchange->state != EXCHANGE_REPLIED;
+        if (waiting && exchange->state == EXCHANGE_NAPPING)
             errands_check_nap(exchange, now_ns);
         batch.sockets[batch.count] = (struct pollfd){.fd = connection->socket, .events = POLLRDHUP};
-        batch.exchanges[batch.count++] = exchange;
+        batch.exchanges[batch.count++] = waiting ? exchange : NULL;
         if (batch.count == POLL_BATCH)
             find_hang_ups(&batch);
     }

@@ -3,13 +3,14 @@ import http.client
 import io
 import json
 import re
+import socket
 import subprocess
 
 import pytest
 from harness import ROOT, Daemon, Reply, multipart
 from PIL import Image
 from scenes import assert_color, flat_view, paint, wall
-from traffic import assert_problem, flat_color, log_lines, metrics, wait_for_log, wait_for_metrics
+from traffic import assert_problem, connect, flat_color, log_lines, metrics, wait_for_log, wait_for_metrics
 
 RED = json.dumps(flat_color()).encode()
 
@@ -202,3 +203,13 @@ def test_metrics_count_what_happened():
         assert seen["cache_hits_total"] >= 2 and seen["cache_misses_total"] >= 1
         assert seen['stage_seconds_count{stage="render"}'] == 3
         assert seen['stage_seconds_bucket{stage="encode",le="+Inf"}'] == 3
+
+
+@pytest.mark.parametrize("sent", [b"POST /v1/ren", b"POST /v1/render HTTP/1.1\r\nContent-Length: 99\r\n\r\n{"])
+def test_a_connection_that_ends_with_its_last_bytes_is_closed_without_a_timeout(sent):
+    with Daemon("--max-idle-seconds", 3600, "--max-upload-seconds", 3600) as daemon:
+        for _ in range(20):
+            with connect(daemon) as connection:
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)  # the bytes go out with the FIN
+                connection.sendall(sent)
+        wait_for_metrics(daemon, connections=1)
