@@ -4,11 +4,7 @@
 #include "renderer/geometry/kernels.h"
 #include "renderer/geometry/project.h"
 
-enum {
-    SPAN_TILE_BITS = 20,
-    SPAN_TILE_MASK = (1 << SPAN_TILE_BITS) - 1,
-    MAX_TILE_ROWS = PICTURE_MAX_SIDE / 32
-};
+enum { SPAN_TILE_BITS = 20, SPAN_TILE_MASK = (1 << SPAN_TILE_BITS) - 1 };
 
 struct binner {
     const struct geometry *geometry;
@@ -37,21 +33,20 @@ static void emit_runs(struct binner *binner)
     if (!total)
         return;
     size_t header = sizeof(struct run_list) + (size_t)tile_count * sizeof(struct run);
-    /* Tiles load whole vectors of triangle numbers. */
-    struct run_list *list = arena_take_raw(binner->arena, 1, header + ((size_t)total + 16) * sizeof(int32_t));
+    struct run_list *list = arena_take_raw(binner->arena, 1, header + (size_t)total * sizeof(struct bundle));
     if (!list)
         return;
-    int32_t *triangles = (int32_t *)((char *)list + header);
+    struct bundle *bundles = (struct bundle *)((char *)list + header);
     *list = (struct run_list){.count = tile_count};
     for (int i = 0, start = 0; i < tile_count; start += list->runs[i++].count) {
-        list->runs[i] = (struct run){triangles + start, counts[touched[i]], touched[i]};
+        list->runs[i] = (struct run){bundles + start, counts[touched[i]], touched[i]};
         counts[touched[i]] = start;
     }
     for (int i = 0; i < span_count; i++) {
         int tile = scratch->span_tiles[i] & SPAN_TILE_MASK,
             further = scratch->span_tiles[i] >> SPAN_TILE_BITS;
         do
-            triangles[counts[tile++]++] = scratch->span_triangles[i];
+            bundles[counts[tile++]++] = scratch->span_bundles[i];
         while (further--);
     }
     for (int i = 0; i < tile_count; i++)
@@ -60,9 +55,12 @@ static void emit_runs(struct binner *binner)
     binner->tail = &list->next;
 }
 
-static void add_span(struct bin_scratch *scratch, int32_t triangle, int32_t tiles)
+static void add_span(struct binner *binner, struct bundle bundle, int32_t tiles)
 {
-    scratch->span_triangles[scratch->span_count] = triangle;
+    struct bin_scratch *scratch = binner->scratch;
+    if (scratch->span_count == BIN_MAX_SPANS)
+        emit_runs(binner);
+    scratch->span_bundles[scratch->span_count] = bundle;
     scratch->span_tiles[scratch->span_count++] = tiles;
 }
 
@@ -90,8 +88,6 @@ static void add_polygon(struct binner *binner, int32_t triangle, const struct po
         top = min_int(top, polygon->y[i]);
         bottom = max_int(bottom, polygon->y[i]);
     }
-    if (binner->scratch->span_count > BIN_MAX_SPANS - MAX_TILE_ROWS - 2 * LANES)
-        emit_runs(binner);
     for (int row = max_int(top >> shift, 0); row <= min_int(bottom >> shift, grid->rows - 1); row++) {
         float low = 0x1p30f, high = -0x1p30f;
         extent_between(polygon, (float)(row << shift), (float)((row + 1) << shift), &low, &high);
@@ -99,7 +95,7 @@ static void add_polygon(struct binner *binner, int32_t triangle, const struct po
         int first = max_int(((int)low - 4) >> shift, 0),
             last = min_int(((int)high + 4) >> shift, grid->columns - 1);
         if (first <= last)
-            add_span(binner->scratch, triangle,
+            add_span(binner, (struct bundle){triangle, 1},
                      (row * grid->columns + first) | (last - first) << SPAN_TILE_BITS);
     }
 }
@@ -118,48 +114,58 @@ static void add_clipped(struct binner *binner, int32_t triangle)
         add_polygon(binner, triangle | TRIANGLE_CLIPPED, &p);
 }
 
-/* A vector of triangles that have been projected and culled. */
+/* A vector of consecutive triangles that have been projected and culled. */
 struct culled {
     struct projected projected;
     struct pixel_box box;
-    vint triangles;
     unsigned kept, clipped;
 };
 
-KERNEL void add_triangles(struct binner *binner, const struct culled *in)
+/* Triangles that reach at most 2 × 2 tiles. Neighbours mostly share theirs, so this goes tile by tile. */
+KERNEL void add_compact(struct binner *binner, int first, unsigned lanes, const vint tiles[4],
+                        uint64_t reached)
+{
+    const uint64_t each_corner = 1 | 1 << LANES | 1ull << 2 * LANES | 1ull << 3 * LANES;
+    for (uint64_t rest = reached & lanes * each_corner; rest;) {
+        int32_t tile = ((const int32_t *)tiles)[__builtin_ctzll(rest)];
+        uint64_t here = 0;
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            here |= (uint64_t)mask_bits(int_equal(tiles[i], tile)) << i * LANES;
+        here &= rest;
+        rest ^= here;
+        here |= here >> 2 * LANES;
+        add_span(binner, (struct bundle){first, (here | here >> LANES) & ALL_LANES}, tile);
+    }
+}
+
+KERNEL void add_triangles(struct binner *binner, int first, const struct culled *in)
 {
     const struct grid *grid = binner->grid;
-    struct bin_scratch *scratch = binner->scratch;
     const struct projected *t = &in->projected;
-    struct pixel_box box = in->box;
-    vint triangles = in->triangles;
-    unsigned kept = in->kept, clipped = in->clipped;
-    if (!(kept | clipped))
+    unsigned rest = in->kept | in->clipped;
+    if (!rest)
         return;
-    if (scratch->span_count > BIN_MAX_SPANS - 2 * LANES)
-        emit_runs(binner);
-    vint column = box.left >> grid->tile_shift, further = ((box.right >> grid->tile_shift) - column) & 0x3ff;
-    vint row = box.top >> grid->tile_shift, more_rows = (box.bottom >> grid->tile_shift) - row;
-    vint spans = (row * grid->columns + column) | further << SPAN_TILE_BITS;
-    if (!(clipped | (kept & mask_bits(int_less(0, more_rows))))) {
-        pack_lanes(scratch->span_triangles + scratch->span_count, kept, triangles);
-        pack_lanes(scratch->span_tiles + scratch->span_count, kept, spans);
-        scratch->span_count += __builtin_popcount(kept);
-        return;
-    }
-    FOR_EACH_BIT(i, kept | clipped) {
-        if (clipped >> i & 1) {
-            add_clipped(binner, triangles[i]);
-        } else if (more_rows[i] > 1 || (more_rows[i] && further[i] > 1)) {
+    vint column = in->box.left >> grid->tile_shift, row = in->box.top >> grid->tile_shift;
+    vint more_columns = (in->box.right >> grid->tile_shift) - column,
+         more_rows = (in->box.bottom >> grid->tile_shift) - row;
+    vint tile = row * grid->columns + column;
+    vint tiles[4] = {tile, tile + 1, tile + grid->columns, tile + grid->columns + 1};
+    uint64_t across = ALL_LANES | mask_bits(int_less(0, more_columns)) << LANES;
+    uint64_t reached = across | (across & mask_bits(int_less(0, more_rows)) * (1 + (1u << LANES)))
+                                    << 2 * LANES;
+    FOR_EACH_BIT(i, in->clipped | (in->kept & mask_bits(int_less(1, more_columns | more_rows)))) {
+        add_compact(binner, first, rest & first_lanes(i), tiles, reached);
+        rest &= ~first_lanes(i + 1);
+        if (in->clipped >> i & 1) {
+            add_clipped(binner, first + (int)i);
+        } else {
             struct polygon p = {
                 3, {t->x[0][i], t->x[1][i], t->x[2][i]}, {t->y[0][i], t->y[1][i], t->y[2][i]}, {0}};
-            add_polygon(binner, triangles[i], &p);
-        } else {
-            add_span(scratch, triangles[i], spans[i]);
-            add_span(scratch, triangles[i], spans[i] + grid->columns);
-            scratch->span_count -= !more_rows[i];
+            add_polygon(binner, first + (int)i, &p);
         }
     }
+    add_compact(binner, first, rest, tiles, reached);
 }
 
 /* In short loops, whose rounds the processor can overlap. Spare lanes repeat the last triangle. */
@@ -170,10 +176,9 @@ KERNEL void bin_cluster(struct binner *binner, int first, int end)
     int count = (end - first + LANES - 1) / LANES;
     vint corners[VECTORS][3];
     struct culled vectors[VECTORS];
-    for (int i = 0; i < count; i++) {
-        vectors[i].triangles = int_min(lane_numbers() + first + i * LANES, end - 1);
-        load_corners(binner->geometry->mesh, vectors[i].triangles, corners[i]);
-    }
+    for (int i = 0; i < count; i++)
+        load_corners(binner->geometry->mesh, int_min(lane_numbers() + first + i * LANES, end - 1),
+                     corners[i]);
     for (int i = 0; i < count; i++)
         project_triangles(binner->geometry, corners[i], grid, &vectors[i].projected);
     for (int i = 0; i < count; i++) {
@@ -185,7 +190,7 @@ KERNEL void bin_cluster(struct binner *binner, int first, int end)
                                               faces_kept(binner->geometry, doubled_area(t)));
     }
     for (int i = 0; i < count; i++)
-        add_triangles(binner, &vectors[i]);
+        add_triangles(binner, first + i * LANES, &vectors[i]);
 }
 
 /* The view in the mesh's own space. */

@@ -26,9 +26,15 @@ struct grid {
 
 struct grid grid_create(int width, int height, int samples);
 
+/* Triangle first + i, for each bit i of `lanes`. There are no more bits than a vector has lanes. */
+struct bundle {
+    int32_t first;
+    uint32_t lanes;
+};
+
 /* The triangles of one batch that touch one tile, in the mesh's order. */
 struct run {
-    const int32_t *triangles;
+    const struct bundle *bundles;
     int count, tile;
 };
 

@@ -3,12 +3,12 @@
 
 #include "renderer/geometry/geometry.h"
 
-enum { BIN_MAX_SPANS = 2 * BATCH_TRIANGLES, DEFORM_VERTICES = 4096 };
+enum { BIN_MAX_SPANS = BATCH_TRIANGLES, DEFORM_VERTICES = 4096 };
 
-/* A thread's notes while it bins a batch. A span is a triangle on consecutive tiles. */
+/* A thread's notes while it bins a batch. A span is a bundle on consecutive tiles. */
 struct bin_scratch {
-    int32_t span_triangles[BIN_MAX_SPANS + 16];
-    int32_t span_tiles[BIN_MAX_SPANS + 16]; /* the first tile | further tiles << 20 */
+    struct bundle span_bundles[BIN_MAX_SPANS];
+    int32_t span_tiles[BIN_MAX_SPANS]; /* the first tile | further tiles << 20 */
     int span_count;
     int32_t *tile_counts; /* all 0 between batches */
     int32_t *touched_tiles;

@@ -91,9 +91,9 @@ static void run_draw(struct tile *tile, const struct draw *draw, const struct co
     begin_draw(tile, draw);
     for (const struct command *command = first; command < end; command++) {
         const struct run *run = command->run;
-        for (int done = 0; done < run->count; done += LANES) {
-            vstore(joined + count, vload(run->triangles + done));
-            count += min_int(LANES, run->count - done);
+        for (const struct bundle *bundle = run->bundles; bundle < run->bundles + run->count; bundle++) {
+            pack_lanes(joined + count, bundle->lanes, bundle->first + lane_numbers());
+            count += __builtin_popcount(bundle->lanes);
             if (count < RASTER_TRIANGLES)
                 continue;
             if (workspace_stopped(tile->job->work))
