@@ -1,6 +1,6 @@
 /* Projects and sets up a tile's triangles, and walks each one's blocks. */
 #include "renderer/geometry/clip.h"
-#include "renderer/raster/small.h"
+#include "renderer/raster/tiny.h"
 
 enum { COLD_MESH_BYTES = 1 << 20 }; /* a larger mesh is unlikely to be in the core's cache */
 
@@ -82,8 +82,11 @@ KERNEL void raster_usual(struct tile *tile, const struct setup *setup, unsigned 
     unsigned small = lanes & small_lanes(setup);
     FOR_EACH_BIT(lane, lanes & ~small)
         raster_triangle(tile, setup, lane, samples, kind);
-    if (small)
-        raster_small(tile, setup, small, samples, kind);
+    unsigned tiny = samples == 1 ? small & mask_bits(int_less(box_area(&setup->box), TINY_PIXELS + 1)) : 0;
+    if (small & ~tiny)
+        raster_small(tile, setup, small & ~tiny, samples, kind);
+    if (tiny)
+        raster_tiny(tile, setup, tiny, kind);
 }
 
 KERNEL void raster_lanes_with(struct tile *tile, const struct projected *t, vint triangles, unsigned lanes,

@@ -54,17 +54,26 @@ KERNEL unsigned small_lanes(const struct setup *setup)
     return mask_bits(int_less(span, SMALL_PIXELS) & int_equal(steps >> 16, 0));
 }
 
+KERNEL vint ids_of(const struct tile *tile, const struct setup *setup)
+{
+    return (vint)((uint32_t)tile->slot << TRIANGLE_BITS | (vuint)setup->triangles);
+}
+
+KERNEL void pack_steps(const struct setup *setup, vmask chosen, vint steps[3])
+{
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        steps[i] = int_pick(chosen, (setup->step_x[i] & 0xffff) | (vint)((vuint)setup->step_y[i] << 16), 0);
+}
+
 KERNEL void raster_small(struct tile *tile, const struct setup *setup, unsigned lanes, int samples,
                          enum raster_kind kind)
 {
     const struct pixel_box *box = &setup->box;
     vmask chosen = mask_from_bits(lanes);
     struct small_blocks blocks;
-    blocks.ids = (vint)((uint32_t)tile->slot << TRIANGLE_BITS | (vuint)setup->triangles);
-#pragma GCC unroll 3
-    for (int i = 0; i < 3; i++)
-        blocks.steps[i] =
-            int_pick(chosen, (setup->step_x[i] & 0xffff) | (vint)((vuint)setup->step_y[i] << 16), 0);
+    blocks.ids = ids_of(tile, setup);
+    pack_steps(setup, chosen, blocks.steps);
     for (vint y = box->top & -BLOCK_HEIGHT; any(chosen &= ~int_less(box->bottom, y)); y += BLOCK_HEIGHT) {
         vmask in_row = chosen;
         for (vint x = box->left & -BLOCK_WIDTH; any(in_row &= ~int_less(box->right, x)); x += BLOCK_WIDTH) {

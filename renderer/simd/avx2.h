@@ -16,6 +16,7 @@
 #define vsqrt(x) ((vfloat)_mm256_sqrt_ps(x))
 #define vfloor(x) ((vfloat)_mm256_floor_ps(x))
 #define vround_int(x) ((vint)_mm256_cvtps_epi32(x))
+#define vpermute(x, index) ((vfloat)_mm256_permutevar8x32_ps(x, (__m256i)(index)))
 #define vdot_halves(a, b) ((vint)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 #define vscale_q15(a, b) ((vshort)_mm256_mulhrs_epi16((__m256i)(a), (__m256i)(b)))
 

@@ -23,6 +23,7 @@ typedef __mmask16 vmask;
 #define vsqrt(x) ((vfloat)_mm512_sqrt_ps(x))
 #define vfloor(x) ((vfloat)_mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC))
 #define vround_int(x) ((vint)_mm512_cvtps_epi32(x))
+#define vpermute(x, index) ((vfloat)_mm512_permutexvar_ps((__m512i)(index), x))
 #define vdot_halves(a, b) ((vint)_mm512_madd_epi16((__m512i)(a), (__m512i)(b)))
 #define vscale_q15(a, b) ((vshort)_mm512_mulhrs_epi16((__m512i)(a), (__m512i)(b)))
 

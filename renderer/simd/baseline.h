@@ -94,6 +94,11 @@ KERNEL vfloat lowest_lane(vfloat x)
     return vfloat_min(x, ((vfloat){x[1], x[0], x[3], x[2]}));
 }
 
+KERNEL vfloat vpermute(vfloat x, vint index)
+{
+    return (vfloat){x[index[0]], x[index[1]], x[index[2]], x[index[3]]};
+}
+
 KERNEL vint lookup16(const int32_t table[16], vint index)
 {
     return (vint){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};

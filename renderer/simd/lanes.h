@@ -42,6 +42,7 @@ typedef int16_t vshort __attribute__((vector_size(4 * LANES)));
  *   vdot_halves(a, b)                       the sum of the products of a lane's two signed 16-bit halves
  *   gather4(base, index, unit, out)         out[k] = the k-th float at base + index * unit (index unsigned)
  *   lowest_lane(x)                          the least lane, in every lane
+ *   vpermute(x, index)                      x[index], for indices below LANES
  *   lookup16(table, index)                  table[index], for 16 integers
  *   pack_lanes(to, bits, v)                 stores the chosen lanes side by side; may write LANES values
  *   unpack_lanes(from, bits)                the reverse; may read LANES values; other lanes are arbitrary
