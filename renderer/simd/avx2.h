@@ -34,11 +34,10 @@ KERNEL vint lookup16(const int32_t table[16], vint index)
     return (vint)vfloat_pick(index > 7, high, low);
 }
 
-KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
+KERNEL void gather4_at(const void *base, const vint *index, size_t unit, vfloat out[4])
 {
-    uint32_t at[LANES] __attribute__((aligned(32)));
-    memcpy(at, &index, sizeof at);
-    __asm__("" : "+m"(at)); /* reading indices from memory beats extracting them from the register */
+    const volatile uint32_t *at =
+        (const volatile uint32_t *)index; /* loads beat extracting from a register */
     const char *bytes = base;
     __m256 rows[4];
 #pragma GCC unroll 4

@@ -40,7 +40,7 @@ typedef int16_t vshort __attribute__((vector_size(4 * LANES)));
  *   vround_int(x)                           to nearest, ties to even; x must fit
  *   vscale_q15(a, b)                        (a * b + 0x4000) >> 15 on 16-bit halves
  *   vdot_halves(a, b)                       the sum of the products of a lane's two signed 16-bit halves
- *   gather4(base, index, unit, out)         out[k] = the k-th float at base + index * unit (index unsigned)
+ *   gather4_at(base, &index, unit, out)     out[k] = the k-th float at base + index * unit (index unsigned)
  *   lowest_lane(x)                          the least lane, in every lane
  *   vpermute(x, index)                      x[index], for indices below LANES
  *   lookup16(table, index)                  table[index], for 16 integers
@@ -143,10 +143,16 @@ KERNEL vfloat gather(const float *base, vint index)
     return v;
 }
 
+/* For indices that are not in memory yet. */
+KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
+{
+    gather4_at(base, &index, unit, out);
+}
+
 /* Starts loading what gather4 would read in every step-th lane. */
 KERNEL void prefetch_lanes(const void *base, const vint *index, size_t unit, int first, int step)
 {
-    const volatile uint32_t *at = (const volatile uint32_t *)index; /* from memory, as in gather4 */
+    const volatile uint32_t *at = (const volatile uint32_t *)index; /* from memory, as in gather4_at */
 #pragma GCC unroll 16
     for (int lane = first; lane < LANES; lane += step)
         __builtin_prefetch((const char *)base + at[lane] * unit);

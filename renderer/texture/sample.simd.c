@@ -82,10 +82,10 @@ KERNEL struct packed_color mix_packed(struct packed_color a, struct packed_color
                                  a.ba + vscale_q15(b.ba - a.ba, weight)};
 }
 
-KERNEL struct packed_color mix_row(const struct texture *texture, vint index, vshort weight)
+KERNEL struct packed_color mix_row(const struct texture *texture, const vint *index, vshort weight)
 {
     vfloat pair[4];
-    gather4(texture->texels, index, 4 * sizeof(int16_t), pair);
+    gather4_at(texture->texels, index, 4 * sizeof(int16_t), pair);
     return mix_packed((struct packed_color){(vshort)pair[0], (vshort)pair[1]},
                       (struct packed_color){(vshort)pair[2], (vshort)pair[3]}, weight);
 }
@@ -93,7 +93,7 @@ KERNEL struct packed_color mix_row(const struct texture *texture, vint index, vs
 KERNEL struct packed_color bilinear_packed(const struct texture *texture, const struct footprint *at)
 {
     vshort across = both_halves(at->across);
-    return mix_packed(mix_row(texture, at->upper, across), mix_row(texture, at->lower, across),
+    return mix_packed(mix_row(texture, &at->upper, across), mix_row(texture, &at->lower, across),
                       both_halves(at->down));
 }
 
