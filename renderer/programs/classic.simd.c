@@ -53,7 +53,7 @@ KERNEL void blinn_phong_model(const struct draw *draw, const struct surface *sur
                               const struct incident *light, struct reflected *sum)
 {
     lambert_model(draw, surface, light, sum);
-    add_light(&sum->specular, light, highlight(halfway_cosine(surface, light), number_of(draw, P_GLOSS)));
+    add_light(&sum->specular, light, halfway_highlight(surface, light, number_of(draw, P_GLOSS)));
 }
 
 LIGHT_FUNCTION(blinn_phong_light, blinn_phong_model)

@@ -96,10 +96,13 @@ KERNEL vfloat highlight(vfloat x, float exponent)
     return squarings ? result * result : result;
 }
 
-/* N·H, for H halfway between the light and the eye. */
-KERNEL vfloat halfway_cosine(const struct surface *surface, const struct incident *light)
+/* max(0, N·H)^exponent, for H halfway between the light and the eye. All but odd exponents can start from the
+ * square, which needs no root. */
+KERNEL vfloat halfway_highlight(const struct surface *surface, const struct incident *light, float exponent)
 {
-    vfloat length_squared = mad(dot3(light->direction, surface->view), 2.0f, 2.0f);
-    return (dot3(surface->normal, light->direction) + dot3(surface->normal, surface->view)) /
-           vsqrt(vmax(length_squared, 1e-5f));
+    vfloat length_squared = vmax(mad(dot3(light->direction, surface->view), 2.0f, 2.0f), 1e-5f);
+    vfloat along = positive(dot3(surface->normal, light->direction) + dot3(surface->normal, surface->view));
+    if ((int)exponent & 1)
+        return highlight(along / vsqrt(length_squared), exponent);
+    return highlight(along * along / length_squared, 0.5f * exponent);
 }

@@ -43,8 +43,7 @@ KERNEL void bark_model(const struct draw *draw, const struct surface *surface, c
 {
     float open = number_of(draw, P_AO) * (0.65f / 2.4f) + number_of(draw, P_BASE_LIGHT);
     add_light(&sum->diffuse, light, positive(dot3(surface->normal, light->direction)) * open);
-    add_light(&sum->specular, light,
-              highlight(halfway_cosine(surface, light), 128 * number_of(draw, P_SHININESS)));
+    add_light(&sum->specular, light, halfway_highlight(surface, light, 128 * number_of(draw, P_SHININESS)));
 }
 
 LIGHT_FUNCTION(bark_light, bark_model)
