@@ -3,7 +3,8 @@ BENCH_FLAGS ?=
 # Files for bench-models to time instead of generated ones.
 MODELS ?=
 
-BENCH_PARTS := bench-frames bench-avx2 bench-threads bench-growth bench-memory bench-load bench-models
+BENCH_PARTS := bench-frames bench-avx2 bench-threads bench-growth bench-memory bench-load bench-latency \
+	bench-models
 PEER_SOURCES := $(wildcard tests/bench/peer/*.c)
 bench_script = $(PYTHON) tests/bench/$(1).py --build $(BUILD) $(BENCH_FLAGS)
 
@@ -39,6 +40,9 @@ bench-memory: bench-setup ## peak memory of an 8192 x 8192 picture
 
 bench-load: bench-setup ## CPU time and page faults of a small request under wrk
 	@$(call bench_script,scaling) load
+
+bench-latency: bench-setup ## how soon work stops, and a small render passes a large one
+	@$(call bench_script,latency)
 
 bench-models: bench-setup ## whole-process previews against F3D, and a 100 MB STL's memory
 	@xvfb-run --auto-servernum $(call bench_script,previews) $(MODELS)
