@@ -36,8 +36,8 @@ KERNEL vint lookup16(const int32_t table[16], vint index)
 
 KERNEL void gather4_at(const void *base, const vint *index, size_t unit, vfloat out[4])
 {
-    const volatile uint32_t *at =
-        (const volatile uint32_t *)index; /* loads beat extracting from a register */
+    /* Reading indices from memory beats extracting them from a register. */
+    const volatile uint32_t *at = (const volatile uint32_t *)index;
     const char *bytes = base;
     __m256 rows[4];
 #pragma GCC unroll 4

@@ -35,8 +35,8 @@ KERNEL vint lookup16(const int32_t table[16], vint index)
 /* Rows are loaded and transposed, which is several times faster than four gather instructions. */
 KERNEL void gather4_at(const void *base, const vint *index, size_t unit, vfloat out[4])
 {
-    const volatile uint32_t *at =
-        (const volatile uint32_t *)index; /* loads beat extracting from a register */
+    /* Reading indices from memory beats extracting them from a register. */
+    const volatile uint32_t *at = (const volatile uint32_t *)index;
     __m512 rows[4];
 #define ROW(lane) _mm_loadu_ps((const float *)((const char *)base + at[lane] * unit))
 #pragma GCC unroll 4

@@ -21,7 +21,7 @@ KERNEL struct texcoord texcoord_transform(const struct sampler *sampler, const s
     };
 }
 
-enum { SAMPLE_MANY = 8 };
+enum { SAMPLE_MANY = 128 / LANES };
 
 /* texcoord_transform and sample_filtered for up to SAMPLE_MANY vectors, whose cache misses then overlap. The
  * sampler has a texture. In both arrays, items are `stride` bytes apart. */
