@@ -16,6 +16,9 @@ enum {
      * does. */
     FAST_WINDOW_BITS = 2,
     FAST_LEVEL_BYTES = ISAL_DEF_LVL1_LARGE,
+    /* ISA-L's choice of matches can depend on the address of its state, and often does where its hash table
+     * is cut down to a short input. zlib is quick on so little, and always gives the same bytes. */
+    FAST_LEAST_BYTES = 8 << 10,
     SMALL_STRIP_BYTES = 1 << 20,
     SMALL_LEVEL = 7,
     SMALL_FEED_BYTES = 4 << 10, /* zlib takes a few milliseconds for this at worst */
@@ -213,8 +216,11 @@ static bool pack(const struct png_order *order, const struct workspace *work, si
 
 bool png_compress(const struct png_order *order, const struct workspace *work, struct png_strips *result)
 {
-    if (order->compression == COMPRESSION_FAST)
-        return pack(order, work, FAST_STRIP_BYTES, 0, 0, result);
+    if (order->compression == COMPRESSION_FAST) {
+        size_t frame_rows = (size_t)(order->picture->height / max_int(order->frame_count, 1));
+        bool tiny = frame_rows * png_line_bytes(order) < FAST_LEAST_BYTES;
+        return pack(order, work, FAST_STRIP_BYTES, tiny ? LIBPNG_LEVEL : 0, 0, result);
+    }
     if (!pack(order, work, SMALL_STRIP_BYTES, SMALL_LEVEL, 0, result))
         return false;
     /* A plain picture is quick to pack again as libpng would, in one piece, which bounds the size by

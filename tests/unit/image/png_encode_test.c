@@ -125,6 +125,23 @@ Test(png_encode, the_bytes_depend_on_neither_threads_nor_instruction_set)
     }
 }
 
+Test(png_encode, a_tiny_picture_gives_the_same_bytes_wherever_the_scratch_memory_lies)
+{
+    uint8_t black[6][4] = {0};
+    for (size_t i = 0; i < COUNT_OF(black); i++)
+        black[i][3] = 255;
+    struct picture picture = picture_of(COUNT_OF(black), 1, FLAT, true);
+    memcpy(picture.pixels, black, sizeof black);
+    struct bytes expected = encode(&picture, COMPRESSION_FAST);
+    for (int i = 0; i < 256; i++) {
+        size_t mark = arena_used(load_bench.work.arena);
+        cr_assert_not_null(arena_take_raw(load_bench.work.arena, (size_t)i + 1, 64 << 10));
+        struct bytes png = encode(&picture, COMPRESSION_FAST);
+        cr_assert(png.size == expected.size && memcmp(png.data, expected.data, png.size) == 0);
+        arena_rewind(load_bench.work.arena, mark);
+    }
+}
+
 static int paeth_by_the_specification(int left, int up, int corner)
 {
     int guess = left + up - corner, a = abs(guess - left), b = abs(guess - up), c = abs(guess - corner);
