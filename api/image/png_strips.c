@@ -198,6 +198,8 @@ static bool pack(const struct png_order *order, const struct workspace *work, si
     packing.strip_rows = (int)divide_up(height, divide_up(height * packing.line_bytes, strip_bytes));
     strips->strips_per_frame = (int)divide_up(height, (size_t)packing.strip_rows);
     size_t in_bytes = (size_t)packing.strip_rows * packing.line_bytes;
+    if (!zlib_level && in_bytes < FAST_LEAST_BYTES)
+        packing.zlib_level = LIBPNG_LEVEL;
     packing.out_room = out_room ? out_room : in_bytes + in_bytes / 64 + 1024; /* stored blocks add far less */
 
     size_t count = (size_t)strips->frame_count * (size_t)strips->strips_per_frame;
@@ -216,11 +218,8 @@ static bool pack(const struct png_order *order, const struct workspace *work, si
 
 bool png_compress(const struct png_order *order, const struct workspace *work, struct png_strips *result)
 {
-    if (order->compression == COMPRESSION_FAST) {
-        size_t frame_rows = (size_t)(order->picture->height / max_int(order->frame_count, 1));
-        bool tiny = frame_rows * png_line_bytes(order) < FAST_LEAST_BYTES;
-        return pack(order, work, FAST_STRIP_BYTES, tiny ? LIBPNG_LEVEL : 0, 0, result);
-    }
+    if (order->compression == COMPRESSION_FAST)
+        return pack(order, work, FAST_STRIP_BYTES, 0, 0, result);
     if (!pack(order, work, SMALL_STRIP_BYTES, SMALL_LEVEL, 0, result))
         return false;
     /* A plain picture is quick to pack again as libpng would, in one piece, which bounds the size by
