@@ -121,7 +121,8 @@ struct culled {
     unsigned kept, clipped;
 };
 
-/* Triangles that reach at most 2 × 2 tiles. Neighbours mostly share theirs, so this goes tile by tile. */
+/* Triangles that reach at most 2 × 2 tiles. Neighbours mostly share theirs, so this goes tile by tile.
+ * Bit k × LANES + lane of `reached` is set if that lane's triangle reaches its tiles[k]. */
 KERNEL void add_compact(struct binner *binner, int first, unsigned lanes, const vint tiles[4],
                         uint64_t reached)
 {

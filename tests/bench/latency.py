@@ -73,7 +73,7 @@ def main():
         large = scene | {"output": scene["output"] | {"width": 8192, "height": 8192, "samples": 8}}
         with Rasterd(args) as rasterd:
             row = {"alone": median(rasterd.render(SMALL)[0] for _ in MOMENTS)}
-            # Nothing has been rendered yet, so the first trials also stop the loading of files.
+            # The scene's files are not cached yet, so the first trials also stop their loading.
             row |= {trial.__name__: max(trial(rasterd, large, moment) for moment in MOMENTS) for trial in trials}
         table.add(name, row)
 
