@@ -1,7 +1,7 @@
 /* A job, from its request to its reply: read the scene, render its frames, encode them. */
 #include "api/api.h"
 
-#include "api/base/shared.h"
+#include "api/files/shared.h"
 #include "api/frames.h"
 #include "api/preview/preview.h"
 

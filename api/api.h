@@ -1,74 +1,9 @@
 /* The API's face to the server and the command line: a request's bytes in, a reply's bytes out. */
 #pragma once
 
-#include "api/base/limits.h"
+#include "api/files/context.h"
+#include "api/files/request.h"
 #include "renderer/base/workspace.h"
-
-#include <string.h>
-
-struct bytes {
-    const uint8_t *data;
-    size_t size;
-};
-
-static inline bool bytes_start_with(struct bytes bytes, const char *start)
-{
-    return bytes.size >= strlen(start) && memcmp(bytes.data, start, strlen(start)) == 0;
-}
-
-enum api_action { API_RENDER, API_EXPLAIN, API_PREVIEW };
-
-/* A file of a multipart request, under its file name. */
-struct api_part {
-    const char *name;
-    struct bytes content;
-};
-
-/* A query parameter. */
-struct api_option {
-    const char *name, *value;
-};
-
-/* All borrowed, and all untrusted but the two folders. */
-struct api_request {
-    enum api_action action;
-    /* The scene, or the model to preview. A multipart preview has none: its model is among the parts.
-     * With neither, the option `name` is the model's file, such as one under the library. */
-    struct bytes body;
-    const struct api_part *parts;
-    size_t part_count;
-    const struct api_option *options;
-    size_t option_count;
-    const char *library;    /* the folder for relative names that are not parts, or NULL */
-    const char *pinned_dir; /* searched for assets before api_config.asset_dir, and laid out alike; or NULL */
-};
-
-struct api_config {
-    struct limits limits;
-    size_t cache_bytes;    /* for decoded files that no job is using */
-    const char *asset_dir; /* holds each asset in a file named by its lower-case hex digest; or NULL */
-};
-
-/* What all requests share. Thread-safe. Create it before starting threads. */
-struct api;
-struct api *api_create(const struct api_config *config);
-void api_destroy(struct api *api);
-
-struct api_stats {
-    uint64_t cache_hits, cache_misses;
-    size_t cache_bytes;
-};
-struct api_stats api_stats(struct api *api);
-
-enum job_priority { PRIORITY_LOW, PRIORITY_NORMAL, PRIORITY_HIGH };
-
-/* What a scheduler needs to know before a job runs. */
-struct api_outline {
-    enum job_priority priority;
-    int64_t timeout_ms;     /* 0 if not given */
-    size_t estimated_bytes; /* of memory, from the picture, the shadow maps and the request's size */
-    size_t pixel_count;     /* of all frames: the best early sign of how long it takes */
-};
 
 /* A request whose JSON or options are parsed, with no file opened yet. It borrows the request. */
 struct api_job;

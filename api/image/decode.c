@@ -1,6 +1,6 @@
 /* Image files to textures. Headers are checked against the limits on the job's thread; then each image is one
  * task, so no more bitmaps exist at once than there are threads. */
-#include "api/base/buffer.h"
+#include "api/files/buffer.h"
 #include "api/image/format.h"
 
 #include <stdio.h>

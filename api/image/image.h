@@ -1,7 +1,7 @@
 /* Image files to textures, and pictures to image files. */
 #pragma once
 
-#include "api/base/load.h"
+#include "api/files/load.h"
 #include "renderer/render.h"
 
 /* An encoded PNG, JPEG, WebP or Radiance image, known by its content. */

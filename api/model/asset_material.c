@@ -3,6 +3,7 @@
 #include "api/image/image.h"
 #include "api/model/asset.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 

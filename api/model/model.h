@@ -1,7 +1,7 @@
 /* Model files of any format, as parts ready to place in a scene. */
 #pragma once
 
-#include "api/base/load.h"
+#include "api/files/load.h"
 #include "renderer/scene.h"
 
 enum up_axis { UP_BY_FORMAT, UP_Y, UP_Z, UP_X, UP_MINUS_Y, UP_MINUS_Z, UP_MINUS_X };

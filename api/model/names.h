@@ -1,7 +1,7 @@
 /* Choosing among a model's named things, such as animations and variants. */
 #pragma once
 
-#include "api/base/problem.h"
+#include "api/problem/problem.h"
 
 struct names {
     const char *kind; /* for the message */

@@ -2,7 +2,7 @@
  * system before rendering starts, and it can be released while loading goes on. */
 #pragma once
 
-#include "api/base/load.h"
+#include "api/files/load.h"
 
 struct scratch {
     struct load *load;

@@ -1,5 +1,5 @@
-#include "api/base/suggest.h"
 #include "api/preview/preview.h"
+#include "api/problem/suggest.h"
 
 #include <math.h>
 #include <stdio.h>

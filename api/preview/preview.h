@@ -2,6 +2,7 @@
  * each range stands once. */
 #pragma once
 
+#include "api/json/parse.h"
 #include "api/scene/scene.h"
 
 /* The scene that the request's options describe, for the caller to release; or NULL. */

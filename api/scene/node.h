@@ -2,8 +2,8 @@
  * on the stack and point to their parents: nothing is spent on a pointer until something fails. */
 #pragma once
 
-#include "api/base/problem.h"
-#include "api/base/suggest.h"
+#include "api/json/parse.h"
+#include "api/problem/suggest.h"
 #include "renderer/base/linear.h"
 
 #include <jansson.h>

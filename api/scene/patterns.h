@@ -1,7 +1,7 @@
 /* Textures that the scene spells out: a list of pixels, or a generator. */
 #pragma once
 
-#include "api/base/load.h"
+#include "api/files/load.h"
 #include "api/scene/shape.h"
 #include "renderer/texture/texture.h"
 

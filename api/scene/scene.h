@@ -1,8 +1,8 @@
 /* Scene JSON to the renderer's plain data. */
 #pragma once
 
-#include "api/base/load.h"
 #include "api/image/image.h"
+#include "api/json/parse.h"
 
 enum output_format { FORMAT_PNG, FORMAT_RGBA };
 enum frame_layout { FRAMES_SHEET, FRAMES_ANIMATED };

@@ -1,7 +1,7 @@
 /* The process's figures, in Prometheus's text format. All functions are thread-safe and lock-free. */
 #pragma once
 
-#include "api/base/problem.h"
+#include "api/problem/problem.h"
 
 #include <stdint.h>
 #include <stdio.h>

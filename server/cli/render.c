@@ -1,5 +1,5 @@
 /* `rasterd render` and `rasterd explain`: one request, through the same pool and API as the daemon's. */
-#include "api/base/path.h"
+#include "api/files/path.h"
 #include "server/base/clock.h"
 #include "server/base/stream.h"
 #include "server/cli/command.h"

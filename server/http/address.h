@@ -1,7 +1,7 @@
 /* The `listen` setting: HOST:PORT, [IPV6]:PORT, :PORT for every interface, or PORT alone for loopback. */
 #pragma once
 
-#include "api/base/problem.h"
+#include "api/problem/problem.h"
 
 #include <arpa/inet.h>
 

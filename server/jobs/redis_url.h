@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/base/problem.h"
+#include "api/problem/problem.h"
 
 struct redis_address {
     char host[256], user[256], password[1024];

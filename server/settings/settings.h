@@ -2,7 +2,7 @@
  * and the key queue-size in the config file, which win in that order. The rows of LIMITS are settings too. */
 #pragma once
 
-#include "api/base/limits.h"
+#include "api/problem/limits.h"
 #include "renderer/simd/level.h"
 #include "server/base/log.h"
 

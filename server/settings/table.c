@@ -1,6 +1,6 @@
 #include "server/settings/table.h"
 
-#include "api/base/suggest.h"
+#include "api/problem/suggest.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -5,6 +5,7 @@
  * run of fields and asks gltf_ok once. Callers add the place, such as "meshes[2]", on the way out. */
 #pragma once
 
+#include "api/json/parse.h"
 #include "api/model/rig.h"
 
 struct gltf_material {

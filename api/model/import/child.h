@@ -2,7 +2,7 @@
  * A call that fails has recorded why. */
 #pragma once
 
-#include "api/base/load.h"
+#include "api/files/load.h"
 
 #include <sys/types.h>
 

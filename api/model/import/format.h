@@ -1,7 +1,7 @@
 /* Tells the imported formats apart. */
 #pragma once
 
-#include "api/api.h"
+#include "api/files/request.h"
 #include "api/model/import/protocol.h"
 
 /* By the content if that settles it, and else by the name, which may be NULL. */

@@ -1,4 +1,4 @@
-#include "api/base/cache.h"
+#include "api/files/cache.h"
 
 #include "tests/unit/base/load_bench.h"
 

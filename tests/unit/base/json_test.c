@@ -1,3 +1,4 @@
+#include "api/json/parse.h"
 #include "tests/unit/base/load_bench.h"
 
 #include <stdlib.h>

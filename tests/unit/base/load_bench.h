@@ -1,7 +1,7 @@
 /* A load with a scratch library and asset folder, for tests of what reads files. */
 #pragma once
 
-#include "api/base/load.h"
+#include "api/files/load.h"
 
 #include <criterion/criterion.h>
 

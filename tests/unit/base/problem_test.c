@@ -1,5 +1,5 @@
-#include "api/base/limits.h"
-#include "api/base/suggest.h"
+#include "api/problem/limits.h"
+#include "api/problem/suggest.h"
 
 #include <criterion/criterion.h>
 #include <jansson.h>

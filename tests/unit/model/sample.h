@@ -1,6 +1,7 @@
 /* Generated glTF files, and a load to read them with. JSON here is written with single quotes. */
 #pragma once
 
+#include "api/json/parse.h"
 #include "api/model/model.h"
 
 #include <criterion/criterion.h>

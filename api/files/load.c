@@ -1,5 +1,5 @@
 /* A load's lifetime, its memory and its hold on the cache. */
-#include "api/base/load_state.h"
+#include "api/files/load_state.h"
 
 #include <search.h>
 #include <stdlib.h>

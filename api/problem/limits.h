@@ -1,7 +1,7 @@
 /* What one request may ask for. Each row is also a setting: max_json_depth is --max-json-depth. */
 #pragma once
 
-#include "api/base/problem.h"
+#include "api/problem/problem.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* RFC 2397 data URIs. The media type is ignored, since files are known by their content. */
 #pragma once
 
-#include "api/base/load.h"
+#include "api/files/load.h"
 
 /* The room that data_uri_decode needs. */
 size_t data_uri_max_bytes(const char *uri);

@@ -1,4 +1,4 @@
-#include "api/base/buffer.h"
+#include "api/files/buffer.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -3,9 +3,9 @@
  * on the runner do not use it. */
 #pragma once
 
-#include "api/api.h"
-
-#include <jansson.h>
+#include "api/files/context.h"
+#include "api/files/request.h"
+#include "renderer/base/workspace.h"
 
 struct load_state;
 
@@ -78,11 +78,3 @@ const void *load_held(struct load *load, const struct cache_key *key);
  * load ends. A NULL item gives NULL after load_failed. */
 const void *load_cache(struct load *load, const struct cache_key *key, void *item, size_t size_bytes,
                        void (*destroy)(void *item));
-
-/* Parses untrusted UTF-8 or UTF-16 JSON within the limits, and estimates the memory that the result takes.
- * Given a workspace, it charges that first, and ends early if the job is stopped. The caller releases the
- * result. */
-json_t *json_parse_limited(struct bytes text, const struct limits *limits, const struct workspace *work,
-                           size_t *heap_bytes, struct problem *problem);
-/* The same with a load's limits, workspace and problem. */
-json_t *load_parse_json(struct load *load, struct bytes text);

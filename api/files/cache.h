@@ -3,7 +3,7 @@
  * held while an item is destroyed. */
 #pragma once
 
-#include "api/base/load.h"
+#include "api/files/load.h"
 
 #include <sys/queue.h>
 

@@ -1,7 +1,7 @@
 /* The files of a multipart request, by name. */
 #pragma once
 
-#include "api/base/load_state.h"
+#include "api/files/load_state.h"
 
 /* Finds the part at `path`, a result of path_resolve. If `loosely`, one with the same last name in any letter
  * case will do, the likeliest first: curl and browsers send no folders. Two equally good parts are an error.

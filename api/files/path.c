@@ -1,4 +1,4 @@
-#include "api/base/path.h"
+#include "api/files/path.h"
 
 #include <ctype.h>
 #include <string.h>

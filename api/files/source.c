@@ -1,8 +1,8 @@
 /* A found file's identity and content. Files are copied into memory, never mapped: one that is cut short
  * under a mapping would kill the process. */
-#include "api/base/buffer.h"
-#include "api/base/data_uri.h"
-#include "api/base/library.h"
+#include "api/files/buffer.h"
+#include "api/files/data_uri.h"
+#include "api/files/library.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "api/base/parts.h"
+#include "api/files/parts.h"
 
-#include "api/base/path.h"
+#include "api/files/path.h"
 
 #include <ctype.h>
 #include <stdlib.h>

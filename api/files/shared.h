@@ -1,7 +1,7 @@
 /* What all requests share. Only the cache changes after api_create. */
 #pragma once
 
-#include "api/base/cache.h"
+#include "api/files/cache.h"
 
 struct api {
     struct limits limits;

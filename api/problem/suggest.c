@@ -1,4 +1,4 @@
-#include "api/base/suggest.h"
+#include "api/problem/suggest.h"
 
 #include <ctype.h>
 #include <string.h>

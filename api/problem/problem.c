@@ -1,4 +1,4 @@
-#include "api/base/problem.h"
+#include "api/problem/problem.h"
 
 #include <jansson.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* jansson recurses, takes up to 78 times a text's size and can crash if an allocation fails, so a quick scan
  * bounds the depth and the number of values before it sees anything. */
-#include "api/base/load.h"
+#include "api/json/parse.h"
 
 #include <iconv.h>
 #include <stdlib.h>

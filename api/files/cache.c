@@ -1,4 +1,4 @@
-#include "api/base/cache.h"
+#include "api/files/cache.h"
 
 #include <pthread.h>
 #include <search.h>

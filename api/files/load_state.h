@@ -2,7 +2,7 @@
  * rewound between frames. */
 #pragma once
 
-#include "api/base/shared.h"
+#include "api/files/shared.h"
 
 struct load_state {
     struct api *api;

@@ -1,4 +1,4 @@
-#include "api/base/limits.h"
+#include "api/problem/limits.h"
 
 #include <stdio.h>
 #include <string.h>

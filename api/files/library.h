@@ -2,8 +2,8 @@
  * Paths here come from path_resolve. */
 #pragma once
 
-#include "api/base/load_state.h"
-#include "api/base/path.h"
+#include "api/files/load_state.h"
+#include "api/files/path.h"
 
 /* Opens and reads nothing. FILE_MISSING if the request has no library. */
 enum file_result library_find(struct load *load, const char *path, struct file_source **source);

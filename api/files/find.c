@@ -1,6 +1,6 @@
 /* From a file's name to its source. */
-#include "api/base/library.h"
-#include "api/base/parts.h"
+#include "api/files/library.h"
+#include "api/files/parts.h"
 
 #include <limits.h>
 #include <nettle/base16.h>

@@ -1,4 +1,4 @@
-#include "api/base/data_uri.h"
+#include "api/files/data_uri.h"
 
 #include <nettle/base16.h>
 #include <nettle/base64.h>

@@ -1,5 +1,6 @@
-#include "api/base/shared.h"
+#include "api/files/shared.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 

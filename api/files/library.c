@@ -1,6 +1,6 @@
 /* realpath decides whether a name stays inside. The file is then opened step by step without following links,
  * so one that is swapped in after the check leads nowhere. */
-#include "api/base/library.h"
+#include "api/files/library.h"
 
 #include <dirent.h>
 #include <errno.h>
