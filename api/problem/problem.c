@@ -84,6 +84,8 @@ char *problem_to_json(const struct problem *problem)
         return NULL;
     if (problem->has_pointer)
         json_object_set_new(document, "pointer", repaired_string(problem->pointer));
+    if (problem->file[0])
+        json_object_set_new(document, "file", repaired_string(problem->file));
     if (problem->line > 0) {
         json_object_set_new(document, "line", json_integer(problem->line));
         json_object_set_new(document, "column", json_integer(problem->column));

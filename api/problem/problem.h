@@ -18,6 +18,7 @@
     X(FAULT_BAD_SCENE, "bad_scene", 422, "The scene is not valid")                 \
     X(FAULT_BAD_OPTION, "bad_option", 422, "An option is not valid")               \
     X(FAULT_BAD_FILE, "bad_file", 422, "A file cannot be used")                    \
+    X(FAULT_BAD_SHADER, "bad_shader", 422, "A shader cannot be compiled")          \
     X(FAULT_OVER_LIMIT, "over_limit", 422, "The scene is past a limit")            \
     X(FAULT_QUEUE_FULL, "queue_full", 429, "The queue is full")                    \
     X(FAULT_INTERNAL, "internal", 500, "Internal error")                           \
@@ -33,7 +34,8 @@ struct problem {
     char detail[768];  /* may hold users' text and any bytes; problem_to_json makes it safe */
     char pointer[512]; /* RFC 6901, if has_pointer */
     bool has_pointer;
-    int line, column; /* from 1, for FAULT_NOT_JSON; else 0 */
+    int line, column; /* from 1, for a fault in JSON or shader text; else 0 */
+    char file[256];   /* the shader text that they are in, or empty */
 };
 
 /* Records a failure, unless one is recorded already. Returns false, so a caller can return its result. */
