@@ -44,3 +44,9 @@ struct compile_request {
     struct problem *problem;
     struct warnings *warnings; /* or NULL */
 };
+
+/* Records FAULT_BAD_SHADER at a place, unless a failure is recorded already. Returns false. */
+bool shader_fault(struct problem *problem, struct place place, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Gives a place to a failure that has none, such as a limit's. Returns false. */
+bool shader_fault_place(struct problem *problem, struct place place);
