@@ -1,7 +1,7 @@
 /* Models that assimp parses. */
 #pragma once
 
-#include "api/importer/channel.h"
+#include "api/importer/common/channel.h"
 
 #include <assimp/scene.h>
 

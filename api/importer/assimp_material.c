@@ -1,7 +1,7 @@
 /* Turns a Phong-style material into the nearest Standard one. Its colours are taken to be sRGB-encoded, as
  * the viewers that these formats come from show them. */
 #include "api/importer/assimp.h"
-#include "api/importer/text.h"
+#include "api/importer/common/text.h"
 
 #include <assimp/material.h>
 #include <stdlib.h>
@@ -55,7 +55,7 @@ static int image_named(const struct converting *converting, const char *path)
         converting->images->sent[i] = true;
         return converting->images->numbers[i];
     }
-    return send_image(path, NULL, 0);
+    return send_side_image(path);
 }
 
 static enum wrap wrap_of(const struct aiMaterial *material, const char *key, unsigned type, unsigned index)

@@ -1,6 +1,6 @@
 /* Runs assimp on files in memory. It is given no way to open any other. */
 #include "api/importer/assimp.h"
-#include "api/importer/memory_file.h"
+#include "api/importer/common/memory_file.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>

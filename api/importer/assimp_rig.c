@@ -1,6 +1,6 @@
 /* Sends assimp's nodes, skins and animations, which refer to nodes by name. */
 #include "api/importer/assimp.h"
-#include "api/importer/shape.h"
+#include "api/importer/common/polygon_mesh.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,7 @@ static int compare_names(const void *a, const void *b)
 static void add_node(struct assimp_nodes *nodes, const struct aiNode *node, int parent)
 {
     struct link_record link = link_of(&node->mTransformation, parent);
-    send_node(&link);
+    send_node(&link, node->mName.data);
     *LIST_ADD(nodes->list) = node;
 }
 
@@ -38,7 +38,7 @@ struct assimp_nodes assimp_send_nodes(const struct aiScene *scene, double scale)
     struct assimp_nodes nodes = {0};
     struct link_record unit = link_scaled(NO_NODE, scale);
     *LIST_ADD(nodes.list) = &empty;
-    add_node(&nodes, scene->mRootNode, send_node(&unit));
+    add_node(&nodes, scene->mRootNode, send_node(&unit, ""));
     for (size_t i = 1; i < nodes.list.count; i++)
         for (unsigned child = 0; child < nodes.list.items[i]->mNumChildren; child++)
             add_node(&nodes, nodes.list.items[i]->mChildren[child], (int)i);
@@ -80,7 +80,7 @@ int assimp_send_skin(const struct assimp_nodes *nodes, const struct aiMesh *mesh
         int bone_node = node_named(nodes, &bone->mName);
         joints[joint] = bone_node == NO_NODE ? joints[0] : link_of(&bone->mOffsetMatrix, bone_node);
         for (unsigned i = 0; i < bone->mNumWeights; i++) {
-            size_t vertex = shape_index(bone->mWeights[i].mVertexId, skin.vertex_count);
+            size_t vertex = checked_index(bone->mWeights[i].mVertexId, skin.vertex_count, "vertex");
             add_influence(&influences[vertex * VERTEX_INFLUENCES],
                           (struct influence_record){joint, bone->mWeights[i].mWeight});
         }

@@ -1,6 +1,6 @@
 /* Sends assimp's meshes, and the parts that draw them. */
 #include "api/importer/assimp.h"
-#include "api/importer/shape.h"
+#include "api/importer/common/polygon_mesh.h"
 
 #include <assimp/cimport.h>
 #include <stdlib.h>
@@ -19,6 +19,18 @@ struct sending {
     struct sent_mesh *meshes;
     int *materials;
 };
+
+static void colors_decode(float *rgba, size_t count)
+{
+    for (size_t i = 0; i < 4 * count; i++)
+        rgba[i] = i % 4 == 3 ? 1 : srgb_decode(clamp_float(rgba[i], 0, 1));
+}
+
+static void numbers_make_finite(float *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = isfinite(numbers[i]) ? numbers[i] : 0;
+}
 
 /* Packs three floats a vertex into two, in place, with v turned downwards. */
 static const float *packed_uvs(const struct aiMesh *mesh, int set)
@@ -71,7 +83,16 @@ static int send_primitives(const struct sending *sending, const struct aiMesh *m
         source.indices = indices.items;
         source.index_count = (uint32_t)indices.count;
     }
-    int number = send_mesh(&source, sending->source->origin, skin);
+    struct mesh_arrays arrays = {
+        .topology = source.topology,
+        .vertex_count = source.vertex_count,
+        .index_count = source.index_count,
+        .of = {(float *)source.positions, (float *)source.normals, (float *)source.uvs, (float *)source.uvs2,
+               (float *)source.colors},
+        .indices = (uint32_t *)source.indices,
+    };
+    memcpy(arrays.origin, sending->source->origin, sizeof arrays.origin);
+    int number = send_mesh(&arrays, skin);
     free(indices.items);
     return number;
 }

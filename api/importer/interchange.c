@@ -1,7 +1,7 @@
 /* FBX and Collada, which both state their up axis and their unit. Models come out in metres. */
 #include "api/importer/assimp.h"
-#include "api/importer/readers.h"
-#include "api/importer/text.h"
+#include "api/importer/common/readers.h"
+#include "api/importer/common/text.h"
 
 #include <stdlib.h>
 #include <string.h>

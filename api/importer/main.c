@@ -2,8 +2,8 @@
  *
  * assimp parses OBJ, STL, FBX and Collada. PLY, OFF and 3MF have readers here, because assimp 5.2 drops
  * their face colours and 3MF's textures and colour groups, and misreads some binary PLY files. */
+#include "api/importer/common/readers.h"
 #include "api/importer/confine.h"
-#include "api/importer/readers.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
 /* Wavefront OBJ. The model and its material libraries are first rewritten in the plain form that assimp reads
  * correctly: one library, named on the first line, with no stray blanks, comments or undefined materials. */
 #include "api/importer/assimp.h"
-#include "api/importer/readers.h"
-#include "api/importer/text.h"
+#include "api/importer/common/readers.h"
+#include "api/importer/common/text.h"
 
 #include <search.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
-/* Stanford PLY, as text or in either byte order: polygons, strips or bare points, with normals, colours on
- * vertices or faces, and a texture named in a comment, with uvs on vertices or corners. */
-#include "api/importer/readers.h"
-#include "api/importer/shape.h"
-#include "api/importer/text.h"
+/* Stanford PLY, as text or in either byte order: polygons, strips, edges or bare points, with normals,
+ * colours on vertices or faces, and textures named in comments, with uvs on vertices or corners. */
+#include "api/importer/common/polygon_mesh.h"
+#include "api/importer/common/readers.h"
+#include "api/importer/common/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,31 @@ static const struct number_type {
     {"double", "float64", 8, REAL},
 };
 
-enum field { X, Y, Z, NX, NY, NZ, U, V, RED, GREEN, BLUE, TEXTURE, CORNERS, CORNER_UVS, IGNORED };
+enum field {
+    X,
+    Y,
+    Z,
+    NX,
+    NY,
+    NZ,
+    U,
+    V,
+    RED,
+    GREEN,
+    BLUE,
+    SPLAT_RED,
+    SPLAT_GREEN,
+    SPLAT_BLUE,
+    TEXTURE,
+    CORNERS,
+    CORNER_UVS,
+    EDGE_START,
+    EDGE_END,
+    IGNORED
+};
+
+/* The constant spherical harmonic, which a Gaussian splat's colour is given in. */
+#define HARMONIC_0 0.28209479f
 
 static const char *const field_names[IGNORED][4] = {
     {"x"},
@@ -33,9 +57,14 @@ static const char *const field_names[IGNORED][4] = {
     {"red", "r", "diffuse_red"},
     {"green", "g", "diffuse_green"},
     {"blue", "b", "diffuse_blue"},
+    {"f_dc_0"},
+    {"f_dc_1"},
+    {"f_dc_2"},
     {"texnumber"},
     {"vertex_indices", "vertex_index"},
     {"texcoord"},
+    {"vertex1"},
+    {"vertex2"},
 };
 
 struct ply_property {
@@ -50,20 +79,25 @@ struct element {
     unsigned fields; /* a bit for each that it has */
 };
 
+struct ply_texture {
+    const char *name;
+    bool sent;
+    int material;
+};
+
 struct ply {
     char *cursor, *end;
     enum { TEXT, LITTLE_ENDIAN_BINARY, BIG_ENDIAN_BINARY } encoding;
     LIST(struct element) elements;
-    LIST(const char *) textures;
+    LIST(struct ply_texture) textures;
     /* The current item. */
     double values[IGNORED + 1];
     LIST(double) indices, uvs;
-    LIST(uint32_t) corners;
+    LIST(struct corner) corners;
 
-    struct shape shape;
-    size_t vertex_count;
-    bool colors_vary;            /* among the vertices */
-    LIST(struct shape) textured; /* with several textures, the faces of each */
+    struct polygon_mesh mesh;
+    LIST(vec3) normals, vertex_uvs, colors;
+    bool colors_vary; /* among the vertices */
 };
 
 static const struct number_type *type_named(const char *name)
@@ -99,13 +133,35 @@ static void read_property(struct ply *ply, char *line)
     element->fields |= 1u << property->field;
 }
 
+static bool is_own_line(const char *start, const char *word)
+{
+    while (word > start && (word[-1] == ' ' || word[-1] == '\t'))
+        word--;
+    return word == start || word[-1] == '\r' || word[-1] == '\n';
+}
+
+/* Binary data may begin with a line feed. After a carriage return, one belongs to the header unless the line
+ * before ended in a carriage return alone. */
+static char *start_of_data(struct ply *ply)
+{
+    char *last = ply->cursor;
+    while ((last = strcasestr(last, "end_header")) && !is_own_line(ply->cursor, last))
+        last++;
+    if (!last)
+        fail("its header has no end");
+    char *end = last + strcspn(last, "\r\n");
+    bool returns_alone = last > ply->cursor && last[-1] == '\r';
+    char *data = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n' && !returns_alone);
+    *last = '\0';
+    return data;
+}
+
 static void read_header(struct ply *ply)
 {
     char *line = text_line(&ply->cursor);
     if (!line || strcasecmp(line, "ply") != 0)
         fail("it does not begin with \"ply\"");
-    /* Binary data may begin with a line feed, so only the first line can tell whether one ends the header. */
-    bool two_byte_ends = *ply->cursor == '\n';
+    char *data = start_of_data(ply);
     while ((line = text_line(&ply->cursor))) {
         const char *keyword = text_word(&line);
         if (strcasecmp(keyword, "format") == 0) {
@@ -120,17 +176,14 @@ static void read_header(struct ply *ply)
         } else if (strcasecmp(keyword, "property") == 0) {
             read_property(ply, line);
         } else if (strcasecmp(keyword, "comment") == 0 && strcasecmp(text_word(&line), "TextureFile") == 0) {
-            *LIST_ADD(ply->textures) = line;
-        } else if (strcasecmp(keyword, "end_header") == 0) {
-            ply->cursor += two_byte_ends && *ply->cursor == '\n';
-            return;
+            LIST_ADD(ply->textures)->name = line;
         } else if (strcasestr(keyword, "property") || strcasestr(keyword, "element")) {
             /* Exporters leave stray text, which is skipped, but without this line the data would be misread.
              */
             fail("the header's word \"%s\" has stray characters, such as a no-break space", keyword);
         }
     }
-    fail("its header has no end");
+    ply->cursor = data;
 }
 
 static double read_binary(struct ply *ply, const struct number_type *type)
@@ -196,97 +249,144 @@ static vec3 three_values(const struct ply *ply, enum field first)
     return (vec3){(float)ply->values[first], (float)ply->values[first + 1], (float)ply->values[first + 2]};
 }
 
-/* Some writers give floats from 0 to 255. */
-static vec3 item_color(const struct ply *ply)
-{
-    vec3 color = three_values(ply, RED);
-    return max_float(color.x, max_float(color.y, color.z)) >= 2 ? vec3_scale(color, 1 / 255.0f) : color;
-}
-
 static bool has(const struct element *element, enum field field)
 {
     return element->fields >> field & 1;
+}
+
+static vec3 item_color(const struct ply *ply, const struct element *element)
+{
+    if (!has(element, RED))
+        return vec3_add(vec3_scale(three_values(ply, SPLAT_RED), HARMONIC_0), (vec3){0.5f, 0.5f, 0.5f});
+    /* Some writers give floats from 0 to 255. */
+    vec3 color = three_values(ply, RED);
+    return max_float(color.x, max_float(color.y, color.z)) >= 2 ? vec3_scale(color, 1 / 255.0f) : color;
 }
 
 static void add_vertex(struct ply *ply, const struct element *element)
 {
     if (!has(element, X) || !has(element, Y))
         fail("its vertices have no x and y");
-    struct shape *shape = &ply->shape;
-    struct shape_vertex *vertex = shape_add_vertex(shape, ply->values);
-    vertex->normal = three_values(ply, NX);
-    vertex->uv[0] = (float)ply->values[U];
-    vertex->uv[1] = (float)ply->values[V];
-    vertex->color = item_color(ply);
-    ply->colors_vary |= vec3_length(vec3_sub(vertex->color, shape->vertices.items[0].color)) > 0;
-    shape->has_normals = has(element, NX);
-    shape->has_uvs = has(element, U) && has(element, V);
-    shape->has_colors = has(element, RED);
-    ply->vertex_count++;
+    polygon_mesh_add_position(&ply->mesh, ply->values);
+    if (has(element, NX))
+        *LIST_ADD(ply->normals) = three_values(ply, NX);
+    if (has(element, U) && has(element, V))
+        *LIST_ADD(ply->vertex_uvs) = three_values(ply, U);
+    if (has(element, RED) || has(element, SPLAT_RED)) {
+        vec3 color = item_color(ply, element);
+        *LIST_ADD(ply->colors) = color;
+        ply->colors_vary |= vec3_length(vec3_sub(color, ply->colors.items[0])) > 0;
+    }
 }
 
-/* The shape that takes the current face, if there are several textures. */
-static struct shape *shape_of_texture(struct ply *ply)
+static struct corner corner_at(const struct ply *ply, double index)
 {
-    while (ply->textured.count < ply->textures.count) {
-        struct shape *shape = LIST_ADD(ply->textured);
-        *shape = (struct shape){.has_normals = ply->shape.has_normals, .has_uvs = true};
-        memcpy(shape->origin, ply->shape.origin, sizeof shape->origin);
+    uint32_t vertex = checked_index(index, ply->mesh.positions.count, "vertex");
+    struct corner corner = {.position = vertex};
+    if (vertex < ply->normals.count) {
+        corner.normal = ply->normals.items[vertex];
+        corner.has |= HAS_NORMAL;
     }
-    double texture = ply->values[TEXTURE];
-    return &ply->textured.items[texture > 0 && texture < (double)ply->textures.count ? (size_t)texture : 0];
+    if (vertex < ply->vertex_uvs.count) {
+        memcpy(corner.uv, &ply->vertex_uvs.items[vertex], sizeof corner.uv);
+        corner.has |= HAS_UV;
+    }
+    if (vertex < ply->colors.count) {
+        corner.color = ply->colors.items[vertex];
+        corner.has |= HAS_COLOR;
+    }
+    return corner;
+}
+
+/* Chooses the material of the current item's texture, if it has uvs and the image is there. */
+static void choose_material(struct ply *ply, bool mapped)
+{
+    ply->mesh.material = NO_MATERIAL;
+    if (!ply->textures.count || !(mapped || ply->vertex_uvs.count))
+        return;
+    double number = ply->values[TEXTURE];
+    struct ply_texture *texture =
+        &ply->textures.items[number > 0 && number < (double)ply->textures.count ? (size_t)number : 0];
+    if (!texture->sent) {
+        struct material_record record = material_plain(texture->name);
+        record.maps[MAP_COLOR].image = send_side_image(texture->name);
+        texture->material = record.maps[MAP_COLOR].image == NO_IMAGE ? NO_MATERIAL : send_material(&record);
+        texture->sent = true;
+    }
+    ply->mesh.material = texture->material;
+}
+
+/* Editors write both kinds of colour, and fill the unused kind with one value. */
+static void apply_own_color(const struct ply *ply, const struct element *element, struct corner *corner)
+{
+    if (has(element, RED) && !ply->colors_vary) {
+        corner->color = item_color(ply, element);
+        corner->has |= HAS_COLOR;
+    }
 }
 
 static void add_face(struct ply *ply, const struct element *element)
 {
+    if (!has(element, CORNERS))
+        fail("its faces have no vertex_indices");
     size_t count = ply->indices.count;
-    /* Editors write both kinds of colour, and fill the unused kind with one value. */
-    bool colored = has(element, RED) && !ply->colors_vary, mapped = ply->uvs.count == 2 * count && count;
-    struct shape *shape = ply->textures.count > 1 ? shape_of_texture(ply) : &ply->shape;
+    bool mapped = count && ply->uvs.count == 2 * count;
     ply->corners.count = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t index = shape_index(ply->indices.items[i], ply->vertex_count);
-        if (colored || mapped || shape != &ply->shape) {
-            struct shape_vertex corner = ply->shape.vertices.items[index];
-            if (colored)
-                corner.color = item_color(ply);
-            for (size_t axis = 0; mapped && axis < 2; axis++)
-                corner.uv[axis] = (float)ply->uvs.items[2 * i + axis];
-            index = (uint32_t)shape->vertices.count;
-            *LIST_ADD(shape->vertices) = corner;
-        }
-        *LIST_ADD(ply->corners) = index;
+        struct corner corner = corner_at(ply, ply->indices.items[i]);
+        apply_own_color(ply, element, &corner);
+        for (size_t axis = 0; mapped && axis < 2; axis++)
+            corner.uv[axis] = (float)ply->uvs.items[2 * i + axis];
+        corner.has |= mapped ? HAS_UV : 0;
+        *LIST_ADD(ply->corners) = corner;
     }
-    shape->has_colors |= colored;
-    shape->has_uvs |= mapped;
-    shape_add_face(shape, ply->corners.items, count);
+    choose_material(ply, mapped);
+    polygon_mesh_add_face(&ply->mesh, ply->corners.items, count);
 }
 
 /* An index of -1 starts a new strip. */
 static void add_strips(struct ply *ply, const struct element *element)
 {
     (void)element;
+    choose_material(ply, false);
     const double *indices = ply->indices.items;
     for (size_t i = 0, length = 0; i < ply->indices.count; i++) {
         length = indices[i] < 0 ? 0 : length + 1;
         if (length < 3)
             continue;
-        uint32_t corners[3] = {shape_index(indices[i - 1 - length % 2], ply->vertex_count),
-                               shape_index(indices[i - 2 + length % 2], ply->vertex_count),
-                               shape_index(indices[i], ply->vertex_count)};
-        shape_add_face(&ply->shape, corners, 3);
+        struct corner corners[3] = {corner_at(ply, indices[i - 1 - length % 2]),
+                                    corner_at(ply, indices[i - 2 + length % 2]), corner_at(ply, indices[i])};
+        polygon_mesh_add_face(&ply->mesh, corners, 3);
     }
 }
 
-static void read_element(struct ply *ply, const struct element *element)
+static void add_edge(struct ply *ply, const struct element *element)
 {
-    void (*add)(struct ply *, const struct element *) = strcasecmp(element->name, "vertex") == 0 ? add_vertex
-                                                        : strcasecmp(element->name, "face") == 0 ? add_face
-                                                        : strcasecmp(element->name, "tristrips") == 0
-                                                            ? add_strips
-                                                            : NULL;
-    if (strcasecmp(element->name, "edge") == 0 && element->count > 0)
-        warn("the PLY file's edges are not drawn");
+    if (!has(element, EDGE_START) || !has(element, EDGE_END))
+        return;
+    struct corner ends[2] = {corner_at(ply, ply->values[EDGE_START]), corner_at(ply, ply->values[EDGE_END])};
+    apply_own_color(ply, element, &ends[0]);
+    apply_own_color(ply, element, &ends[1]);
+    ply->mesh.material = NO_MATERIAL;
+    polygon_mesh_add_line(&ply->mesh, ends, 2);
+}
+
+typedef void item_adder(struct ply *ply, const struct element *element);
+
+static item_adder *adder_for(const struct element *element)
+{
+    static const struct {
+        const char *element;
+        item_adder *add;
+    } adders[] = {{"vertex", add_vertex}, {"face", add_face}, {"tristrips", add_strips}, {"edge", add_edge}};
+    for (size_t i = 0; i < COUNT_OF(adders); i++)
+        if (strcasecmp(element->name, adders[i].element) == 0)
+            return adders[i].add;
+    return NULL;
+}
+
+static void read_element(struct ply *ply, const struct element *element, item_adder *add)
+{
     memset(ply->values, 0, sizeof ply->values);
     for (size_t i = 0; element->properties.count && (double)i < element->count; i++) {
         read_item(ply, element);
@@ -297,28 +397,35 @@ static void read_element(struct ply *ply, const struct element *element)
     }
 }
 
-static void send_shape(struct shape *shape, const char *texture)
+/* Elements that come before the vertices are passed over, and read once those are known. */
+static void read_elements(struct ply *ply)
 {
-    int material = NO_MATERIAL;
-    if (texture && shape->has_uvs) {
-        struct material_record record = material_plain(texture);
-        record.maps[MAP_COLOR].image = send_image(texture, NULL, 0);
-        material = send_material(&record);
-        shape->has_colors = false; /* editors show one or the other */
-    }
-    send_part(NO_NODE, shape_send(shape), material);
+    char *start = ply->cursor;
+    size_t early = 0;
+    while (early < ply->elements.count && adder_for(&ply->elements.items[early]) != add_vertex)
+        early++;
+    for (size_t i = 0; i < ply->elements.count; i++)
+        read_element(ply, &ply->elements.items[i], i < early ? NULL : adder_for(&ply->elements.items[i]));
+    ply->cursor = start;
+    for (size_t i = 0; i < early; i++)
+        read_element(ply, &ply->elements.items[i], adder_for(&ply->elements.items[i]));
 }
 
 void ply_read(struct content file, const char *name)
 {
     (void)name;
-    struct ply ply = {.cursor = text_start(file), .end = file.data + file.size};
+    struct ply ply = {.cursor = text_start(file), .end = file.data + file.size, .mesh = {.group = NO_NODE}};
     read_header(&ply);
-    for (size_t i = 0; i < ply.elements.count; i++)
-        read_element(&ply, &ply.elements.items[i]);
-    for (size_t i = 0; i < ply.textured.count; i++)
-        if (ply.textured.items[i].indices.count)
-            send_shape(&ply.textured.items[i], ply.textures.items[i]);
-    if (!ply.textured.count)
-        send_shape(&ply.shape, ply.textures.count ? ply.textures.items[0] : NULL);
+    read_elements(&ply);
+    if (!ply.mesh.pieces.count) {
+        choose_material(&ply, false);
+        for (size_t i = 0; i < ply.mesh.positions.count; i++) {
+            struct corner corner = corner_at(&ply, (double)i);
+            polygon_mesh_add_point(&ply.mesh, &corner);
+        }
+    }
+    void *blocks[] = {file.data, ply.normals.items, ply.vertex_uvs.items, ply.colors.items};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        free(blocks[i]);
+    polygon_mesh_send(&ply.mesh);
 }

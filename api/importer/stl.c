@@ -1,7 +1,7 @@
 /* STL. assimp takes only files that follow the format to the letter, so each is first put in that form. */
 #include "api/importer/assimp.h"
-#include "api/importer/readers.h"
-#include "api/importer/text.h"
+#include "api/importer/common/readers.h"
+#include "api/importer/common/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,52 +2,7 @@
 #pragma once
 
 #include "api/files/load.h"
-#include "renderer/scene.h"
-
-enum up_axis { UP_BY_FORMAT, UP_Y, UP_Z, UP_X, UP_MINUS_Y, UP_MINUS_Z, UP_MINUS_X };
-
-struct model_options {
-    bool linear;        /* the scene's colour space */
-    bool geometry_only; /* the object replaces every material, so no texture is decoded */
-    bool centred;       /* move its centre at time 0 to the origin, exactly, however far away it is */
-    enum up_axis up;
-    int max_texture_side;       /* 0: as in the file */
-    const char *animation_name; /* with no name and an index of -1, the rest pose */
-    int animation_index;
-    float time;
-    const char *variant; /* a KHR_materials_variants name, or NULL */
-};
-
-/* A built-in shader with its values: what the scene reader needs to make a material, or its replacement. */
-struct model_material {
-    const char *name;
-    const struct program *program;
-    const union value *values; /* one for each program_property */
-    enum mode mode;
-    int queue; /* 0: the mode's */
-    bool double_sided;
-};
-
-struct model_part {
-    const struct mesh *mesh; /* posed */
-    mat4 to_model;
-    int material;
-};
-
-struct model_camera {
-    const char *name;
-    struct camera camera;
-};
-
-/* Y-up. Valid until the load ends. */
-struct model {
-    const struct model_part *parts;
-    const struct model_material *materials;
-    const struct light *lights; /* the file's, without shadows */
-    const struct model_camera *cameras;
-    int part_count, material_count, light_count, camera_count;
-    float duration; /* of the chosen animation, in seconds */
-};
+#include "api/model/asset/posed.h"
 
 /* Decodes through the cache, then poses. Cheap when repeated with the same file and options. */
 const struct model *model_load(struct load *load, const struct file *file,

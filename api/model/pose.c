@@ -2,8 +2,8 @@
  * deformed meshes cost more than a matrix product, and those are cached for each pose. */
 #include "api/model/pose.h"
 
-#include "api/model/names.h"
-#include "api/model/rig.h"
+#include "api/model/asset/names.h"
+#include "api/model/asset/rig.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -233,7 +233,8 @@ static bool place_parts(struct pose *pose)
         if (!check_range(pose, mesh->bounds, &to_model))
             return false;
         parts[pose->model->part_count++] =
-            (struct model_part){mesh, affine_to_mat4(&to_model), asset->parts.items[i].material};
+            (struct model_part){mesh, asset->meshes.items[asset->parts.items[i].mesh].diagonals,
+                                affine_to_mat4(&to_model), asset->parts.items[i].material};
     }
     return true;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/model/asset.h"
+#include "api/model/asset/asset.h"
 
 /* The asset as the options place it: animated, deformed, upright and perhaps centred. It is in arena memory
  * and borrows from the asset. NULL on failure. */

@@ -1,8 +1,8 @@
 /* The glTF container and document: the GLB chunks, the version, the extensions and the chosen variant. */
 #include "api/model/gltf/gltf.h"
 
+#include "api/model/asset/names.h"
 #include "api/model/gltf/reader.h"
-#include "api/model/names.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 /* glTF 2.0, as JSON or as a binary .glb. The content may be hostile. */
 #pragma once
 
-#include "api/model/asset.h"
+#include "api/model/asset/asset.h"
 
 bool gltf_recognize_content(const char *name, struct bytes content);
 bool gltf_recognize_name(const char *name, struct bytes content);

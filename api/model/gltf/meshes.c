@@ -1,13 +1,13 @@
 /* Meshes at nodes. A rigid primitive becomes one mesh that all its nodes and instances share; one with morph
- * targets or a skin is kept as a shape, and each node deforms it for itself. */
+ * targets or a skin is kept as a rest mesh, and each node deforms it for itself. */
 #include "api/model/gltf/accessors.h"
 
 #include <string.h>
 
 struct piece {
     int material;
-    int mesh;                  /* in the asset, unless there is a shape */
-    const struct shape *shape; /* or NULL */
+    int mesh;                     /* in the asset, unless there is a rest mesh */
+    const struct rest_mesh *rest; /* or NULL */
 };
 
 /* The primitives that draw something. */
@@ -66,28 +66,28 @@ static void keep_attributes(struct gltf *gltf, struct attributes *attributes, si
         attributes->of[i] = keep(gltf, attributes->of[i], count * (size_t)attribute_width(i), sizeof(float));
 }
 
-static const struct shape *keep_shape(struct gltf *gltf, struct shape shape)
+static const struct rest_mesh *keep_rest_mesh(struct gltf *gltf, struct rest_mesh rest)
 {
-    size_t count = shape.vertex_count;
+    size_t count = rest.vertex_count;
     /* Targets may all name one accessor, so the file's size is no bound on their copies. */
-    if (!gltf_count_unpacked(gltf, 12.0 * (double)count * shape.target_count))
+    if (!gltf_count_unpacked(gltf, 12.0 * (double)count * rest.target_count))
         return NULL;
-    struct attributes *targets = keep(gltf, shape.targets, (size_t)shape.target_count, sizeof *targets);
-    shape.targets = targets;
-    shape.indices = keep(gltf, shape.indices, shape.index_count, sizeof *shape.indices);
-    keep_attributes(gltf, &shape.base, count);
-    for (int i = 0; targets && i < shape.target_count; i++)
+    struct attributes *targets = keep(gltf, rest.targets, (size_t)rest.target_count, sizeof *targets);
+    rest.targets = targets;
+    rest.indices = keep(gltf, rest.indices, rest.index_count, sizeof *rest.indices);
+    keep_attributes(gltf, &rest.base, count);
+    for (int i = 0; targets && i < rest.target_count; i++)
         keep_attributes(gltf, &targets[i], count);
-    for (int i = 0; i < shape.influence_count; i++) {
-        shape.influences[i].joints = keep(gltf, shape.influences[i].joints, 4 * count, sizeof(float));
-        shape.influences[i].weights = keep(gltf, shape.influences[i].weights, 4 * count, sizeof(float));
+    for (int i = 0; i < rest.influence_count; i++) {
+        rest.influences[i].joints = keep(gltf, rest.influences[i].joints, 4 * count, sizeof(float));
+        rest.influences[i].weights = keep(gltf, rest.influences[i].weights, 4 * count, sizeof(float));
     }
-    return keep(gltf, &shape, 1, sizeof shape);
+    return keep(gltf, &rest, 1, sizeof rest);
 }
 
-static uint32_t primitive_count_of(const struct shape *shape)
+static uint32_t primitive_count_of(const struct rest_mesh *rest)
 {
-    return (shape->indices ? shape->index_count : shape->vertex_count) / mesh_corner_count(shape->topology);
+    return (rest->indices ? rest->index_count : rest->vertex_count) / mesh_corner_count(rest->topology);
 }
 
 static void read_primitive(struct gltf *gltf, const json_t *primitive, struct gltf_mesh *mesh,
@@ -99,19 +99,19 @@ static void read_primitive(struct gltf *gltf, const json_t *primitive, struct gl
                  !json_object_get(gltf_object(gltf, primitive, "attributes"), "NORMAL");
     int index = choose_material(gltf, primitive);
     const struct gltf_material *material = gltf_ok(gltf) ? gltf_material(gltf, index, unlit) : NULL;
-    struct shape shape;
-    if (!material || !gltf_read_shape(gltf, primitive, material, mesh->skinned, &shape) ||
-        !shape.vertex_count)
+    struct rest_mesh rest;
+    if (!material || !gltf_read_rest_mesh(gltf, primitive, material, mesh->skinned, &rest) ||
+        !rest.vertex_count)
         return;
-    *triangles += primitive_count_of(&shape);
+    *triangles += primitive_count_of(&rest);
     if (!LIMIT_CHECK(gltf->load->limits, max_triangles, *triangles, gltf->load->problem))
         return;
     struct piece *piece = &mesh->pieces[mesh->count++];
     piece->material = material->index;
-    if (shape.target_count || shape.influence_count) {
-        piece->shape = keep_shape(gltf, shape);
+    if (rest.target_count || rest.influence_count) {
+        piece->rest = keep_rest_mesh(gltf, rest);
     } else {
-        struct mesh_source source = shape_as_source(&shape);
+        struct mesh_source source = rest_mesh_as_source(&rest);
         piece->mesh = asset_add_mesh(gltf->builder, &source, NULL);
     }
 }
@@ -182,19 +182,19 @@ static struct instances add_instances(struct gltf *gltf, const json_t *node, int
         widen(placement.rotation, rotations, i, 4);
         widen(placement.scale, scales, i, 3);
         struct affine to_parent = affine_of_placement(&placement);
-        asset_add_node(gltf->builder, place, &to_parent);
+        asset_add_node(gltf->builder, place, &to_parent, NULL);
     }
     return instances;
 }
 
 static int add_deformed_mesh(struct gltf *gltf, struct deformation deformation)
 {
-    const struct shape *shape = deformation.shape;
-    if (deformation.skin && shape->joint_count > deformation.skin->joint_count)
-        (void)GLTF_FAIL(gltf, "a vertex follows joint %d, but the skin has only %d", shape->joint_count - 1,
+    const struct rest_mesh *rest = deformation.rest;
+    if (deformation.skin && rest->joint_count > deformation.skin->joint_count)
+        (void)GLTF_FAIL(gltf, "a vertex follows joint %d, but the skin has only %d", rest->joint_count - 1,
                         deformation.skin->joint_count);
     struct asset_mesh mesh = {.deformation = keep(gltf, &deformation, 1, sizeof deformation),
-                              .primitive_count = primitive_count_of(shape)};
+                              .primitive_count = primitive_count_of(rest)};
     gltf->rig->deforms = true;
     return mesh.deformation ? LIST_ADD(gltf->builder, gltf->builder->asset->meshes, mesh) : -1;
 }
@@ -203,9 +203,9 @@ static bool add_piece(struct gltf *gltf, const struct piece *piece, const struct
                       struct instances instances)
 {
     int mesh = piece->mesh;
-    if (piece->shape) {
-        skin = piece->shape->influence_count ? skin : NULL;
-        mesh = add_deformed_mesh(gltf, (struct deformation){piece->shape, skin, place});
+    if (piece->rest) {
+        skin = piece->rest->influence_count ? skin : NULL;
+        mesh = add_deformed_mesh(gltf, (struct deformation){piece->rest, skin, place});
         /* Joints alone place a skinned mesh: its node's transform does not count. */
         if (skin)
             instances = (struct instances){-1, 1};

@@ -105,7 +105,8 @@ static bool place_node(struct gltf *gltf, struct hierarchy *tree, int place)
         link->hidden |= tree->links[link->parent].hidden;
     }
     struct affine to_parent = read_transform(gltf, node, &tree->rest[place].placement);
-    asset_add_node(gltf->builder, link->parent < 0 ? -1 : gltf->nodes[link->parent], &to_parent);
+    asset_add_node(gltf->builder, link->parent < 0 ? -1 : gltf->nodes[link->parent], &to_parent,
+                   json_string_value(json_object_get(node, "name")));
     return gltf_ok_at(gltf, "nodes", index);
 }
 
@@ -130,7 +131,7 @@ static bool add_loose_meshes(struct gltf *gltf)
     gltf->rig->node_count = count;
     for (int i = 0; rest && i < count && gltf_ok(gltf); i++) {
         json_t *node = json_pack("{si}", "mesh", i);
-        if (asset_add_node(gltf->builder, -1, &identity) >= 0)
+        if (asset_add_node(gltf->builder, -1, &identity, NULL) >= 0)
             gltf_add_mesh(gltf, node, i, &rest[i].weights);
         json_decref(node);
     }

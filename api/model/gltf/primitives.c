@@ -17,7 +17,7 @@ struct primitive {
     struct selection selection;
     struct draco_mesh *draco;
     const json_t *draco_attributes;
-    struct shape *shape;
+    struct rest_mesh *rest;
 };
 
 static bool open_draco(struct primitive *primitive, const json_t *extension)
@@ -47,8 +47,8 @@ static bool open_draco(struct primitive *primitive, const json_t *extension)
     if (!indices)
         return false;
     draco_copy_indices(primitive->draco, indices);
-    primitive->shape->indices = indices;
-    primitive->shape->index_count = 3 * counts.triangles;
+    primitive->rest->indices = indices;
+    primitive->rest->index_count = 3 * counts.triangles;
     primitive->stored_count = counts.vertices;
     primitive->draco_attributes = gltf_object(gltf, extension, "attributes");
     gltf->known_bytes += counts.vertices;
@@ -115,8 +115,8 @@ static bool read_plain_indices(struct primitive *primitive)
     primitive->stored_count = accessor.elements.count;
     if (!accessor_open(gltf, gltf_index(gltf, primitive->object, "indices", "accessors"), 1, 1, &accessor))
         return gltf_ok(gltf);
-    primitive->shape->index_count = accessor.elements.count;
-    primitive->shape->indices = accessor_indices(gltf, &accessor);
+    primitive->rest->index_count = accessor.elements.count;
+    primitive->rest->indices = accessor_indices(gltf, &accessor);
     return gltf_ok(gltf);
 }
 
@@ -131,15 +131,15 @@ static int compare_indices(const void *a, const void *b)
 static bool select_vertices(struct primitive *primitive)
 {
     struct gltf *gltf = primitive->gltf;
-    struct shape *shape = primitive->shape;
-    uint32_t count = shape->index_count, distinct = 0;
-    shape->vertex_count = primitive->stored_count;
-    if (!shape->indices || count >= primitive->stored_count)
+    struct rest_mesh *rest = primitive->rest;
+    uint32_t count = rest->index_count, distinct = 0;
+    rest->vertex_count = primitive->stored_count;
+    if (!rest->indices || count >= primitive->stored_count)
         return true;
     uint32_t *used = scratch_take(&gltf->brief, count, 2 * sizeof *used);
     if (!used)
         return false;
-    qsort(memcpy(used, shape->indices, count * sizeof *used), count, sizeof *used, compare_indices);
+    qsort(memcpy(used, rest->indices, count * sizeof *used), count, sizeof *used, compare_indices);
     for (uint32_t i = 0; i < count; i++)
         if (!distinct || used[i] != used[distinct - 1])
             used[distinct++] = used[i];
@@ -149,9 +149,9 @@ static bool select_vertices(struct primitive *primitive)
     primitive->selection = (struct selection){used, distinct};
     uint32_t *renumbered = used + count;
     for (uint32_t i = 0; i < count; i++)
-        renumbered[i] = (uint32_t)selection_find(primitive->selection, shape->indices[i]);
-    shape->indices = renumbered;
-    shape->vertex_count = distinct;
+        renumbered[i] = (uint32_t)selection_find(primitive->selection, rest->indices[i]);
+    rest->indices = renumbered;
+    rest->vertex_count = distinct;
     return true;
 }
 
@@ -165,14 +165,14 @@ static uint32_t corner_of(enum draw_mode mode, uint32_t index, uint32_t corner, 
     return (index + corner) % count;
 }
 
-static bool list_corners(struct gltf *gltf, enum draw_mode mode, struct shape *shape)
+static bool list_corners(struct gltf *gltf, enum draw_mode mode, struct rest_mesh *rest)
 {
     uint32_t corners = mode == POINTS ? 1 : mode < TRIANGLES ? 2 : 3;
-    uint32_t count = shape->indices ? shape->index_count : shape->vertex_count;
-    shape->topology = corners == 1 ? TOPOLOGY_POINTS : corners == 2 ? TOPOLOGY_LINES : TOPOLOGY_TRIANGLES;
+    uint32_t count = rest->indices ? rest->index_count : rest->vertex_count;
+    rest->topology = corners == 1 ? TOPOLOGY_POINTS : corners == 2 ? TOPOLOGY_LINES : TOPOLOGY_TRIANGLES;
     if (count < corners)
-        shape->vertex_count = 0;
-    if (!shape->vertex_count || mode == POINTS || mode == LINES || mode == TRIANGLES)
+        rest->vertex_count = 0;
+    if (!rest->vertex_count || mode == POINTS || mode == LINES || mode == TRIANGLES)
         return true;
     uint32_t total = mode == LINE_LOOP ? count : count - corners + 1;
     if (total > MESH_MAX_TRIANGLES)
@@ -182,17 +182,17 @@ static bool list_corners(struct gltf *gltf, enum draw_mode mode, struct shape *s
         return false;
     for (uint32_t i = 0; i < total * corners; i++) {
         uint32_t place = corner_of(mode, i / corners, i % corners, count);
-        list[i] = shape->indices ? shape->indices[place] : place;
+        list[i] = rest->indices ? rest->indices[place] : place;
     }
-    shape->indices = list;
-    shape->index_count = total * corners;
+    rest->indices = list;
+    rest->index_count = total * corners;
     return true;
 }
 
 static bool read_base(struct primitive *primitive, const struct gltf_material *material)
 {
     struct gltf *gltf = primitive->gltf;
-    const float **of = primitive->shape->base.of;
+    const float **of = primitive->rest->base.of;
     for (int set = 0; set < 2; set++) {
         char *name = primitive->names[ATTRIBUTE_UV + set];
         snprintf(name, NAME_BYTES, "TEXCOORD_%d", material->uv_sets[set]);
@@ -204,22 +204,22 @@ static bool read_base(struct primitive *primitive, const struct gltf_material *m
     for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (attribute != ATTRIBUTE_TANGENT || (needs_tangents && of[ATTRIBUTE_NORMAL]))
             of[attribute] = read_named(primitive, primitive->attributes, attribute);
-    primitive->shape->want_tangents = material->tangents_follow_first_uvs && of[ATTRIBUTE_UV] &&
-                                      primitive->shape->topology == TOPOLOGY_TRIANGLES;
+    primitive->rest->want_tangents = material->tangents_follow_first_uvs && of[ATTRIBUTE_UV] &&
+                                     primitive->rest->topology == TOPOLOGY_TRIANGLES;
     return gltf_ok(gltf) && (of[ATTRIBUTE_POSITION] || GLTF_FAIL(gltf, "\"POSITION\" is missing"));
 }
 
 static bool read_targets(struct primitive *primitive)
 {
     struct gltf *gltf = primitive->gltf;
-    struct shape *shape = primitive->shape;
+    struct rest_mesh *rest = primitive->rest;
     const json_t *list = gltf_array(gltf, primitive->object, "targets");
-    shape->target_count = (int)json_array_size(list);
+    rest->target_count = (int)json_array_size(list);
     struct attributes *targets = SCRATCH_NEW(&gltf->brief, struct attributes, json_array_size(list));
-    shape->targets = targets;
-    for (int i = 0; targets && i < shape->target_count; i++) {
+    rest->targets = targets;
+    for (int i = 0; targets && i < rest->target_count; i++) {
         for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
-            if (shape->base.of[attribute])
+            if (rest->base.of[attribute])
                 targets[i].of[attribute] = read_named(primitive, json_array_get(list, (size_t)i), attribute);
         if (!gltf_ok_at(gltf, "targets", i))
             return false;
@@ -227,10 +227,10 @@ static bool read_targets(struct primitive *primitive)
     return gltf_ok(gltf);
 }
 
-static bool count_joints(struct gltf *gltf, struct influences set, struct shape *shape)
+static bool count_joints(struct gltf *gltf, struct influences set, struct rest_mesh *rest)
 {
-    shape->joint_count = max_int(shape->joint_count, 1);
-    for (size_t i = 0; i < 4 * (size_t)shape->vertex_count; i++) {
+    rest->joint_count = max_int(rest->joint_count, 1);
+    for (size_t i = 0; i < 4 * (size_t)rest->vertex_count; i++) {
         if (!isfinite(set.weights[i]))
             return GLTF_FAIL(gltf, "a joint weight is not a finite number");
         /* Exporters leave anything in the places that have no weight. */
@@ -238,43 +238,43 @@ static bool count_joints(struct gltf *gltf, struct influences set, struct shape 
             continue;
         if (!(set.joints[i] >= 0 && set.joints[i] <= UINT16_MAX))
             return GLTF_FAIL(gltf, "%g is not a joint's index", set.joints[i]);
-        shape->joint_count = max_int(shape->joint_count, (int)set.joints[i] + 1);
+        rest->joint_count = max_int(rest->joint_count, (int)set.joints[i] + 1);
     }
     return true;
 }
 
 static bool read_influences(struct primitive *primitive)
 {
-    struct shape *shape = primitive->shape;
+    struct rest_mesh *rest = primitive->rest;
     for (;;) {
         char joints[NAME_BYTES], weights[NAME_BYTES];
-        snprintf(joints, sizeof joints, "JOINTS_%d", shape->influence_count);
-        snprintf(weights, sizeof weights, "WEIGHTS_%d", shape->influence_count);
+        snprintf(joints, sizeof joints, "JOINTS_%d", rest->influence_count);
+        snprintf(weights, sizeof weights, "WEIGHTS_%d", rest->influence_count);
         struct influences set = {read_attribute(primitive, primitive->attributes, joints, 4, 4),
                                  read_attribute(primitive, primitive->attributes, weights, 4, 4)};
         if (!set.joints && !set.weights)
             return gltf_ok(primitive->gltf);
         if (!set.joints || !set.weights)
             return GLTF_FAIL(primitive->gltf, "%s and %s must come together", joints, weights);
-        if (shape->influence_count == MAX_INFLUENCE_SETS)
+        if (rest->influence_count == MAX_INFLUENCE_SETS)
             return GLTF_FAIL(primitive->gltf, "a vertex may follow at most %d joints",
                              4 * MAX_INFLUENCE_SETS);
-        if (!count_joints(primitive->gltf, set, shape))
+        if (!count_joints(primitive->gltf, set, rest))
             return false;
-        shape->influences[shape->influence_count++] = set;
+        rest->influences[rest->influence_count++] = set;
     }
 }
 
-bool gltf_read_shape(struct gltf *gltf, const json_t *object, const struct gltf_material *material,
-                     bool skinned, struct shape *shape)
+bool gltf_read_rest_mesh(struct gltf *gltf, const json_t *object, const struct gltf_material *material,
+                         bool skinned, struct rest_mesh *rest)
 {
-    *shape = (struct shape){0};
+    *rest = (struct rest_mesh){0};
     struct primitive primitive = {
         .gltf = gltf,
         .object = object,
         .attributes = gltf_object(gltf, object, "attributes"),
         .names = {"POSITION", "NORMAL", "TANGENT", [ATTRIBUTE_COLOR] = "COLOR_0"},
-        .shape = shape,
+        .rest = rest,
     };
     const json_t *draco = gltf_extension(gltf, object, "KHR_draco_mesh_compression");
     uint32_t mode = gltf_whole(gltf, object, "mode", TRIANGLES);
@@ -285,8 +285,8 @@ bool gltf_read_shape(struct gltf *gltf, const json_t *object, const struct gltf_
         return gltf_ok(gltf);
     }
     bool read = (draco ? open_draco(&primitive, draco) : read_plain_indices(&primitive)) &&
-                select_vertices(&primitive) && list_corners(gltf, draco ? TRIANGLES : mode, shape);
-    if (read && shape->vertex_count)
+                select_vertices(&primitive) && list_corners(gltf, draco ? TRIANGLES : mode, rest);
+    if (read && rest->vertex_count)
         read = read_base(&primitive, material) && read_targets(&primitive) &&
                (!skinned || read_influences(&primitive));
     draco_destroy(primitive.draco);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "api/json/parse.h"
-#include "api/model/rig.h"
+#include "api/model/asset/rig.h"
 
 struct gltf_material {
     bool read;
@@ -101,8 +101,8 @@ int gltf_bind_texture(struct gltf *gltf, struct gltf_material *material, const c
 
 /* Reads a primitive's geometry into brief memory. With `skinned`, its joints and weights too. A primitive
  * with nothing to draw has no vertices. */
-bool gltf_read_shape(struct gltf *gltf, const json_t *object, const struct gltf_material *material,
-                     bool skinned, struct shape *shape);
+bool gltf_read_rest_mesh(struct gltf *gltf, const json_t *object, const struct gltf_material *material,
+                         bool skinned, struct rest_mesh *rest);
 /* Adds the parts of a node's mesh, if it has one. `place` is the node's index in the asset. */
 bool gltf_add_mesh(struct gltf *gltf, const json_t *node, int place, struct weights *weights);
 bool gltf_add_nodes(struct gltf *gltf);

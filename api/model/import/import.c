@@ -76,6 +76,16 @@ static bool send_side_file(struct conversation *talk, const struct record *recor
            (size < 0 || child_send(&talk->child, content.data, content.size));
 }
 
+static bool find_side_file(struct conversation *talk, const struct record *record)
+{
+    if (record->header.size_bytes >= IMPORT_NAME_BYTES)
+        return records_refuse(talk->builder);
+    struct file file;
+    enum file_result result = asset_find_side_file(talk->builder, record->content, &file);
+    return result != FILE_FAILED &&
+           child_send(&talk->child, &(int64_t){result == FILE_FOUND ? 0 : -1}, sizeof(int64_t));
+}
+
 static bool receive_records(struct conversation *talk, struct record **list)
 {
     struct load *load = talk->builder->load;
@@ -90,6 +100,10 @@ static bool receive_records(struct conversation *talk, struct record **list)
             return lacks_memory(talk);
         case RECORD_SIDE_FILE:
             if (!send_side_file(talk, record))
+                return false;
+            break;
+        case RECORD_FIND_FILE:
+            if (!find_side_file(talk, record))
                 return false;
             break;
         default:

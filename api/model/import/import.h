@@ -2,7 +2,7 @@
  * a confined child process, and nothing that it sends back is trusted. */
 #pragma once
 
-#include "api/model/asset.h"
+#include "api/model/asset/asset.h"
 
 /* Whether the content, or failing that the name (which may be NULL), is of one of these formats. */
 bool import_recognize(const char *name, struct bytes content);

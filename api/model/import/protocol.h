@@ -25,12 +25,15 @@ enum record_kind {
     RECORD_UP,        /* a uint32_t: an enum up_axis */
     RECORD_IMAGE,     /* IMPORT_NAME_BYTES of name, then the image, or nothing for a side file */
     RECORD_MATERIAL,
-    RECORD_NODE,
+    RECORD_NODE, /* a link, then its name */
     RECORD_SKIN,
     RECORD_MESH,
     RECORD_PART,
     RECORD_ANIMATION, /* its name; its channels follow */
     RECORD_CHANNEL,
+    RECORD_FIND_FILE,     /* a side file's name; answered by an int64_t, -1 if it is missing */
+    RECORD_MISSING_IMAGE, /* its name */
+    RECORD_UNIT,          /* a double: the metres in one of the file's units */
     RECORD_KINDS,
 };
 
@@ -41,31 +44,43 @@ struct record_header {
 /* Items of each kind are numbered from 0 in the order of their records, and refer only to earlier ones. */
 enum { NO_IMAGE = -1, NO_MATERIAL = -1, NO_NODE = -1, NO_SKIN = -1 };
 
-enum material_map { MAP_COLOR, MAP_NORMAL, MAP_EMISSION, MAP_COUNT };
+/* The maps from MAP_OPACITY on give one number. A height map may turn out to be a normal map. */
+enum material_map {
+    MAP_COLOR,
+    MAP_NORMAL,
+    MAP_EMISSION,
+    MAP_OPACITY,
+    MAP_ROUGHNESS,
+    MAP_METALNESS,
+    MAP_HEIGHT,
+    MAP_COUNT,
+};
 
 struct map_record {
     int32_t image;
     uint32_t wrap_u, wrap_v, second_uvs;
+    uint32_t channel, inverted; /* for a map of one number: an enum image_channel, and whether 1 means none */
     float transform[2][3];
 };
 
-/* Colours are linear. */
+/* Colours are linear, and maps multiply them. */
 struct material_record {
-    char name[64];
-    float color[4], emission[3], metallic, roughness;
-    uint32_t mode;
+    char name[128];
+    float color[4], emission[3], metallic, roughness, bump_scale;
+    uint32_t mode, unlit;
     struct map_record maps[MAP_COUNT];
 };
 
 enum array_kind { ARRAY_POSITION, ARRAY_NORMAL, ARRAY_UV, ARRAY_UV2, ARRAY_COLOR, ARRAY_KINDS };
+enum { HAS_DIAGONALS = 1 << ARRAY_KINDS };
 
 static inline unsigned array_floats(int kind)
 {
     return kind == ARRAY_COLOR ? 4 : kind >= ARRAY_UV ? 2 : 3;
 }
 
-/* Followed by each array whose bit is set, then by the indices. With no indices the vertices
- * are drawn in order. */
+/* Followed by each array whose bit is set, then by the indices, then with HAS_DIAGONALS by a byte for each
+ * triangle. With no indices the vertices are drawn in order. */
 struct mesh_record {
     double origin[3];
     uint32_t topology, arrays, vertex_count, index_count;

@@ -2,8 +2,8 @@
  * and number that it sent is checked. Each array has room for all the records of its kind. */
 #pragma once
 
+#include "api/model/asset/rig.h"
 #include "api/model/import/records.h"
-#include "api/model/rig.h"
 
 /* A material record becomes a lit or an unlit material when a part first needs it so. */
 struct material_slot {

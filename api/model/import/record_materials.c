@@ -51,7 +51,7 @@ static bool set_properties(struct reading *reading, int material, const struct m
     asset_set_color(builder, material, "_Emission", color_within(record->emission, 1, 1000));
     asset_set_number(builder, material, "_Metallic", clamp_float(record->metallic, 0, 1));
     asset_set_number(builder, material, "_Roughness", clamp_float(record->roughness, 0, 1));
-    for (int i = 0; i < MAP_COUNT; i++) {
+    for (int i = 0; i < MAP_OPACITY; i++) {
         const struct map_record *map = &record->maps[i];
         struct sampler sampler = {
             .wrap_u = map->wrap_u, .wrap_v = map->wrap_v, .second_uvs = map->second_uvs};

@@ -15,10 +15,10 @@ bool record_read_node(struct reading *reading, const struct record *record)
 {
     const struct link_record *link = (const void *)record->content;
     struct affine to_parent;
-    if (record->header.size_bytes != sizeof *link)
+    if (record->header.size_bytes < sizeof *link)
         return records_refuse(reading->builder);
     return read_link(reading, link, &to_parent) &&
-           asset_add_node(reading->builder, (int)link->node, &to_parent) >= 0;
+           asset_add_node(reading->builder, (int)link->node, &to_parent, record->content + sizeof *link) >= 0;
 }
 
 static bool read_influences(struct reading *reading, const struct influence_record *influences,
@@ -83,7 +83,7 @@ int record_add_skinned_mesh(struct reading *reading, const struct mesh_source *s
         records_refuse(builder);
         return -1;
     }
-    struct shape shape = {
+    struct rest_mesh rest = {
         .topology = source->topology,
         .vertex_count = source->vertex_count,
         .index_count = source->index_count,
@@ -99,11 +99,11 @@ int record_add_skinned_mesh(struct reading *reading, const struct mesh_source *s
         [ATTRIBUTE_COLOR] = source->colors,
     };
     for (int i = 0; i < ATTRIBUTE_COUNT; i++)
-        shape.base.of[i] = kept(builder, arrays[i], shape.vertex_count, attribute_width(i) * sizeof(float));
-    memcpy(shape.influences, skin->influences, sizeof skin->influences);
-    struct deformation deformation = {kept(builder, &shape, 1, sizeof shape), skin->skin, 0};
+        rest.base.of[i] = kept(builder, arrays[i], rest.vertex_count, attribute_width(i) * sizeof(float));
+    memcpy(rest.influences, skin->influences, sizeof skin->influences);
+    struct deformation deformation = {kept(builder, &rest, 1, sizeof rest), skin->skin, 0};
     struct asset_mesh mesh = {.deformation = kept(builder, &deformation, 1, sizeof deformation),
-                              .primitive_count = shape.index_count / mesh_corner_count(shape.topology)};
+                              .primitive_count = rest.index_count / mesh_corner_count(rest.topology)};
     reading->rig->deforms = true;
     return builder->load->problem->fault == FAULT_NONE ? LIST_ADD(builder, builder->asset->meshes, mesh) : -1;
 }

@@ -1,5 +1,7 @@
 #include "api/model/import/reading.h"
 
+#include <string.h>
+
 /* Generated normals smooth a ring of twelve faces, and keep a 45° chamfer. */
 #define CREASE_DEGREES 35.0f
 
@@ -18,7 +20,10 @@ static bool read_mesh(struct reading *reading, const struct record *record)
         starts[i] = mesh->arrays >> i & 1 ? size : 0;
         size += starts[i] ? sizeof(float) * array_floats(i) * mesh->vertex_count : 0;
     }
-    if (record->header.size_bytes != size + sizeof(uint32_t) * mesh->index_count || !starts[ARRAY_POSITION] ||
+    uint64_t diagonals_start = size + sizeof(uint32_t) * mesh->index_count;
+    size_t diagonal_count =
+        mesh->arrays & HAS_DIAGONALS ? (mesh->index_count ? mesh->index_count : mesh->vertex_count) / 3 : 0;
+    if (record->header.size_bytes != diagonals_start + diagonal_count || !starts[ARRAY_POSITION] ||
         mesh->topology > TOPOLOGY_POINTS || mesh->skin < NO_SKIN || mesh->skin >= reading->skin_count)
         return records_refuse(reading->builder);
     if (!isfinite(mesh->origin[0] + mesh->origin[1] + mesh->origin[2]))
@@ -44,7 +49,14 @@ static bool read_mesh(struct reading *reading, const struct record *record)
                     : record_add_skinned_mesh(reading, &source, &reading->skins[mesh->skin]);
     reading->meshes[reading->mesh_count++] =
         (struct mesh_slot){index, source.topology != TOPOLOGY_TRIANGLES && !source.normals, source.colors};
-    return index >= 0;
+    if (index < 0 || !diagonal_count)
+        return index >= 0;
+    uint8_t *diagonals = asset_take(reading->builder, diagonal_count, 1);
+    if (!diagonals)
+        return false;
+    reading->builder->asset->meshes.items[index].diagonals =
+        memcpy(diagonals, record->content + diagonals_start, diagonal_count);
+    return true;
 }
 
 static bool read_part(struct reading *reading, const struct record *record)
@@ -75,8 +87,25 @@ static bool read_warning(struct reading *reading, const struct record *record)
     return true;
 }
 
+static bool read_missing_image(struct reading *reading, const struct record *record)
+{
+    asset_miss_image(reading->builder, record->content);
+    return true;
+}
+
+static bool read_unit(struct reading *reading, const struct record *record)
+{
+    const double *metres = (const void *)record->content;
+    if (record->header.size_bytes != sizeof *metres)
+        return records_refuse(reading->builder);
+    reading->builder->asset->unit_metres = *metres > 0 && isfinite(*metres) ? *metres : 0;
+    return true;
+}
+
 static record_reader *const readers[RECORD_KINDS] = {
     [RECORD_WARNING] = read_warning,
+    [RECORD_MISSING_IMAGE] = read_missing_image,
+    [RECORD_UNIT] = read_unit,
     [RECORD_UP] = read_up,
     [RECORD_IMAGE] = record_read_image,
     [RECORD_MATERIAL] = record_read_material,

@@ -1,7 +1,7 @@
 /* The importer's answer, and its way into an asset. */
 #pragma once
 
-#include "api/model/asset.h"
+#include "api/model/asset/asset.h"
 #include "api/model/import/protocol.h"
 
 /* In the job's arena. A NUL follows the content, which may be hostile. */

@@ -1,5 +1,5 @@
 /* An asset's life: its memory, its nodes and parts, and the side files that it came from. */
-#include "api/model/asset.h"
+#include "api/model/asset/asset.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -71,9 +71,11 @@ enum file_result asset_read_side_file(struct asset_builder *builder, const char 
     return result == FILE_FOUND && !read_file(builder, &file, content) ? FILE_FAILED : result;
 }
 
-int asset_add_node(struct asset_builder *builder, int parent, const struct affine *to_parent)
+int asset_add_node(struct asset_builder *builder, int parent, const struct affine *to_parent,
+                   const char *name)
 {
-    return LIST_ADD(builder, builder->asset->nodes, (struct asset_node){parent, *to_parent});
+    struct asset_node node = {parent, *to_parent, name && *name ? asset_copy_text(builder, name) : NULL};
+    return name && *name && !node.name ? -1 : LIST_ADD(builder, builder->asset->nodes, node);
 }
 
 bool asset_add_part(struct asset_builder *builder, int node, int mesh, int material)

@@ -5,13 +5,14 @@
  * is passed in is copied unless the function says otherwise. */
 #pragma once
 
-#include "api/model/affine.h"
-#include "api/model/model.h"
-#include "api/model/scratch.h"
+#include "api/model/asset/affine.h"
+#include "api/model/asset/posed.h"
+#include "api/model/asset/scratch.h"
 
 struct asset_node {
     int parent; /* an earlier node, or -1 */
     struct affine to_parent;
+    const char *name; /* or NULL */
 };
 
 struct deformation;
@@ -20,6 +21,7 @@ struct asset_mesh {
     struct mesh *mesh; /* NULL if it is made for each pose, from `deformation` */
     double origin[3];  /* was subtracted from every vertex */
     const struct deformation *deformation;
+    const uint8_t *diagonals; /* as in a model_part */
     uint32_t primitive_count;
 };
 
@@ -75,6 +77,7 @@ struct asset {
     LIST_OF(void *) blocks;   /* other heap memory that it owns */
     struct warnings warnings; /* replayed on every use */
     enum up_axis up;          /* the format's or the file's; UP_Y unless the reader sets it */
+    double unit_metres;       /* 0 if the file has no unit */
     const struct rig *rig;    /* skins, morph targets and animations, or NULL */
     uint64_t serial;          /* tells it from every other asset of this process */
     size_t size_bytes;
@@ -111,6 +114,9 @@ const char *asset_copy_text(struct asset_builder *builder, const char *text);
 /* For LIST_ADD: the items, perhaps moved, with room for one more. NULL on failure. */
 void *asset_grow(struct asset_builder *builder, void *items, int count, int *capacity, size_t item_bytes);
 
+/* Warns that an image is missing, unless the model's materials go unused. */
+void asset_miss_image(struct asset_builder *builder, const char *name);
+
 /* Finds a file beside the model, and notes the outcome for later cache hits. FILE_MISSING is neither an error
  * nor a warning yet. */
 enum file_result asset_find_side_file(struct asset_builder *builder, const char *name, struct file *file);
@@ -119,7 +125,9 @@ enum file_result asset_read_side_file(struct asset_builder *builder, const char 
 
 /* Each asset_add function that returns an int returns the new item's index. */
 
-int asset_add_node(struct asset_builder *builder, int parent, const struct affine *to_parent);
+/* The name may be NULL or empty. */
+int asset_add_node(struct asset_builder *builder, int parent, const struct affine *to_parent,
+                   const char *name);
 
 /* The source may be hostile in its values: this checks the limits, the indices and that numbers are finite.
  * It drops an incomplete last primitive, and recentres far-off positions. Colours are linear. `origin`, or

@@ -1,5 +1,5 @@
 /* Samples an animation's channels, by the formulas of glTF's appendix on interpolation. */
-#include "api/model/rig.h"
+#include "api/model/asset/rig.h"
 
 #include <string.h>
 

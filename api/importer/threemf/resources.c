@@ -1,6 +1,6 @@
 /* Streams 3MF's XML into resources: the core specification, with the materials and production extensions. */
-#include "api/importer/text.h"
-#include "api/importer/threemf.h"
+#include "api/importer/threemf/resources.h"
+#include "api/importer/common/text.h"
 
 #include <expat.h>
 #include <search.h>

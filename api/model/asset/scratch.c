@@ -1,4 +1,4 @@
-#include "api/model/scratch.h"
+#include "api/model/asset/scratch.h"
 
 #include <stdlib.h>
 

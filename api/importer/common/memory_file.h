@@ -1,7 +1,7 @@
 /* A file's content behind the stream calls that libraries ask for. */
 #pragma once
 
-#include "api/importer/channel.h"
+#include "api/importer/common/channel.h"
 
 #include <string.h>
 

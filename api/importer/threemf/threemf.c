@@ -1,23 +1,14 @@
 /* Sends a 3MF build: each object as one mesh for its plain and coloured triangles and one for each texture.
  */
-#include "api/importer/threemf.h"
+#include "api/importer/threemf/resources.h"
 
-#include "api/importer/readers.h"
-#include "api/importer/shape.h"
+#include "api/importer/common/polygon_mesh.h"
+#include "api/importer/common/readers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_NESTING = 64 };
-
-struct piece {
-    struct threemf_resource *texture; /* or NULL */
-    struct shape shape;
-};
-
-struct pieces {
-    LIST(struct piece) list;
-};
 
 static void append_bytes(void *context, const char *bytes, size_t size)
 {
@@ -69,52 +60,35 @@ static const struct threemf_resource *group_of(const struct threemf *model, cons
     return group->kind == KIND_COLORS || group->kind == KIND_UVS ? group : NULL;
 }
 
-static struct shape *shape_for(struct pieces *pieces, struct threemf_resource *texture)
-{
-    for (size_t i = pieces->list.count; i--;)
-        if (pieces->list.items[i].texture == texture)
-            return &pieces->list.items[i].shape;
-    struct piece *piece = LIST_ADD(pieces->list);
-    piece->texture = texture;
-    return &piece->shape;
-}
-
-static void add_triangle(const struct threemf *model, const struct threemf_resource *object,
-                         struct threemf_triangle triangle, struct pieces *pieces)
-{
-    const struct threemf_resource *group = group_of(model, object->path, &triangle);
-    bool textured = group && group->kind == KIND_UVS;
-    struct shape *shape =
-        shape_for(pieces, textured ? threemf_find(model, object->path, group->source) : NULL);
-    /* Plain triangles share the object's vertices, which come first in their shape. */
-    while (!textured && shape->vertices.count < object->points.count)
-        shape_add_vertex(shape, object->points.items[shape->vertices.count].xyz);
-    for (int i = 0; i < 3; i++) {
-        uint32_t index = shape_index((int32_t)triangle.corners[i], object->points.count);
-        if (!group)
-            continue;
-        const struct threemf_entry *entry = entry_of(group, triangle.entries[i]);
-        triangle.corners[i] = (uint32_t)shape->vertices.count;
-        struct shape_vertex *vertex = shape_add_vertex(shape, object->points.items[index].xyz);
-        vertex->color = entry->color;
-        memcpy(vertex->uv, entry->uv, sizeof vertex->uv);
-        shape->has_uvs = textured;
-        shape->has_colors = !textured;
-    }
-    shape_add_face(shape, triangle.corners, 3);
-}
-
 static void send_meshes(const struct threemf *model, struct threemf_resource *object)
 {
-    struct pieces pieces = {0};
-    for (size_t i = 0; i < object->triangles.count; i++)
-        add_triangle(model, object, object->triangles.items[i], &pieces);
-    for (size_t i = 0; i < pieces.list.count; i++) {
-        struct piece *piece = &pieces.list.items[i];
-        int material = piece->texture ? material_of(model, piece->texture) : NO_MATERIAL;
-        *LIST_ADD(object->pieces) = (struct part_record){NO_NODE, shape_send(&piece->shape), material};
+    struct polygon_mesh mesh = {0};
+    for (size_t i = 0; i < object->points.count; i++)
+        polygon_mesh_add_position(&mesh, object->points.items[i].xyz);
+    for (size_t t = 0; t < object->triangles.count; t++) {
+        struct threemf_triangle triangle = object->triangles.items[t];
+        const struct threemf_resource *group = group_of(model, object->path, &triangle);
+        bool textured = group && group->kind == KIND_UVS;
+        mesh.material =
+            textured ? material_of(model, threemf_find(model, object->path, group->source)) : NO_MATERIAL;
+        struct corner corners[3] = {0};
+        for (int i = 0; i < 3; i++) {
+            corners[i].position = checked_index((int32_t)triangle.corners[i], object->points.count, "vertex");
+            if (!group)
+                continue;
+            const struct threemf_entry *entry = entry_of(group, triangle.entries[i]);
+            corners[i].has = textured ? HAS_UV : HAS_COLOR;
+            corners[i].color = entry->color;
+            memcpy(corners[i].uv, entry->uv, sizeof entry->uv);
+        }
+        polygon_mesh_add_face(&mesh, corners, 3);
     }
-    free(pieces.list.items);
+    for (size_t i = 0; i < mesh.pieces.count; i++) {
+        const struct piece *piece = &mesh.pieces.items[i];
+        *LIST_ADD(object->pieces) = (struct part_record){
+            NO_NODE, polygon_mesh_send_piece(&mesh, piece, piece->material), piece->material};
+    }
+    polygon_mesh_free(&mesh);
     object->sent = true;
 }
 
@@ -129,7 +103,7 @@ static void place_object(const struct threemf *model, struct threemf_resource *o
     for (size_t i = 0; i < object->components.count; i++) {
         struct threemf_use use = object->components.items[i];
         use.place.node = node;
-        place_object(model, threemf_find(model, use.path, use.id), send_node(&use.place), depth + 1);
+        place_object(model, threemf_find(model, use.path, use.id), send_node(&use.place, ""), depth + 1);
     }
 }
 

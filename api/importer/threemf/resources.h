@@ -1,7 +1,7 @@
 /* The resources of a 3MF package, as its XML gives them. */
 #pragma once
 
-#include "api/importer/package.h"
+#include "api/importer/threemf/package.h"
 
 enum { NO_RESOURCE = -1 };
 

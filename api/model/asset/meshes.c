@@ -1,5 +1,5 @@
 /* The gate between a file's vertex arrays and the renderer, which trusts its meshes. */
-#include "api/model/asset.h"
+#include "api/model/asset/asset.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "api/importer/text.h"
+#include "api/importer/common/text.h"
 
 #include <ctype.h>
 #include <stdio.h>

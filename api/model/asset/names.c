@@ -1,4 +1,4 @@
-#include "api/model/names.h"
+#include "api/model/asset/names.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* An asset's materials and images. Readers only note which image goes where; the images that drawn materials
  * use are decoded together at the end, each once for each colour encoding. */
 #include "api/image/image.h"
-#include "api/model/asset.h"
+#include "api/model/asset/asset.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -130,6 +130,12 @@ bool asset_set_texture(struct asset_builder *builder, int material, const char *
     return LIST_ADD(builder, builder->images->uses, use) >= 0;
 }
 
+void asset_miss_image(struct asset_builder *builder, const char *name)
+{
+    if (!builder->options->geometry_only)
+        ASSET_WARN(builder, "the image \"%s\" is missing", name);
+}
+
 static bool read_image(struct asset_builder *builder, struct image *image)
 {
     if (image->state != IMAGE_UNREAD)
@@ -137,7 +143,7 @@ static bool read_image(struct asset_builder *builder, struct image *image)
     enum file_result result = asset_read_side_file(builder, image->name, &image->content);
     image->state = result == FILE_FOUND ? IMAGE_READ : IMAGE_MISSING;
     if (result == FILE_MISSING)
-        ASSET_WARN(builder, "the image \"%s\" is missing", image->name);
+        asset_miss_image(builder, image->name);
     return result != FILE_FAILED;
 }
 

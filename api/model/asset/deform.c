@@ -1,41 +1,41 @@
-/* Turns a shape into a real mesh for one pose: morph targets first, then the skin. */
-#include "api/model/rig.h"
+/* Turns a rest mesh into a real mesh for one pose: morph targets first, then the skin. */
+#include "api/model/asset/rig.h"
 
 #include <string.h>
 
-struct mesh_source shape_as_source(const struct shape *shape)
+struct mesh_source rest_mesh_as_source(const struct rest_mesh *rest)
 {
-    const float *const *of = shape->base.of;
+    const float *const *of = rest->base.of;
     return (struct mesh_source){
-        .topology = shape->topology,
-        .vertex_count = shape->vertex_count,
-        .index_count = shape->index_count,
-        .indices = shape->indices,
+        .topology = rest->topology,
+        .vertex_count = rest->vertex_count,
+        .index_count = rest->index_count,
+        .indices = rest->indices,
         .positions = of[ATTRIBUTE_POSITION],
         .normals = of[ATTRIBUTE_NORMAL],
         .tangents = of[ATTRIBUTE_TANGENT],
         .uvs = of[ATTRIBUTE_UV],
         .uvs2 = of[ATTRIBUTE_UV2],
         .colors = of[ATTRIBUTE_COLOR],
-        .want_tangents = shape->want_tangents,
+        .want_tangents = rest->want_tangents,
     };
 }
 
-/* Replaces the shape's attributes with morphed copies, which it also leaves in `copies`. */
-static bool morph(struct scratch *scratch, struct shape *shape, struct weights weights,
+/* Replaces the rest mesh's attributes with morphed copies, which it also leaves in `copies`. */
+static bool morph(struct scratch *scratch, struct rest_mesh *rest, struct weights weights,
                   float *copies[ATTRIBUTE_COUNT])
 {
     for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
-        if (!shape->base.of[attribute])
+        if (!rest->base.of[attribute])
             continue;
-        size_t count = (size_t)shape->vertex_count * (size_t)attribute_width(attribute);
+        size_t count = (size_t)rest->vertex_count * (size_t)attribute_width(attribute);
         float *sum = SCRATCH_NEW(scratch, float, count);
         if (!sum)
             return false;
-        memcpy(sum, shape->base.of[attribute], count * sizeof *sum);
-        shape->base.of[attribute] = copies[attribute] = sum;
-        for (int target = 0; target < min_int(weights.count, shape->target_count); target++) {
-            const float *offsets = shape->targets[target].of[attribute];
+        memcpy(sum, rest->base.of[attribute], count * sizeof *sum);
+        rest->base.of[attribute] = copies[attribute] = sum;
+        for (int target = 0; target < min_int(weights.count, rest->target_count); target++) {
+            const float *offsets = rest->targets[target].of[attribute];
             float weight = weights.values[target];
             if (!offsets || weight == 0)
                 continue;
@@ -67,15 +67,15 @@ static mat4 *joint_matrices(struct scratch *scratch, const struct skin *skin, in
 }
 
 /* Weights are scaled to sum to 1. A vertex with none follows the first joint. */
-static mat4 blend_joints(const struct shape *shape, const mat4 *matrices, size_t vertex)
+static mat4 blend_joints(const struct rest_mesh *rest, const mat4 *matrices, size_t vertex)
 {
     mat4 sum = {0};
-    for (int set = 0; set < shape->influence_count; set++)
+    for (int set = 0; set < rest->influence_count; set++)
         for (size_t i = 4 * vertex; i < 4 * vertex + 4; i++) {
-            float weight = shape->influences[set].weights[i];
+            float weight = rest->influences[set].weights[i];
             if (!(weight > 0))
                 continue;
-            const mat4 *joint = &matrices[(int)shape->influences[set].joints[i]];
+            const mat4 *joint = &matrices[(int)rest->influences[set].joints[i]];
             for (int row = 0; row < 4; row++)
                 for (int column = 0; column < 4; column++)
                     sum.m[row][column] += weight * joint->m[row][column];
@@ -118,50 +118,50 @@ static bool skin_vertex(const mat4 *matrix, float *const copies[ATTRIBUTE_COUNT]
     return mirrors;
 }
 
-static bool reverse_winding(struct scratch *scratch, struct shape *shape)
+static bool reverse_winding(struct scratch *scratch, struct rest_mesh *rest)
 {
-    uint32_t count = (shape->indices ? shape->index_count : shape->vertex_count) / 3 * 3;
+    uint32_t count = (rest->indices ? rest->index_count : rest->vertex_count) / 3 * 3;
     uint32_t *reversed = SCRATCH_NEW(scratch, uint32_t, count);
     if (!reversed)
         return false;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t opposite = i - i % 3 + (2 - i % 3);
-        reversed[i] = shape->indices ? shape->indices[opposite] : opposite;
+        reversed[i] = rest->indices ? rest->indices[opposite] : opposite;
     }
-    shape->indices = reversed;
-    shape->index_count = count;
+    rest->indices = reversed;
+    rest->index_count = count;
     return true;
 }
 
-static bool apply_skin(struct scratch *scratch, struct shape *shape, const mat4 *matrices,
+static bool apply_skin(struct scratch *scratch, struct rest_mesh *rest, const mat4 *matrices,
                        float *const copies[ATTRIBUTE_COUNT])
 {
     size_t mirrored = 0;
-    for (size_t vertex = 0; vertex < shape->vertex_count; vertex++) {
-        mat4 matrix = blend_joints(shape, matrices, vertex);
+    for (size_t vertex = 0; vertex < rest->vertex_count; vertex++) {
+        mat4 matrix = blend_joints(rest, matrices, vertex);
         mirrored += skin_vertex(&matrix, copies, vertex);
         if (vertex % 16384 == 0 && !load_continues(scratch->load))
             return false;
     }
     /* The renderer sees no mirror in the part's transform, so the triangles themselves must turn. */
-    bool inside_out = shape->topology == TOPOLOGY_TRIANGLES && 2 * mirrored > shape->vertex_count;
-    return !inside_out || reverse_winding(scratch, shape);
+    bool inside_out = rest->topology == TOPOLOGY_TRIANGLES && 2 * mirrored > rest->vertex_count;
+    return !inside_out || reverse_winding(scratch, rest);
 }
 
 bool rig_deform(struct load *load, const struct deformation *deformation, const struct rig_node *nodes,
                 const struct affine *to_model, bool linear, struct asset_mesh *made)
 {
     struct scratch scratch = {.load = load};
-    struct shape shape = *deformation->shape;
+    struct rest_mesh rest = *deformation->rest;
     float *copies[ATTRIBUTE_COUNT] = {0};
     double origin[3] = {0};
-    bool posed = morph(&scratch, &shape, nodes[deformation->node].weights, copies);
+    bool posed = morph(&scratch, &rest, nodes[deformation->node].weights, copies);
     if (posed && deformation->skin) {
         const mat4 *matrices =
-            joint_matrices(&scratch, deformation->skin, shape.joint_count, to_model, origin);
-        posed = matrices && apply_skin(&scratch, &shape, matrices, copies);
+            joint_matrices(&scratch, deformation->skin, rest.joint_count, to_model, origin);
+        posed = matrices && apply_skin(&scratch, &rest, matrices, copies);
     }
-    struct mesh_source source = shape_as_source(&shape);
+    struct mesh_source source = rest_mesh_as_source(&rest);
     posed = posed && asset_make_mesh(load, &source, origin, linear, made);
     scratch_release(&scratch);
     return posed;

@@ -1,6 +1,6 @@
-#include "api/importer/package.h"
+#include "api/importer/threemf/package.h"
 
-#include "api/importer/memory_file.h"
+#include "api/importer/common/memory_file.h"
 
 #include <ctype.h>
 #include <minizip/unzip.h>

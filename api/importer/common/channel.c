@@ -1,28 +1,24 @@
-#include "api/importer/channel.h"
+#include "api/importer/common/channel.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
-void receive(void *bytes, size_t size)
+/* What has been sent. */
+static struct sent {
+    int images, meshes, nodes, skins;
+    LIST(bool) textured;       /* for each material */
+    struct lookup side_images; /* each one's number plus 1 */
+} sent;
+
+void channel_reset(void)
 {
-    for (ssize_t moved; size; bytes = (char *)bytes + moved, size -= (size_t)moved)
-        if ((moved = read(IMPORT_CHANNEL, bytes, size)) <= 0)
-            _exit(EXIT_FAILURE);
+    sent = (struct sent){0};
 }
 
-static void send_bytes(const void *bytes, size_t size)
-{
-    for (ssize_t moved; size; bytes = (const char *)bytes + moved, size -= (size_t)moved)
-        if ((moved = write(IMPORT_CHANNEL, bytes, size)) <= 0)
-            _exit(EXIT_FAILURE);
-}
-
-/* The caller sends the `more` bytes that complete the record. */
-static void send_record(enum record_kind kind, const void *bytes, size_t size, size_t more)
+void send_record(enum record_kind kind, const void *bytes, size_t size, size_t more)
 {
     send_bytes(&(struct record_header){kind, size + more}, sizeof(struct record_header));
     send_bytes(bytes, size);
@@ -41,7 +37,7 @@ void fail(const char *format, ...)
     va_start(arguments, format);
     send_text(RECORD_FAILURE, format, arguments);
     va_end(arguments);
-    _exit(EXIT_FAILURE);
+    leave(EXIT_FAILURE);
 }
 
 void warn(const char *format, ...)
@@ -55,33 +51,13 @@ void warn(const char *format, ...)
 void fail_for_memory(void)
 {
     send_record(RECORD_NO_MEMORY, NULL, 0, 0);
-    _exit(EXIT_FAILURE);
+    leave(EXIT_FAILURE);
 }
 
 void finish(void)
 {
     send_record(RECORD_END, NULL, 0, 0);
-    _exit(EXIT_SUCCESS);
-}
-
-void *allocate(size_t count, size_t item_bytes)
-{
-    void *memory = calloc(count ? count : 1, item_bytes);
-    if (!memory)
-        fail_for_memory();
-    return memory;
-}
-
-void *list_grow(void *items, size_t count, size_t *capacity, size_t item_bytes)
-{
-    if (count == *capacity) {
-        *capacity += *capacity / 2 + 8;
-        items = reallocarray(items, *capacity, item_bytes);
-        if (!items)
-            fail_for_memory();
-    }
-    memset((char *)items + count * item_bytes, 0, item_bytes);
-    return items;
+    leave(EXIT_SUCCESS);
 }
 
 struct content receive_content(size_t size)
@@ -91,12 +67,33 @@ struct content receive_content(size_t size)
     return content;
 }
 
-struct content receive_side_file(const char *name)
+static void send_name(enum record_kind kind, const char *name)
+{
+    send_record(kind, name, strnlen(name, IMPORT_NAME_BYTES - 1), 0);
+}
+
+static int64_t ask_about_file(enum record_kind kind, const char *name)
 {
     int64_t size;
-    send_record(RECORD_SIDE_FILE, name, strnlen(name, IMPORT_NAME_BYTES - 1), 0);
+    send_name(kind, name);
     receive(&size, sizeof size);
+    return size;
+}
+
+struct content receive_side_file(const char *name)
+{
+    int64_t size = ask_about_file(RECORD_SIDE_FILE, name);
     return size < 0 ? (struct content){0} : receive_content((size_t)size);
+}
+
+bool side_file_exists(const char *name)
+{
+    return ask_about_file(RECORD_FIND_FILE, name) >= 0;
+}
+
+void send_unit(double metres)
+{
+    send_record(RECORD_UNIT, &metres, sizeof metres, 0);
 }
 
 void send_up(enum up_axis up)
@@ -107,7 +104,6 @@ void send_up(enum up_axis up)
 int send_image(const char *name, const void *bytes, size_t size)
 {
     static const char *const undecoded[] = {".tga", ".bmp", ".dds", ".tif", ".tiff", ".psd", ".gif", ".exr"};
-    static int count;
     const char *suffix = strrchr(name, '.');
     for (size_t i = 0; suffix && i < COUNT_OF(undecoded); i++) {
         if (strcasecmp(suffix, undecoded[i]) == 0) {
@@ -119,53 +115,77 @@ int send_image(const char *name, const void *bytes, size_t size)
     memcpy(padded, name, strnlen(name, sizeof padded - 1));
     send_record(RECORD_IMAGE, padded, sizeof padded, size);
     send_bytes(bytes, size);
-    return count++;
+    return sent.images++;
+}
+
+int send_side_image(const char *name)
+{
+    int *known = lookup_entry(&sent.side_images, name, strlen(name));
+    if (*known == NOT_FOUND) {
+        bool exists = side_file_exists(name);
+        if (!exists)
+            send_name(RECORD_MISSING_IMAGE, name);
+        *known = 1 + (exists ? send_image(name, NULL, 0) : NO_IMAGE);
+    }
+    return *known - 1;
 }
 
 int send_material(const struct material_record *material)
 {
-    static int count;
     send_record(RECORD_MATERIAL, material, sizeof *material, 0);
-    return count++;
+    *LIST_ADD(sent.textured) = material->maps[MAP_COLOR].image != NO_IMAGE;
+    return (int)sent.textured.count - 1;
 }
 
-int send_mesh(const struct mesh_source *mesh, const double origin[3], int skin)
+bool material_is_textured(int material)
 {
-    static int count;
-    const float *arrays[ARRAY_KINDS] = {mesh->positions, mesh->normals, mesh->uvs, mesh->uvs2, mesh->colors};
+    return material != NO_MATERIAL && sent.textured.items[material];
+}
+
+int send_mesh(const struct mesh_arrays *mesh, int skin)
+{
     struct mesh_record record = {
-        {origin[0], origin[1], origin[2]}, mesh->topology, 0, mesh->vertex_count, mesh->index_count, skin,
+        .topology = mesh->topology,
+        .arrays = mesh->diagonals ? HAS_DIAGONALS : 0,
+        .vertex_count = mesh->vertex_count,
+        .index_count = mesh->index_count,
+        .skin = skin,
     };
-    size_t sizes[ARRAY_KINDS], index_bytes = sizeof(uint32_t) * mesh->index_count, total = index_bytes;
+    memcpy(record.origin, mesh->origin, sizeof record.origin);
+    size_t diagonal_bytes =
+        mesh->diagonals ? (mesh->indices ? mesh->index_count : mesh->vertex_count) / 3 : 0;
+    size_t sizes[ARRAY_KINDS], index_bytes = sizeof(uint32_t) * mesh->index_count;
+    size_t total = index_bytes + diagonal_bytes;
     for (int i = 0; i < ARRAY_KINDS; i++) {
-        record.arrays |= (unsigned)(arrays[i] != NULL) << i;
-        sizes[i] = arrays[i] ? sizeof(float) * array_floats(i) * mesh->vertex_count : 0;
+        record.arrays |= (unsigned)(mesh->of[i] != NULL) << i;
+        sizes[i] = mesh->of[i] ? sizeof(float) * array_floats(i) * mesh->vertex_count : 0;
         total += sizes[i];
     }
     send_record(RECORD_MESH, &record, sizeof record, total);
     for (int i = 0; i < ARRAY_KINDS; i++)
-        send_bytes(arrays[i], sizes[i]);
+        send_bytes(mesh->of[i], sizes[i]);
     send_bytes(mesh->indices, index_bytes);
-    return count++;
+    send_bytes(mesh->diagonals, diagonal_bytes);
+    return sent.meshes++;
 }
 
-int send_node(const struct link_record *node)
+int send_node(const struct link_record *node, const char *name)
 {
-    static int count;
-    send_record(RECORD_NODE, node, sizeof *node, 0);
-    return count++;
+    size_t name_bytes = strnlen(name, IMPORT_NAME_BYTES - 1);
+    send_record(RECORD_NODE, node, sizeof *node, name_bytes);
+    send_bytes(name, name_bytes);
+    return sent.nodes++;
 }
 
 int send_skin(struct skin_record skin, const struct link_record *joints,
               const struct influence_record *influences)
 {
-    static int count;
     size_t joint_bytes = sizeof *joints * skin.joint_count;
     size_t influence_bytes = sizeof *influences * VERTEX_INFLUENCES * skin.vertex_count;
     send_record(RECORD_SKIN, &skin, sizeof skin, joint_bytes + influence_bytes);
     send_bytes(joints, joint_bytes);
     send_bytes(influences, influence_bytes);
-    return count++;
+    return sent.skins++;
 }
 
 void send_part(int node, int mesh, int material)
@@ -186,7 +206,7 @@ void send_channel(struct channel_record channel, const struct key_record *keys)
 
 struct material_record material_plain(const char *name)
 {
-    struct material_record material = {.color = {1, 1, 1, 1}, .roughness = 0.6f};
+    struct material_record material = {.color = {1, 1, 1, 1}, .roughness = 0.6f, .bump_scale = 1};
     memcpy(material.name, name, strnlen(name, sizeof material.name - 1));
     for (int i = 0; i < MAP_COUNT; i++)
         material.maps[i] = (struct map_record){.image = NO_IMAGE, .transform = {{1, 0, 0}, {0, 1, 0}}};

@@ -1,7 +1,7 @@
 /* Lines, words and numbers of text formats. */
 #pragma once
 
-#include "api/importer/channel.h"
+#include "api/importer/common/channel.h"
 
 /* Where a file's text begins, after any byte-order mark. */
 char *text_start(struct content file);

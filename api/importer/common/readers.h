@@ -1,7 +1,7 @@
 /* One reader for each format. It takes over the file's content and sends the model. */
 #pragma once
 
-#include "api/importer/channel.h"
+#include "api/importer/common/channel.h"
 
 typedef void format_reader(struct content file, const char *name);
 

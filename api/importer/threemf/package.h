@@ -1,7 +1,7 @@
 /* A zip archive in memory. */
 #pragma once
 
-#include "api/importer/channel.h"
+#include "api/importer/common/channel.h"
 
 struct package;
 

@@ -1,4 +1,4 @@
-#include "api/model/affine.h"
+#include "api/model/asset/affine.h"
 
 struct affine affine_identity(void)
 {

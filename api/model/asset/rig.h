@@ -1,8 +1,8 @@
-/* What makes an asset move: animations drive its nodes and morph weights, and those deform its shapes. A
+/* What makes an asset move: animations drive its nodes and morph weights, and those deform its meshes. A
  * reader has checked every index and count in here, and that the numbers are finite. */
 #pragma once
 
-#include "api/model/asset.h"
+#include "api/model/asset/asset.h"
 
 enum attribute {
     ATTRIBUTE_POSITION,
@@ -33,7 +33,7 @@ struct influences {
 enum { MAX_INFLUENCE_SETS = 16 };
 
 /* A mesh before it is posed. */
-struct shape {
+struct rest_mesh {
     enum topology topology;
     uint32_t vertex_count, index_count;
     const uint32_t *indices; /* or NULL */
@@ -56,9 +56,9 @@ struct skin {
     int joint_count;
 };
 
-/* A shape at a node. With a skin the result is in the model's space, otherwise in the node's. */
+/* A rest mesh at a node. With a skin the result is in the model's space, otherwise in the node's. */
 struct deformation {
-    const struct shape *shape;
+    const struct rest_mesh *rest;
     const struct skin *skin; /* or NULL */
     int node;
 };
@@ -107,8 +107,8 @@ struct rig {
 const struct rig_node *rig_animate(struct load *load, const struct rig *rig,
                                    const struct animation *animation, float time);
 
-struct mesh_source shape_as_source(const struct shape *shape);
+struct mesh_source rest_mesh_as_source(const struct rest_mesh *rest);
 
-/* Morphs and skins a shape. `to_model` has a transform for each node. The caller destroys made->mesh. */
+/* Morphs and skins a rest mesh. `to_model` has a transform for each node. The caller destroys made->mesh. */
 bool rig_deform(struct load *load, const struct deformation *deformation, const struct rig_node *nodes,
                 const struct affine *to_model, bool linear, struct asset_mesh *made);
