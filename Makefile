@@ -7,11 +7,13 @@ CXXFLAGS ?= $(CFLAGS)
 PKG_CONFIG ?= pkg-config
 # A list for -fsanitize, such as address,undefined. Give it a BUILD folder of its own.
 SANITIZE ?=
+# If set, warnings are errors. A newer compiler's or library's warning must not stop a user's build.
+WERROR ?= $(CI)
 
 LIBRARIES := libmicrohttpd jansson libpng libisal libdeflate libjpeg zlib libwebp nettle inih sqlite3 hiredis
 
 # Contraction would fuse multiply-adds on some instruction sets only, and so change pixels.
-COMMON_FLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -DRASTERD_VERSION='"$(VERSION)"' -Wall -Wextra -Werror \
+COMMON_FLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -DRASTERD_VERSION='"$(VERSION)"' -Wall -Wextra $(if $(WERROR),-Werror) \
 	-ffp-contract=off -fno-math-errno -pthread $(LIBRARY_FLAGS) $(SANITIZE_FLAGS)
 C_FLAGS = -std=gnu11 $(COMMON_FLAGS)
 CXX_FLAGS = -std=c++17 $(COMMON_FLAGS)

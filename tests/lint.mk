@@ -14,7 +14,7 @@ TIDY_INPUTS := .clang-tidy $(filter %.h,$(C_FILES))
 
 # clang-tidy counts the warnings that it hid, so its output is shown only on failure.
 tidy = @echo clang-tidy $(@:$(BUILD)/lint/%.ok=%); mkdir -p $(@D); \
-	clang-tidy --quiet $< -- $(1) $(CPPFLAGS) >$@.log 2>&1 && mv $@.log $@ || { cat $@.log; exit 1; }
+	clang-tidy --quiet $< -- $(1) -Werror $(CPPFLAGS) >$@.log 2>&1 && mv $@.log $@ || { cat $@.log; exit 1; }
 
 $(BUILD)/lint/%.c.ok: %.c $(TIDY_INPUTS)
 	$(call tidy,$(C_FLAGS))

@@ -78,7 +78,9 @@ static bool read_guarded(png_structp png, png_infop info, struct png_source *sou
         return false;
     png_set_read_fn(png, source, read_bytes);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* all but the image and tRNS */
-    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);             /* the CRCs cover the same bytes */
+#ifdef PNG_IGNORE_ADLER32 /* which libpng 1.6.43 and later leave out by default */
+    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* the CRCs cover the same bytes */
+#endif
     png_read_info(png, info);
     step(png, info, source->decoding);
     return true;
