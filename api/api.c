@@ -53,7 +53,7 @@ struct api_job *api_job_create_within(struct api *api, const struct api_request 
     double start_ms = now_ms();
     struct api_job *job = malloc(sizeof *job);
     if (!job) {
-        problem_set(problem, FAULT_UNAVAILABLE, "the server is out of memory");
+        problem_out_of_memory(problem);
         return NULL;
     }
     *job = (struct api_job){.api = api, .request = request, .charged = work ? work->arena : NULL};

@@ -88,7 +88,7 @@ static bool explain_outcome(struct render_task *task, enum pool_outcome outcome)
     struct problem *problem = &task->problem;
     switch (outcome) {
     case POOL_OK:
-        return problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+        return problem_out_of_memory(problem);
     case POOL_CANCELLED:
         metrics_add(METRIC_RENDERS_CANCELLED, 1);
         return problem_set(problem, FAULT_CANCELLED, "the job was cancelled");
@@ -151,7 +151,7 @@ bool render_task_create(struct render_task *task, struct service *service)
                                                                    .held_bytes = task->held_bytes,
                                                                    .beyond_queue = task->beyond_queue});
     if (!task->job)
-        return problem_set(&task->problem, FAULT_UNAVAILABLE, "memory ran out");
+        return problem_out_of_memory(&task->problem);
     if (task->request.action == API_PREVIEW)
         return parse(task, NULL);
     size_t tree_bytes = task->request.body.size * TREE_BYTES_PER_TEXT_BYTE;

@@ -7,7 +7,7 @@ bool service_open(struct service *service, const struct settings *settings, stru
     *service = (struct service){.settings = settings};
     char *asset_dir;
     if (asprintf(&asset_dir, "%s/assets", settings->data_dir) < 0)
-        return problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+        return problem_out_of_memory(problem);
     service->asset_dir = asset_dir;
     service->api = api_create(&(struct api_config){.limits = settings->limits,
                                                    .cache_bytes = (size_t)settings->cache_mib << 20,

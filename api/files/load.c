@@ -18,7 +18,7 @@ struct load *load_create(struct api *api, const struct api_request *request, con
         struct load_state state;
     } *both = malloc(sizeof *both);
     if (!both) {
-        problem_set(problem, FAULT_UNAVAILABLE, "the server is out of memory");
+        problem_out_of_memory(problem);
         return NULL;
     }
     both->state = (struct load_state){.api = api};
@@ -49,6 +49,8 @@ bool work_failed(const struct workspace *work, struct problem *problem)
 {
     if (workspace_stopped(work))
         return problem_set(problem, FAULT_CANCELLED, "the job was stopped");
+    if (!arena_exhausted(work->arena) || arena_starved(work->arena))
+        return problem_out_of_memory(problem);
     return problem_set(
         problem, FAULT_OVER_LIMIT,
         "the job needs more memory than it may use (the setting memory_limit, or --memory-limit)");

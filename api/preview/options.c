@@ -183,7 +183,7 @@ json_t *preview_document(const struct api_request *request, struct problem *prob
     json_t *document = json_pack("{s:{s:s, s:s}, s:[{s:s}]}", "output", "background", "transparent",
                                  "tonemap", "neutral", "objects", "model", "model");
     bool seen[OPTION_COUNT] = {0};
-    bool valid = document || problem_set(problem, FAULT_UNAVAILABLE, "the server is out of memory");
+    bool valid = document || problem_out_of_memory(problem);
     for (size_t i = 0; valid && i < request->option_count; i++)
         valid = !*request->options[i].name || apply(document, &request->options[i], seen, problem);
     if (valid && complete_frames(document, request, problem))

@@ -23,6 +23,11 @@ bool problem_set(struct problem *problem, enum fault fault, const char *format, 
     return false;
 }
 
+bool problem_out_of_memory(struct problem *problem)
+{
+    return problem_set(problem, FAULT_UNAVAILABLE, "the system is out of memory");
+}
+
 bool problem_prefix(struct problem *problem, const char *format, ...)
 {
     char context[256], joined[sizeof context + sizeof problem->detail + 2];

@@ -9,6 +9,7 @@
     X(FAULT_BAD_REQUEST, "bad_request", 400, "Bad request")                        \
     X(FAULT_NOT_JSON, "not_json", 400, "The scene is not JSON")                    \
     X(FAULT_UNAUTHORIZED, "unauthorized", 401, "A valid bearer token is required") \
+    X(FAULT_FORBIDDEN, "forbidden", 403, "Forbidden")                              \
     X(FAULT_NOT_FOUND, "not_found", 404, "Not found")                              \
     X(FAULT_BAD_METHOD, "method_not_allowed", 405, "Method not allowed")           \
     X(FAULT_SLOW_UPLOAD, "slow_upload", 408, "The upload took too long")           \
@@ -41,6 +42,8 @@ struct problem {
 /* Records a failure, unless one is recorded already. Returns false, so a caller can return its result. */
 bool problem_set(struct problem *problem, enum fault fault, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* The system refused memory, which is no fault of the request's: FAULT_UNAVAILABLE. Returns false. */
+bool problem_out_of_memory(struct problem *problem);
 /* Puts context, such as a file's name, before the detail, with ": " unless it ends in a space. Returns false.
  */
 bool problem_prefix(struct problem *problem, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,4 +1,4 @@
-/* A job's memory: one reserved address range, handed out by bumping a pointer and given back all at once.
+/* A job's memory: reserved addresses, handed out by bumping a pointer and given back all at once.
  * An arena is reused between jobs, so a warm job causes no page faults. */
 #pragma once
 
@@ -9,6 +9,9 @@ struct arena;
 
 /* Reserves addresses for `capacity_bytes`; memory is used only as it is taken. NULL on failure. */
 struct arena *arena_create(size_t capacity_bytes);
+/* For where addresses are limited too, as under ulimit -v: reserves them as they are needed, `block_bytes` or
+ * more at a time. Only the first block outlasts a rewind past it. */
+struct arena *arena_create_in_blocks(size_t capacity_bytes, size_t block_bytes);
 void arena_destroy(struct arena *arena);
 
 /* Returns room for `count` items, 64-byte aligned if it is 64 bytes or more (else 16), or NULL if the size
@@ -36,6 +39,8 @@ void arena_refund(struct arena *arena, size_t bytes);
 
 /* Whether a take or a charge has failed since the last reset. */
 bool arena_exhausted(const struct arena *arena);
+/* Whether that was the system's refusal, and not the guard's or the capacity's. */
+bool arena_starved(const struct arena *arena);
 
 /* The most bytes that the arena may be holding in memory. */
 size_t arena_resident(const struct arena *arena);

@@ -168,7 +168,7 @@ static bool load_settings(struct invocation *call, const struct arguments *argum
     call->options = calloc(arguments->flag_count + 1, sizeof *call->options);
     if (!flags || !call->options) {
         free(flags);
-        problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+        problem_out_of_memory(problem);
         return false;
     }
     size_t flag_count = 0;

@@ -28,7 +28,7 @@ static bool add_token(struct access *access, const char *token, struct problem *
 {
     void *digests = reallocarray(access->token_digests, access->token_count + 1, SHA256_DIGEST_SIZE);
     if (!digests)
-        return problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+        return problem_out_of_memory(problem);
     access->token_digests = digests;
     digest_token(token, access->token_digests[access->token_count++]);
     return true;

@@ -59,7 +59,7 @@ static bool read_query(struct exchange *exchange, struct api_request *request, s
         return true;
     struct api_option *next = exchange->options = calloc((size_t)count, sizeof *next);
     if (!next)
-        return problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+        return problem_out_of_memory(problem);
     MHD_get_connection_values(exchange->handle, MHD_GET_ARGUMENT_KIND, add_option, &next);
     request->options = exchange->options;
     request->option_count = (size_t)(next - exchange->options);
@@ -80,7 +80,7 @@ static bool read_form(struct exchange *exchange, struct api_request *request, st
         return false;
     request->parts = exchange->parts = calloc(form->count + 1, sizeof *exchange->parts);
     if (!exchange->parts)
-        return problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+        return problem_out_of_memory(problem);
     bool wants_scene = request->action != API_PREVIEW;
     request->body = (struct bytes){0};
     for (const struct form_field *field = form->fields; field < form->fields + form->count; field++) {

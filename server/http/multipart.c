@@ -106,7 +106,7 @@ static bool read_headers(struct bytes *rest, struct form_field *field, struct pr
         bool is_file = find_file_name(line, value) && *value;
         field->file_name = is_file ? strdup(value) : NULL;
         if (!field->name || (is_file && !field->file_name))
-            return problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+            return problem_out_of_memory(problem);
     }
     return malformed(problem, "a part's headers are cut short or too long");
 }
@@ -173,7 +173,7 @@ bool form_parse(struct form *form, const char *content_type, struct bytes body, 
                                setting_mention("max_parts").text);
         struct form_field *field = add_field(form);
         if (!field)
-            return problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+            return problem_out_of_memory(problem);
         if (!take_line(&body, line))
             return malformed(problem, "it is cut short");
         bool uses_crlf = body.data[-2] == '\r'; /* if not, a CR that ends the content is the file's own */

@@ -180,7 +180,7 @@ static bool make_room(struct exchange *exchange, size_t size, struct problem *pr
     exchange->body_capacity = capacity;
     uint8_t *body = realloc(exchange->body, capacity);
     if (!body)
-        return problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+        return problem_out_of_memory(problem);
     exchange->body = body;
     return true;
 }

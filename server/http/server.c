@@ -104,7 +104,7 @@ struct http_server *http_server_create(struct service *service, const struct rou
 {
     struct http_server *server = malloc(sizeof *server);
     if (!server) {
-        problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+        problem_out_of_memory(problem);
         return NULL;
     }
     uint64_t first_id = 0; /* random, so that a fleet's request ids differ */

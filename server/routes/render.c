@@ -64,7 +64,9 @@ static void start(struct service *service, struct exchange *exchange, enum api_a
 {
     struct render_task *task = calloc(1, sizeof *task);
     if (!task) {
-        exchange_reply_fault(exchange, FAULT_UNAVAILABLE, "memory ran out");
+        struct problem problem = {0};
+        problem_out_of_memory(&problem);
+        exchange_reply_problem(exchange, &problem);
         return;
     }
     task->max_timeout_ms = service->settings->max_timeout_ms;

@@ -25,7 +25,7 @@ static bool set_text(char **field, const char *value, struct problem *problem)
 {
     free(*field);
     *field = value ? strdup(value) : NULL;
-    return !value || *field || problem_set(problem, FAULT_UNAVAILABLE, "memory ran out");
+    return !value || *field || problem_out_of_memory(problem);
 }
 
 static bool assign(struct settings *settings, const struct setting *setting, const char *value,

@@ -1,6 +1,7 @@
 #include "renderer/base/arena.h"
 
 #include <criterion/criterion.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -52,6 +53,64 @@ Test(arena, the_guard_sees_takes_and_charges_together)
     arena_refund(arena, MIB);
     cr_assert(arena_take(arena, MIB, 1));
     arena_reset(arena, MIB);
+    cr_assert_eq(arena_resident(arena), MIB);
+    arena_destroy(arena);
+}
+
+enum { TAKERS = 4, TAKES = 200 };
+
+struct taker {
+    struct arena *arena;
+    uint8_t mark, *pieces[TAKES];
+};
+
+static size_t piece_bytes(int index)
+{
+    return index % 50 == 7 ? 3 * MIB / 2 : 1 + (size_t)index * 7919 % 40000;
+}
+
+static void *take_and_mark(void *context)
+{
+    struct taker *taker = context;
+    for (int i = 0; i < TAKES; i++)
+        taker->pieces[i] =
+            memset(arena_take_raw(taker->arena, piece_bytes(i), 1), taker->mark, piece_bytes(i));
+    return NULL;
+}
+
+Test(arena, threads_get_separate_memory_across_blocks)
+{
+    struct arena *arena = arena_create_in_blocks(256 * MIB, MIB);
+    struct taker takers[TAKERS];
+    pthread_t threads[TAKERS];
+    for (int t = 0; t < TAKERS; t++) {
+        takers[t] = (struct taker){.arena = arena, .mark = (uint8_t)(t + 1)};
+        cr_assert_eq(pthread_create(&threads[t], NULL, take_and_mark, &takers[t]), 0);
+    }
+    for (int t = 0; t < TAKERS; t++)
+        pthread_join(threads[t], NULL);
+    for (int t = 0; t < TAKERS; t++) {
+        for (int i = 0; i < TAKES; i++) {
+            const uint8_t *piece = takers[t].pieces[i];
+            cr_assert(piece[0] == t + 1 && memcmp(piece, piece + 1, piece_bytes(i) - 1) == 0);
+        }
+    }
+    arena_destroy(arena);
+}
+
+Test(arena, a_rewind_frees_later_blocks_and_keeps_earlier_ones)
+{
+    struct arena *arena = arena_create_in_blocks(16 * MIB, MIB);
+    char *kept = memset(arena_take_raw(arena, 3 * MIB, 1), 7, 3 * MIB);
+    size_t mark = arena_used(arena);
+    for (size_t mib = 1; mib <= 10; mib++) {
+        cr_assert(arena_take(arena, mib * MIB, 1));
+        arena_rewind(arena, mark);
+    }
+    cr_assert_eq(kept[3 * MIB - 1], 7);
+    cr_assert_null(arena_take(arena, 13 * MIB, 1));
+    cr_assert_not(arena_starved(arena));
+    arena_reset(arena, 8 * MIB);
     cr_assert_eq(arena_resident(arena), MIB);
     arena_destroy(arena);
 }
