@@ -16,6 +16,9 @@ LIBRARIES := libmicrohttpd jansson libpng libisal libdeflate libjpeg zlib libweb
 COMMON_FLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -DRASTERD_VERSION='"$(VERSION)"' -Wall -Wextra $(if $(WERROR),-Werror) \
 	-ffp-contract=off -fno-math-errno -pthread $(LIBRARY_FLAGS) $(SANITIZE_FLAGS)
 C_FLAGS = -std=gnu11 $(COMMON_FLAGS)
+# A row of a property table ends with the last field that it needs.
+$(foreach folder,programs post,$(BUILD)/renderer/$(folder)/% $(BUILD)/lint/renderer/$(folder)/%): \
+	C_FLAGS += -Wno-missing-field-initializers
 CXX_FLAGS = -std=c++17 $(COMMON_FLAGS)
 SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null))

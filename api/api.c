@@ -165,10 +165,6 @@ static bool run(struct api_job *job, struct load *load, struct api_reply *reply)
     enum buffer buffer;
     if (!frames_render(reading, &delivery, &picture, &buffer))
         return false;
-    if (picture.lights_demoted && delivery.warn_of_demotion)
-        warnings_add(&reply->warnings,
-                     "some lights were demoted to per-vertex or spherical-harmonic lighting; set "
-                     "settings.pixel_light_count to choose how many are per pixel");
     reply->render_ms = lap_ms(&mark_ms);
     bool delivered = deliver(load, &picture, buffer, &delivery, reply);
     reply->encode_ms = lap_ms(&mark_ms);

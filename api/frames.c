@@ -97,7 +97,6 @@ static bool fill_cells(struct scene_reading *reading, const struct scene *scene,
             memcpy(corner + y * columns * row_bytes, frame.pixels + y * row_bytes, row_bytes);
     }
     sheet->opaque &= frame.opaque;
-    sheet->lights_demoted |= frame.lights_demoted;
     arena_rewind(work.arena, mark);
     return true;
 }

@@ -17,12 +17,12 @@ enum render_status {
  *   BUFFER_DEPTH   a float: the distance along the view axis in scene units, 0 where there is nothing
  *   BUFFER_NORMAL  the world normal * 0.5 + 0.5 in R, G, B and 255 in A; all 0 where there is nothing
  *   BUFFER_ID      the object's id in R (lowest byte), G, B, 0 where there is nothing; 255 in A
- * The last three take one sample, at the pixel's centre, of the nearest object that draws colour. */
+ * The last three take one sample, at the pixel's centre, of the nearest fragment that leaves a trace in the
+ * colour. */
 struct picture {
     int width, height;
     uint8_t *pixels;
-    bool opaque;         /* every alpha is 255 */
-    bool lights_demoted; /* pixel_light_count left some object with per-vertex or harmonic lights */
+    bool opaque; /* every alpha is 255 */
     const struct render_texture *culprit;
 };
 
@@ -44,7 +44,7 @@ struct explanation {
     const struct explained_draw *draws; /* the camera's, in order */
     const struct explained_draw *shadow_draws;
     size_t draw_count, shadow_draw_count;
-    bool lights_demoted;
+    bool lights_demoted; /* pixel_light_count left some object with per-vertex or harmonic lights */
 };
 
 enum render_status render_explain(const struct scene *scene, const struct workspace *work,

@@ -36,6 +36,7 @@ struct object {
     mat4 to_world;
     bool cast_shadows, receive_shadows;
     const struct lightmap *lightmap; /* or NULL */
+    const struct light *sole_light;  /* if not NULL, the one of the scene's lights that reaches it */
 };
 
 enum light_type { LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT };
@@ -47,7 +48,8 @@ struct light {
     const char *name;
     enum light_type type;
     enum light_importance importance;
-    vec3 color; /* times intensity */
+    bool reserved; /* it reaches only the objects whose sole_light it is */
+    vec3 color;    /* times intensity */
     vec3 position;
     vec3 direction;   /* unit; the way the light travels */
     float range;      /* at most 1e15 */

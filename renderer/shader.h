@@ -125,8 +125,9 @@ struct program {
     bool forward_only; /* lit, but with no Deferred or Prepass passes */
     bool no_forward_add;
     bool no_shadow_caster;
-    bool reads_grab; /* a GrabPass comes first */
-    bool blurs_grab; /* and its copy needs mip levels */
+    bool welds_normals; /* its vertex program sees one normal at each position, so it tears no sharp edge */
+    bool reads_grab;    /* a GrabPass comes first */
+    bool blurs_grab;    /* and its copy needs mip levels */
     /* Stays out of a render texture that it shows, as a mirror must; for other programs that is a cycle. */
     bool hides_from_own_camera;
     enum cull cull;
@@ -153,11 +154,18 @@ struct pass {
     const struct program *program;
     const union value *values; /* one for each program_property; passes with equal values share the array */
     struct render_state state;
-    bool cutout;         /* drops fragments whose alpha is below _Cutoff */
-    bool force_opaque;   /* writes alpha 1 */
-    bool no_shadows;     /* multi_compile leaves shadows unbound */
-    bool no_attenuation; /* and attenuation */
+    bool cutout;           /* drops fragments whose alpha is below _Cutoff */
+    bool force_opaque;     /* writes alpha 1 */
+    bool turns_back_faces; /* they are lit as front faces are */
+    bool no_shadows;       /* multi_compile leaves shadows unbound */
+    bool no_attenuation;   /* and attenuation */
 };
+
+/* Whether a fragment's alpha decides how much of its straight colour shows. */
+static inline bool pass_uses_alpha(const struct pass *pass)
+{
+    return pass->cutout || (!pass->force_opaque && pass->state.color.source == BLEND_SRC_ALPHA);
+}
 
 enum { BUILTIN_MAX_PASSES = 16 };
 

@@ -182,8 +182,8 @@ const struct texture *image_load_texture(struct load *load, const struct file *f
 {
     struct cache_key key = {0};
     memcpy(key.identity, file->identity, sizeof key.identity);
-    snprintf(key.variant, sizeof key.variant, "texture %d %d %d", options.decode_srgb, options.single_level,
-             options.max_side);
+    snprintf(key.variant, sizeof key.variant, "texture %d %d %d %d", options.decode_srgb,
+             options.single_level, options.alpha_is_coverage, options.max_side);
     const struct texture *texture = load_held(load, &key);
     if (texture)
         return texture;

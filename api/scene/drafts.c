@@ -104,16 +104,17 @@ static const struct node *overrides_of(const struct draft *draft, int index)
 }
 
 static const union value *create_values(struct scene_reading *reading, const struct paint *paint,
-                                        const struct program *program, const struct node *overrides)
+                                        const struct pass *pass, const struct node *overrides)
 {
+    const struct program *program = pass->program;
     if (paint->preset.program == program && !overrides)
         return paint->preset.values;
     union value *values = values_create(reading, program);
     if (values && paint->preset.program)
         values_copy(paint->preset.program, paint->preset.values, program, values);
-    if (!values || (paint->properties && !values_apply(reading, paint->properties, program, values)))
+    if (!values || (paint->properties && !values_apply(reading, paint->properties, pass, values)))
         return NULL;
-    return !overrides || values_apply(reading, overrides, program, values) ? values : NULL;
+    return !overrides || values_apply(reading, overrides, pass, values) ? values : NULL;
 }
 
 /* The renderer fuses passes only if they share one array, so equal values are never kept twice. */
@@ -123,9 +124,10 @@ static bool bind_values(struct scene_reading *reading, const struct paint *paint
     struct pass *passes = draft->passes, *pass = &passes[index];
     const struct node *overrides = overrides_of(draft, index);
     for (int i = 0; i < index; i++)
-        if (passes[i].program == pass->program && overrides_of(draft, i) == overrides)
+        if (passes[i].program == pass->program && overrides_of(draft, i) == overrides &&
+            pass_uses_alpha(&passes[i]) == pass_uses_alpha(pass))
             return (pass->values = passes[i].values);
-    if (!(pass->values = create_values(reading, paint, pass->program, overrides)))
+    if (!(pass->values = create_values(reading, paint, pass, overrides)))
         return false;
     for (int i = 0; i < index; i++)
         if (passes[i].program == pass->program && values_equal(pass->program, passes[i].values, pass->values))

@@ -102,7 +102,9 @@ static bool read_lightmap(struct scene_reading *reading, const struct node *node
         return false;
     *lightmap = (struct lightmap){sampler_of(NULL, (vec4){0}), keys.encoding};
     object->lightmap = lightmap;
-    return texture_bind(reading, &keys.texture, texture_color_use(reading) | TEXTURE_STORED,
+    /* RGBM's alpha multiplies its colour, as coverage does. */
+    int weighting = keys.encoding == LIGHTMAP_RGBM ? TEXTURE_COVERAGE : 0;
+    return texture_bind(reading, &keys.texture, texture_color_use(reading) | TEXTURE_STORED | weighting,
                         &lightmap->sampler);
 }
 

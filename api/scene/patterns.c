@@ -115,9 +115,10 @@ bool pattern_read(struct load *load, const struct node *node, struct pattern *pa
 
 void pattern_identify(const struct pattern *pattern, uint8_t identity[32])
 {
-    const double settings[] = {pattern->kind,    pattern->width,  pattern->height,    pattern->cells,
-                               pattern->octaves, pattern->seed,   pattern->direction, pattern->normal_map,
-                               pattern->stepped, pattern->decoded};
+    const double settings[] = {
+        pattern->kind,    pattern->width,   pattern->height,           pattern->cells,
+        pattern->octaves, pattern->seed,    pattern->direction,        pattern->normal_map,
+        pattern->stepped, pattern->decoded, pattern->alpha_is_coverage};
     struct sha256_ctx hash;
     sha256_init(&hash);
     sha256_update(&hash, sizeof settings, (const uint8_t *)settings);
@@ -248,8 +249,10 @@ struct texture *pattern_create_texture(const struct pattern *pattern, const stru
     struct texture *texture = NULL;
     if (painting.bitmap.pixels &&
         workspace_run(work, (count + TEXELS_PER_TASK - 1) / TEXELS_PER_TASK, paint_texels, &painting))
-        texture =
-            texture_create(&painting.bitmap, (struct texture_options){.decode_srgb = pattern->decoded}, work);
+        texture = texture_create(&painting.bitmap,
+                                 (struct texture_options){.decode_srgb = pattern->decoded,
+                                                          .alpha_is_coverage = pattern->alpha_is_coverage},
+                                 work);
     arena_rewind(work->arena, mark);
     return texture;
 }

@@ -17,7 +17,7 @@ struct pattern {
     int cells, octaves, seed;
     enum gradient_direction direction;
     float normal_map;
-    bool stepped, decoded;
+    bool stepped, decoded, alpha_is_coverage;
 };
 
 extern const struct shape checker_shape, gradient_shape, noise_shape;

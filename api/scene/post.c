@@ -28,7 +28,7 @@ static bool read_parameter(struct scene_reading *reading, const struct node *mem
 {
     for (int i = 0; i < effect->property_count; i++)
         if (strcmp(member->key, effect->properties[i].name) == 0)
-            return value_read(reading, member, &effect->properties[i], &values[i]);
+            return value_read(reading, member, &effect->properties[i], false, &values[i]);
     struct suggestion nearest = {.wrong = member->key};
     char hint[400] = "the keys here are effect";
     for (int i = 0; i < effect->property_count; i++) {

@@ -81,7 +81,6 @@ static bool read_settings(struct scene_reading *reading, struct settings_keys *s
     reading->frame_count = output.delivery.frame_count;
     reading->pixel_count = output.pixel_count;
     *delivery = output.delivery;
-    delivery->warn_of_demotion = !node_has(&sections->settings, "pixel_light_count");
     return true;
 }
 

@@ -15,7 +15,6 @@ struct delivery {
     enum frame_layout layout;
     int columns; /* of a sheet */
     double frames_per_second;
-    bool warn_of_demotion; /* the scene did not set pixel_light_count */
 };
 
 /* Checks and reads what a scheduler needs, opening no file. */

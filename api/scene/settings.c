@@ -167,10 +167,10 @@ static const struct key settings_keys[] = {
      .summary =
          "`linear` decodes colours, lights and blends in linear light, and encodes the result. `gamma` "
          "converts nothing."},
-    {SETTING(pixel_light_count, INTEGER), RANGE(0, 65536), DEFAULT(4),
+    {SETTING(pixel_light_count, INTEGER), RANGE(0, 65536),
      .summary =
          "Per-pixel lights for each object, the main light included. Four more are per vertex, and the "
-         "rest are spherical harmonics."},
+         "rest are spherical harmonics. Left out, there is no limit."},
     {KEY(settings_keys, ambient, COLOR), DEFAULT(0, 0, 0, 1),
      .summary = "Light from everywhere. The studio rig supplies some unless this is given."},
     {KEY(settings_keys, environment, NODE), .form = "'studio'|string|environment",
@@ -194,7 +194,7 @@ const struct shape settings_shape = {"settings", "How the scene is lit and drawn
 
 bool settings_read(const struct node *node, struct settings_keys *keys)
 {
-    *keys = (struct settings_keys){.scene.last_queue = QUEUE_LAST};
+    *keys = (struct settings_keys){.scene = {.last_queue = QUEUE_LAST, .pixel_light_count = INT32_MAX}};
     if (!shape_read(&settings_shape, node, keys))
         return false;
     keys->scene.linear = keys->color_space == SPACE_LINEAR;

@@ -152,7 +152,7 @@ static bool read_overrides(struct scene_reading *reading, const struct node *pro
     union value *trial = values_create(reading, program);
     pass->properties = reading_keep(reading, properties);
     return trial && pass->properties && values_check_keys(properties, &program, 1) &&
-           values_apply(reading, properties, program, trial);
+           values_apply(reading, properties, &pass->pass, trial);
 }
 
 static bool read_pass(struct scene_reading *reading, const struct node *node, struct scene_pass *result)

@@ -22,7 +22,8 @@ static const struct key texture_keys[] = {
     {KEY(texture_keys, gradient, NODE), .form = "gradient|true", .summary = "Generates a gradient."},
     {KEY(texture_keys, noise, NODE), .form = "noise|true", .summary = "Generates noise that tiles."},
     {KEY(texture_keys, faces, NODE), .form = "texture_reference[]",
-     .summary = "A cubemap's six faces: +X, -X, +Y, -Y, +Z, -Z."},
+     .summary = "A cubemap's six faces, as Unity and published sets have them: right, left, up, down, front "
+                "and back, seen along -Z."},
     {KEY(texture_keys, panorama, NODE), .form = "texture_reference",
      .summary = "An equirectangular picture, made into a cubemap."},
     {KEY(texture_keys, camera, NODE), .form = "camera", .summary = "Renders the scene into this texture."},
@@ -99,6 +100,7 @@ static bool make_from_pattern(struct scene_reading *reading, struct pattern *pat
     struct load *load = reading->load;
     struct cache_key key = {.variant = "pattern"};
     pattern->decoded = use & TEXTURE_DECODED;
+    pattern->alpha_is_coverage = use & TEXTURE_COVERAGE;
     pattern_identify(pattern, key.identity);
     return recall_texture(load, &key, (double)pattern->width * pattern->height, found) &&
            (found->sampler.texture ||
@@ -111,9 +113,10 @@ static bool make_from_file(struct scene_reading *reading, const struct node *nod
     const struct file *file = reading_file(reading, node, others);
     if (!file)
         return false;
-    struct texture_options options = {.decode_srgb = use & TEXTURE_DECODED};
+    struct texture_options options = {.decode_srgb = use & TEXTURE_DECODED,
+                                      .alpha_is_coverage = use & TEXTURE_COVERAGE};
     memcpy(found->identity, file->identity, sizeof found->identity);
-    found->identity[0] ^= options.decode_srgb;
+    found->identity[0] ^= use & (TEXTURE_DECODED | TEXTURE_COVERAGE);
     found->sampler.texture = image_load_texture(reading->load, file, options);
     return found->sampler.texture || node_blame(node);
 }
@@ -150,7 +153,8 @@ static bool make_from_sides(struct scene_reading *reading, const struct texture_
     const struct found_texture *sources[CUBE_FACES];
     int count = keys->faces.json ? CUBE_FACES : 1;
     if (keys->faces.json && json_array_size(keys->faces.json) != CUBE_FACES)
-        return node_fail(&keys->faces, "must be an array of six textures: +X, -X, +Y, -Y, +Z, -Z");
+        return node_fail(&keys->faces,
+                         "must be an array of six textures: right, left, up, down, front and back");
     for (int i = 0; i < count; i++) {
         struct node side = keys->faces.json ? node_item(&keys->faces, (size_t)i) : keys->panorama;
         sources[i] = texture_find(reading, &side, (use & TEXTURE_DECODED) | TEXTURE_STORED);

@@ -4,9 +4,10 @@
 #include "api/scene/reading.h"
 
 enum texture_use {
-    TEXTURE_DECODED = 1, /* sRGB texels become linear */
-    TEXTURE_CUBE = 2,    /* six faces; a flat texture is taken as a panorama */
-    TEXTURE_STORED = 4,  /* it must have texels now, so it is neither a constant nor a camera's picture */
+    TEXTURE_DECODED = 1,  /* sRGB texels become linear */
+    TEXTURE_CUBE = 2,     /* six faces; a flat texture is taken as a panorama */
+    TEXTURE_STORED = 4,   /* it must have texels now, so it is neither a constant nor a camera's picture */
+    TEXTURE_COVERAGE = 8, /* its alpha says where it shows, and is not data */
 };
 
 struct found_texture {

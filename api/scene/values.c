@@ -8,11 +8,6 @@
 
 #define MAX_COMPONENT 1e9
 
-bool property_is_texture(const struct property *property)
-{
-    return property->type >= PROPERTY_COLOR_TEXTURE && property->type <= PROPERTY_CUBEMAP;
-}
-
 int program_find_key(const struct program *program, const char *key, bool *is_tiling)
 {
     const struct property *property;
@@ -89,7 +84,7 @@ static bool read_number(const struct node *node, const struct property *property
 }
 
 bool value_read(struct scene_reading *reading, const struct node *node, const struct property *property,
-                union value *value)
+                bool alpha_is_coverage, union value *value)
 {
     switch (property->type) {
     case PROPERTY_NUMBER:
@@ -100,7 +95,9 @@ bool value_read(struct scene_reading *reading, const struct node *node, const st
     case PROPERTY_COLOR:
         return node_color(node, &value->vector);
     case PROPERTY_COLOR_TEXTURE:
-        return texture_bind(reading, node, texture_color_use(reading), &value->sampler);
+        return texture_bind(reading, node,
+                            texture_color_use(reading) | (alpha_is_coverage ? TEXTURE_COVERAGE : 0),
+                            &value->sampler);
     case PROPERTY_CUBEMAP:
         return texture_bind(reading, node, texture_color_use(reading) | TEXTURE_CUBE, &value->sampler);
     case PROPERTY_KERNEL:
@@ -122,15 +119,18 @@ union value *values_create(struct scene_reading *reading, const struct program *
     return values;
 }
 
-bool values_apply(struct scene_reading *reading, const struct node *properties, const struct program *program,
+bool values_apply(struct scene_reading *reading, const struct node *properties, const struct pass *pass,
                   union value *values)
 {
+    const struct program *program = pass->program;
     FOR_EACH_MEMBER(member, properties) {
         bool is_tiling;
         int index = program_find_key(program, member.key, &is_tiling);
-        if (index >= 0 &&
-            !(is_tiling ? read_tiling(&member, &values[index].sampler)
-                        : value_read(reading, &member, program_property(program, index), &values[index])))
+        if (index >= 0 && !(is_tiling ? read_tiling(&member, &values[index].sampler)
+                                      : value_read(reading, &member, program_property(program, index),
+                                                   property_has_coverage(program_property(program, index),
+                                                                         pass_uses_alpha(pass)),
+                                                   &values[index])))
             return false;
     }
     return true;

@@ -6,19 +6,18 @@
 /* A texture property NAME is tiled and offset by NAME_ST. */
 #define TILING_SUFFIX "_ST"
 
-bool property_is_texture(const struct property *property);
 /* A number from 0 to 1 often serves as a switch, so it takes true and false too. */
 bool property_is_switch(const struct property *property);
 /* The index in a pass's values of the property that a key names, or of the texture that it tiles; or -1. */
 int program_find_key(const struct program *program, const char *key, bool *is_tiling);
 
 bool value_read(struct scene_reading *reading, const struct node *node, const struct property *property,
-                union value *value);
+                bool alpha_is_coverage, union value *value);
 
 /* A program's defaults; NULL after load_failed. */
 union value *values_create(struct scene_reading *reading, const struct program *program);
 /* Reads those of an object's keys that the program has. */
-bool values_apply(struct scene_reading *reading, const struct node *properties, const struct program *program,
+bool values_apply(struct scene_reading *reading, const struct node *properties, const struct pass *pass,
                   union value *values);
 /* Copies the values that two programs have under one name and type. */
 void values_copy(const struct program *from, const union value *source, const struct program *to,

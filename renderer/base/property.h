@@ -17,6 +17,16 @@ enum property_type {
     PROPERTY_CAMERA,        /* .camera; required */
 };
 
+/* What a property means to code that does not know its program. */
+enum property_role {
+    PROPERTY_PLAIN,
+    PROPERTY_ALBEDO,    /* a texture whose alpha is the fragment's, and so coverage in a cutout or a blend */
+    PROPERTY_LAYER,     /* a texture whose alpha is always coverage */
+    PROPERTY_CUTOFF,    /* setting it asks for an alpha test */
+    PROPERTY_METALNESS, /* its program can show little but the environment, so it needs one */
+};
+
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of a table's columns */
 struct property {
     const char *name;
     enum property_type type;
@@ -25,7 +35,19 @@ struct property {
     vec4 initial;
     float low, high; /* a number's range */
     const char *summary;
+    enum property_role role;
 };
+
+static inline bool property_is_texture(const struct property *property)
+{
+    return property->type >= PROPERTY_COLOR_TEXTURE && property->type <= PROPERTY_CUBEMAP;
+}
+
+/* Whether a texture's alpha is coverage, in a material that does or does not cut out or blend by alpha. */
+static inline bool property_has_coverage(const struct property *property, bool uses_alpha)
+{
+    return property->role == PROPERTY_LAYER || (property->role == PROPERTY_ALBEDO && uses_alpha);
+}
 
 struct camera;
 

@@ -11,6 +11,7 @@ bool frame_begin(struct frame *frame, const struct scene *scene, const struct wo
         size_t size = texture_lay_out(source->target, TEXELS_FLOAT, source->width, source->height, 1, false);
         source->target->texels = arena_take(work->arena, size + 16, 1);
         source->target->opaque = source->background.w >= 1;
+        source->target->alpha_is_coverage = true;
     }
     return !arena_exhausted(work->arena);
 }

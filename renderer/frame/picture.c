@@ -2,14 +2,13 @@
 #include "renderer/frame/frame.h"
 
 /* Normals with distances, or ids. Where there is nothing, the last channel is `empty`. */
-static bool draw_buffer(struct frame *frame, struct stage *stage, struct target target, int last_queue,
-                        float empty)
+static bool draw_buffer(struct frame *frame, struct stage *stage, struct target target, enum draw_role role,
+                        int last_queue, float empty)
 {
     size_t mark = arena_used(frame->work->arena);
     target.grid = grid_create(stage->view.width, stage->view.height, 1);
     target.tone = (struct tone){.clear_alpha = empty};
-    struct draw_list list =
-        plan_buffer(stage, target.buffer == BUFFER_ID ? ROLE_ID : ROLE_GEOMETRY, last_queue);
+    struct draw_list list = plan_buffer(stage, role, last_queue);
     bool drawn = frame_draw_list(frame, &list, &target);
     arena_rewind(frame->work->arena, mark);
     return drawn;
@@ -36,7 +35,7 @@ static bool draw_with_effects(struct frame *frame, struct stage *stage, struct t
               draw_buffer(
                   frame, stage,
                   (struct target){.kind = TARGET_CANVAS, .buffer = BUFFER_NORMAL, .canvas = post.geometry},
-                  QUEUE_LAST_OPAQUE, stage->view.far)))
+                  ROLE_MESH_GEOMETRY, QUEUE_LAST_OPAQUE, stage->view.far)))
             return false;
         size_t mark = arena_used(work->arena);
         if (!step->effect->apply(&post, step->values, work))
@@ -64,11 +63,10 @@ static bool draw_picture(struct frame *frame, struct picture *picture)
     if (!stage)
         return false;
     if (output->buffer != BUFFER_COLOR)
-        return draw_buffer(frame, stage, target, QUEUE_LAST, 0);
-    bool drawn =
-        scene->post_count ? draw_with_effects(frame, stage, target) : frame_draw_color(frame, stage, &target);
-    picture->lights_demoted = stage->lights_demoted;
-    return drawn;
+        return draw_buffer(frame, stage, target, output->buffer == BUFFER_ID ? ROLE_ID : ROLE_GEOMETRY,
+                           QUEUE_LAST, 0);
+    return scene->post_count ? draw_with_effects(frame, stage, target)
+                             : frame_draw_color(frame, stage, &target);
 }
 
 enum render_status render_picture(const struct scene *scene, const struct workspace *work,

@@ -74,6 +74,10 @@ struct mesh_source {
 struct mesh *mesh_create(const struct mesh_source *source, const struct workspace *work);
 void mesh_destroy(struct mesh *mesh);
 
+/* A view of a mesh of triangles, in the workspace's arena, whose vertices at one position share their mean
+ * normal. NULL if the arena is full or the job was stopped. */
+const struct mesh *mesh_with_welded_normals(const struct mesh *mesh, const struct workspace *work);
+
 /* The name of the index-th primitive ("quad", "cube", ...), or NULL past the last. */
 const char *mesh_primitive_name(int index);
 struct mesh *mesh_create_primitive(int index, const struct workspace *work);

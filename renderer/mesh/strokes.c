@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-static const float line_half_pixels = 0.75f, point_half_pixels = 1.25f;
+static const float line_pixels = 1.5f, least_point_pixels = 2.5f;
+/* Of the picture's shorter side: the widest point, and the side of the square that all points would fill. The
+ * second bounds the overdraw where a stray point makes a cloud seem sparse. */
+static const float widest_point = 0.02f, widest_cloud = 4;
 
 struct strokes {
     const struct mesh *source;
@@ -13,6 +16,8 @@ struct strokes {
     mat4 to_view, from_view;
     vec3 facing; /* the object-space normal that points at the camera */
     bool mirrored;
+    float spacing;       /* between points, in scene units */
+    float widest_pixels; /* of a point */
 };
 
 /* A place `share` of the way between two vertices. */
@@ -79,6 +84,25 @@ static bool cut_at_near_plane(const struct view *view, struct end ends[2])
     return true;
 }
 
+/* Points are as wide as the gaps between them, so that a cloud looks the same at any size. */
+static float point_pixels(const struct strokes *strokes, const struct end *point)
+{
+    const struct view *view = strokes->view;
+    float pixel = 2 * view->half_height / (float)view->height * perspective_of(view, point);
+    return max_float(min_float(strokes->spacing / pixel, strokes->widest_pixels), least_point_pixels);
+}
+
+/* As if the points lay evenly on a surface that fills their box, or else on a line. */
+static float spacing_of(const struct mesh *mesh, const mat4 *to_world)
+{
+    vec3 size = vec3_sub(mesh->bounds.high, mesh->bounds.low);
+    size =
+        (vec3){size.x * vec3_length(mat4_column(to_world, 0)), size.y * vec3_length(mat4_column(to_world, 1)),
+               size.z * vec3_length(mat4_column(to_world, 2))};
+    float count = (float)mesh->primitive_count, area = size.x * size.y + size.y * size.z + size.z * size.x;
+    return vec3_is_zero(size) ? INFINITY : max_float(sqrtf(area / count), vec3_length(size) / count);
+}
+
 static void expand_stroke(const struct strokes *strokes, uint32_t index)
 {
     const struct mesh *source = strokes->source;
@@ -93,7 +117,7 @@ static void expand_stroke(const struct strokes *strokes, uint32_t index)
     if (!(vec3_dot(along, along) > 0.5f))
         along = (vec3){1, 0, 0};
     /* An unseen stroke keeps its place in the arrays, with no area. */
-    along = vec3_scale(along, !seen ? 0 : line ? line_half_pixels : point_half_pixels);
+    along = vec3_scale(along, !seen ? 0 : 0.5f * (line ? line_pixels : point_pixels(strokes, &ends[0])));
     vec3 side = vec3_scale((vec3){-along.y, along.x, 0}, strokes->mirrored ? -1 : 1);
     vec3 back = vec3_scale(along, -1);
     write_corner(strokes, 4 * index, &ends[0], vec3_add(back, side));
@@ -153,6 +177,9 @@ const struct mesh *mesh_expand_strokes(const struct mesh *mesh, const mat4 *to_w
                               .view = view,
                               .to_view = mat4_multiply(&view->world_to_view, to_world),
                               .mirrored = mat4_mirrors(to_world)};
+    strokes.spacing = spacing_of(mesh, to_world);
+    strokes.widest_pixels = (float)min_int(view->width, view->height) *
+                            min_float(widest_point, widest_cloud / sqrtf((float)mesh->primitive_count));
     /* A flattened object has no direction left to widen a stroke in. */
     size_t quads = mat4_invert_affine(&strokes.to_view, &strokes.from_view) ? mesh->primitive_count : 0;
     const float *depth_row = strokes.to_view.m[2];

@@ -43,7 +43,9 @@ vfloat3 tone_map(const struct tone *tone, vcolor color, vfloat coverage)
     if (tone->alpha_behind == 0 || !any(less(coverage, 1.0f)))
         return mapped;
     vfloat3 change = sub3(background, map_premultiplied(tone, background, vf(tone->alpha_behind)));
-    return add3(mapped, scale3(change, 1.0f - coverage));
+    /* A shadow on the background holds nothing else. */
+    vfloat3 own = sub3(color.rgb, scale3(background, 1.0f - coverage));
+    return pick3(less(dot3(own, own), 1e-12f), color.rgb, add3(mapped, scale3(change, 1.0f - coverage)));
 }
 
 void SIMD_NAME(develop_rows)(void *context, size_t index, int slot)

@@ -54,10 +54,11 @@ static inline bool bends_normals(const struct sampler *map)
 
 enum draw_role {
     ROLE_COLOR,
-    ROLE_DEPTH,       /* shadow casters, and passes that mask all colour */
-    ROLE_GBUFFER,     /* Deferred and PrepassBase: stores surfaces, to be lit when the last is in */
-    ROLE_FROM_LIGHTS, /* PrepassFinal: takes its light from the light buffer */
-    ROLE_GEOMETRY,    /* writes the normal and the distance along the view axis */
+    ROLE_DEPTH,         /* shadow casters, and passes that mask all colour */
+    ROLE_GBUFFER,       /* Deferred and PrepassBase: stores surfaces, to be lit when the last is in */
+    ROLE_FROM_LIGHTS,   /* PrepassFinal: takes its light from the light buffer */
+    ROLE_GEOMETRY,      /* writes the normal and the distance along the view axis */
+    ROLE_MESH_GEOMETRY, /* the same with the mesh's own normal, which no map bends */
     ROLE_ID,
     ROLE_GRAB, /* has no geometry: the frame so far is copied to `grab` */
 };
@@ -95,9 +96,11 @@ struct draw {
     unsigned needs;       /* NEEDS_ flags: the program's and its samplers' */
     bool second_uvs;
     bool discards;
-    bool overwrites;    /* what it writes to a sample hides all that was there */
-    bool premultiplies; /* it writes an alpha below 1, unblended, into a picture that keeps alpha */
+    bool drops_invisible; /* it discards what its pass's own blend would leave no trace of */
+    bool overwrites;      /* what it writes to a sample hides all that was there */
+    bool premultiplies;   /* it writes an alpha below 1, unblended, into a picture that keeps alpha */
     bool fogged;
+    vec3 fog_color, fog_color_by_alpha; /* full fog makes its colour the first, plus alpha times the second */
     bool at_far_plane;
     bool shadowed;
     bool vertex_lit; /* its vertex lights go through the program's own model */

@@ -39,6 +39,27 @@ static void note_samplers(struct draw *draw)
     }
 }
 
+/* A pass that covers what is behind it fades to the fog's colour. One that adds to the frame or multiplies it
+ * fades to the colour that changes nothing, since the frame has its fog already. */
+static void choose_fog_color(struct draw *draw)
+{
+    const struct blend blend = draw->state.color;
+    const vec3 fog = draw->scene->fog.color, white = {1, 1, 1};
+    int multiplications = (blend.source == BLEND_DST_COLOR) + (blend.destination == BLEND_SRC_COLOR);
+    bool under_alpha = blend.destination == BLEND_ONE_MINUS_SRC_ALPHA;
+    bool adds = blend.destination == BLEND_ONE || blend.destination == BLEND_ONE_MINUS_SRC_COLOR;
+    bool selects = blend.op == BLEND_MIN || blend.op == BLEND_MAX;
+    if (draw->pass->light_mode == PASS_FORWARD_ADD || (adds && !selects))
+        return;
+    if (multiplications && !selects)
+        *(under_alpha ? &draw->fog_color_by_alpha : &draw->fog_color) =
+            vec3_scale(white, 1 / (float)multiplications);
+    else if (blend.source == BLEND_ONE && (under_alpha || draw->pass->force_opaque))
+        draw->fog_color_by_alpha = fog; /* its colour is premultiplied */
+    else
+        draw->fog_color = fog;
+}
+
 struct draw *draw_create(struct draw_list *list, struct instance *instance, const struct pass *pass,
                          enum draw_role role, struct render_state state)
 {
@@ -70,11 +91,12 @@ struct draw *draw_create(struct draw_list *list, struct instance *instance, cons
         .discards = pass->cutout || facts->drops_fragments,
         .overwrites = role == ROLE_GBUFFER || (unblended && state.color_mask == MASK_RGBA),
         .premultiplies = list->keeps_alpha && unblended && !pass->force_opaque && state.color_mask & MASK_A,
-        /* A backdrop stands for what is beyond the fog, and a grab is fogged already. */
-        .fogged = stage->scene->fog.mode != FOG_OFF && instance->queue > QUEUE_BACKGROUND &&
-                  !instance->is_skybox && !pass->program->reads_grab,
+        /* A backdrop stands for what is beyond the fog. */
+        .fogged =
+            stage->scene->fog.mode != FOG_OFF && instance->queue > QUEUE_BACKGROUND && !instance->is_skybox,
         .at_far_plane = instance->is_skybox,
     };
+    choose_fog_color(draw);
     note_samplers(draw);
     if (facts->needs_for)
         draw->needs |= facts->needs_for(draw);

@@ -1,5 +1,7 @@
 #include "renderer/plan/lighting.h"
 
+#include "renderer/texture/texels.h"
+
 #include <stdlib.h>
 
 enum { FORWARD_VERTEX_LIGHTS = 4, VERTEX_LIT_LIGHTS = 8 };
@@ -89,6 +91,7 @@ bool lighting_bind(struct stage *stage)
         const struct light *light = &scene->lights[i];
         stage->lights[i] = bind_light(light);
         if (light->type == LIGHT_DIRECTIONAL && light->importance != LIGHT_NOT_IMPORTANT &&
+            !light->reserved &&
             (!stage->main_light || brightness_of(light->color) > brightness_of(stage->main_light->color)))
             stage->main_light = &stage->lights[i];
     }
@@ -106,14 +109,45 @@ static float reach_at(const struct bound_light *light, vec3 point)
     return light->type == LIGHT_DIRECTIONAL ? 0 : vec3_dot(offset, offset) * light->inverse_range_squared;
 }
 
-/* A light's strength for ranking and for harmonics. It does not end at the range, since one point stands for
- * the whole object. */
+/* A light's strength for ranking. It does not end at the range, since one point stands for the whole object.
+ */
 static float strength_at(const struct bound_light *light, vec3 point)
 {
     float reach = reach_at(light, point);
     if (light->type != LIGHT_DIRECTIONAL && light->light->attenuation == ATTENUATION_INVERSE_SQUARE)
         return light->inverse_range_squared / max_float(reach, 1e-4f * light->inverse_range_squared);
     return 1 / (1 + 25 * reach);
+}
+
+static float table_at(const struct sampler *table, float place)
+{
+    if (!table->texture)
+        return table->constant.x;
+    struct face face = texture_face(table->texture, 0, 0);
+    if (table->filter == FILTER_POINT)
+        return face_load(&face, min_int((int)(place * (float)face.width), face.width - 1),
+                         min_int((int)(place * (float)face.height), face.height - 1))[0];
+    return face_sample(&face, place * (float)face.width, place * (float)face.height, false)[0];
+}
+
+/* What light_falloff gives, for one point. */
+static float attenuation_at(const struct bound_light *bound, vec3 point)
+{
+    float reach = reach_at(bound, point);
+    if (bound->type == LIGHT_DIRECTIONAL)
+        return 1;
+    if (!(reach < 1))
+        return 0;
+    switch (bound->light->attenuation) {
+    case ATTENUATION_LINEAR:
+        return 1 - sqrtf(reach);
+    case ATTENUATION_INVERSE_SQUARE:
+        return (1 - reach * reach) * strength_at(bound, point);
+    case ATTENUATION_TEXTURE:
+        return table_at(&bound->light->attenuation_texture, reach);
+    default:
+        return min_float((1 - reach) / 0.36f, 1) * strength_at(bound, point);
+    }
 }
 
 static int brightest_first(const void *left, const void *right)
@@ -130,7 +164,8 @@ static int rank_lights(const struct stage *stage, struct box box)
     int count = 0;
     for (const struct bound_light *light = stage->lights; light < stage->lights + stage->scene->light_count;
          light++) {
-        if (reach_at(light, vec3_min(vec3_max(light->position, box.low), box.high)) >= 1)
+        if (light->light->reserved ||
+            reach_at(light, vec3_min(vec3_max(light->position, box.low), box.high)) >= 1)
             continue;
         float brightness = max_float(brightness_of(light->color) * strength_at(light, box_centre(box)), 0);
         stage->ranking[count++] =
@@ -176,8 +211,12 @@ static int collect_group(const struct ranked_light *ranking, int count, enum lig
 bool lighting_rank(struct stage *stage, struct instance *instance, enum lighting_rule rule)
 {
     struct lighting *lighting = &instance->lighting;
-    int count = rank_lights(stage, instance->bounds);
-    if (rule == LIGHTING_FORWARD || rule == LIGHTING_MAIN_ONLY)
+    const struct light *sole = instance->object->sole_light;
+    int count = sole ? 1 : rank_lights(stage, instance->bounds);
+    if (sole)
+        stage->ranking[0] =
+            (struct ranked_light){&stage->lights[sole - stage->scene->lights], 1, GROUP_PIXEL};
+    else if (rule == LIGHTING_FORWARD || rule == LIGHTING_MAIN_ONLY)
         group_for_forward(stage, count, rule == LIGHTING_FORWARD);
     for (int i = 0; i < count && rule == LIGHTING_PER_VERTEX; i++)
         stage->ranking[i].group = i < VERTEX_LIT_LIGHTS ? GROUP_VERTEX : GROUP_NONE;
@@ -192,7 +231,7 @@ bool lighting_rank(struct stage *stage, struct instance *instance, enum lighting
     lighting->harmonic_count = instance->object->lightmap
                                    ? 0
                                    : collect_group(stage->ranking, count, GROUP_HARMONIC, lighting->harmonic);
-    lighting->has_main = lighting->pixel_count && lighting->pixel[0] == stage->main_light;
+    lighting->has_main = lighting->pixel_count && (sole || lighting->pixel[0] == stage->main_light);
     return true;
 }
 
@@ -208,7 +247,7 @@ const struct harmonics *lighting_harmonics(const struct stage *stage, const stru
                                                        : vec3_normalize(vec3_sub(light->position, centre));
         float cone =
             clamp_float(vec3_dot(toward, light->toward) * light->cone_scale + light->cone_offset, 0, 1);
-        float strength = strength_at(light, centre) * (light->type == LIGHT_SPOT ? cone * cone : 1);
+        float strength = attenuation_at(light, centre) * (light->type == LIGHT_SPOT ? cone * cone : 1);
         /* max(0, c) projects to (3 + 16 c + 15 c²) / 32, which is rescaled to peak at 1. */
         vec3 color = vec3_scale(light->color, strength / 34);
         add_term(sum, 0, color, 3);

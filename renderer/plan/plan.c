@@ -200,6 +200,33 @@ struct draw_list plan_color(struct stage *stage, bool keeps_alpha)
     return list;
 }
 
+/* A pass owns the pixels that it shows in. Its own depth and stencil writes reach the rest as well. */
+static void add_buffer_draws(struct draw_list *list, struct instance *instance, const struct pass *pass,
+                             enum draw_role role)
+{
+    struct render_state shown = pass->state, unseen = pass->state;
+    bool blends = !blend_is(shown.color, BLEND_ONE, BLEND_ZERO);
+    unseen.color_mask = 0;
+    if (shown.color_mask & MASK_RGB) {
+        shown.color = shown.alpha = render_state_default().color;
+        shown.color_mask = MASK_RGBA;
+        shown.depth_write = true;
+        shown.stencil.write_mask = blends ? 0 : shown.stencil.write_mask;
+        struct draw *draw = draw_create(list, instance, pass, role, shown);
+        if (draw && blends) {
+            draw->discards = draw->drops_invisible = true;
+            draw->fogged = false;
+        }
+        draw_list_append(list, draw);
+        if (!blends)
+            return;
+        if (unseen.depth_test & COMPARE_LESS)
+            unseen.depth_test |= COMPARE_EQUAL;
+    }
+    if (unseen.depth_write || stencil_writes(&unseen.stencil))
+        draw_list_append(list, draw_create(list, instance, pass, role, unseen));
+}
+
 struct draw_list plan_buffer(struct stage *stage, enum draw_role role, int last_queue)
 {
     struct draw_list list = draw_list_create(stage, &stage->view);
@@ -214,13 +241,7 @@ struct draw_list plan_buffer(struct stage *stage, enum draw_role role, int last_
             /* A backdrop is no surface. */
             if (pass->grab || (instance->queue <= QUEUE_BACKGROUND && !pass->state.depth_write))
                 continue;
-            struct render_state state = pass->state, plain = render_state_default();
-            if (state.color_mask) {
-                state.color = state.alpha = plain.color;
-                state.color_mask = MASK_RGBA;
-                state.depth_write = true;
-            }
-            draw_list_append(&list, draw_create(&list, instance, pass, role, state));
+            add_buffer_draws(&list, instance, pass, role);
         }
     }
     return list;

@@ -57,7 +57,10 @@ static bool add_shapes(struct stage *stage, struct instance *instance, const str
                             .pass = pass,
                             .code = stage_facts(stage, pass->program)->code};
         struct shape *shape = ARENA_NEW(stage->work->arena, struct shape, 1);
-        const struct mesh *mesh = shape ? geometry_deform(instance->mesh, &draw, stage->work) : NULL;
+        const struct mesh *source = pass->program->welds_normals
+                                        ? mesh_with_welded_normals(instance->mesh, stage->work)
+                                        : instance->mesh;
+        const struct mesh *mesh = shape && source ? geometry_deform(source, &draw, stage->work) : NULL;
         if (!mesh)
             return false;
         *shape = (struct shape){pass->program, pass->values, mesh, instance->shapes};

@@ -70,8 +70,3 @@ const struct mesh *instance_mesh(const struct instance *instance, const struct p
 
 /* Whether any of the pass's samplers reads the texture. */
 bool pass_reads(const struct pass *pass, const struct texture *texture);
-
-static inline bool property_is_texture(const struct property *property)
-{
-    return property->type >= PROPERTY_COLOR_TEXTURE && property->type <= PROPERTY_CUBEMAP;
-}

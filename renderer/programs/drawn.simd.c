@@ -30,7 +30,8 @@ static void outline_surface(const struct draw *draw, const struct fragments *in,
 
 static const struct program_code outline_code = {.vertex = outline_vertex, .surface = outline_surface};
 PROGRAM(outline, .name = "Outline", .summary = "The back faces of a swollen copy, in one colour.",
-        PROPERTIES(outline_properties), .cull = CULL_FRONT, .no_shadow_caster = true, .code = &outline_code);
+        PROPERTIES(outline_properties), .cull = CULL_FRONT, .no_shadow_caster = true, .welds_normals = true,
+        .code = &outline_code);
 
 /* A directional light's shadow moves the lookup to a darker tone. Any other light must end at its range, so
  * its strength scales the tone instead. A model takes both: a `shade` and a `scale`. */

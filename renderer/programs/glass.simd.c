@@ -1,5 +1,7 @@
 /* Surfaces that show the frame behind them, displaced. They overwrite their pixels with the grab, its alpha
- * included, so a transparent background stays transparent through them. */
+ * included. Where that is transparent they leave it partly so, and show their surroundings for the rest,
+ * which keeps their form and tint visible. */
+#include "renderer/programs/fog.h"
 #include "renderer/programs/surroundings.h"
 
 enum { P_DISTORTION = P_CUBEMAP + 1, P_REFRACT_AMOUNT, P_BULGE };
@@ -10,16 +12,23 @@ enum { EXTRA_COVERAGE, EXTRA_COUNT };
 KERNEL vcolor behind(const struct draw *draw, const struct fragments *in, vfloat right, vfloat up)
 {
     struct sampler grab = {.texture = draw->grab, .filter = FILTER_BILINEAR};
-    return sample_table(&grab, (in->x + right) / (float)draw->view->width,
-                        (in->y - up) / (float)draw->view->height);
+    return grab_before_fog(draw, in->position,
+                           sample_table(&grab, (in->x + right) / (float)draw->view->width,
+                                        (in->y - up) / (float)draw->view->height));
 }
 
+/* Lets `passed` of the grab through, and reflects `reflected` of the surroundings. */
 KERNEL void mix_with_grab(const struct draw *draw, const struct fragments *in, struct surface *out,
-                          vcolor grab, vfloat3 reflection, vfloat reflected)
+                          vcolor grab, vfloat3 passed, vfloat3 reflected)
 {
-    out->emission = lerp3(grab.rgb, reflection, reflected);
+    vfloat3 around = reflected_color(draw, in, out->normal);
+    vfloat hole = saturate(1.0f - grab.a), clear = vf(0.0f);
+    if (draw->pass->force_opaque)
+        clear = SEE_THROUGH * saturate(vmin(passed.x, vmin(passed.y, passed.z)));
+    vfloat3 shown = add3(reflected, scale3(sub3(passed, gray3(clear)), hole));
+    out->emission = add3(mul3(grab.rgb, passed), mul3(around, shown));
     out->alpha = albedo_of(draw, in).a;
-    out->extra[EXTRA_COVERAGE] = lerp(grab.a, 1.0f, reflected);
+    out->extra[EXTRA_COVERAGE] = 1.0f - clear * hole;
 }
 
 static void finish(const struct draw *draw, const struct surface *surface, const struct reflected *sum,
@@ -55,10 +64,10 @@ static void glass_surface(const struct draw *draw, const struct fragments *in, s
     vfloat3 facing = transform_direction(&draw->view->world_to_view, in->normal);
     vfloat3 shift =
         sub3(scale3(bump, number_of(draw, P_DISTORTION)), scale3(facing, number_of(draw, P_BULGE)));
-    vcolor grab = behind(draw, in, shift.x, shift.y);
-    grab.rgb = mul3(grab.rgb, rgb_of(draw, P_COLOR));
-    vfloat3 reflection = mul3(reflected_color(draw, in, normal_of(draw, in)), albedo_of(draw, in).rgb);
-    mix_with_grab(draw, in, out, grab, reflection, vf(1 - number_of(draw, P_REFRACT_AMOUNT)));
+    float amount = number_of(draw, P_REFRACT_AMOUNT);
+    out->normal = normal_of(draw, in);
+    mix_with_grab(draw, in, out, behind(draw, in, shift.x, shift.y), scale3(rgb_of(draw, P_COLOR), amount),
+                  scale3(albedo_of(draw, in).rgb, 1 - amount));
 }
 
 static const struct program_code glass_code = {
@@ -110,11 +119,11 @@ static void water_surface(const struct draw *draw, const struct fragments *in, s
     float time = draw->scene->time, distortion = number_of(draw, P_DISTORTION);
     float u = time * number_of(draw, P_WAVE_X_SPEED), v = time * number_of(draw, P_WAVE_Y_SPEED);
     vfloat3 wave = normalize3(add3(wave_normal(draw, in, u, v), wave_normal(draw, in, -u, -v)));
-    vfloat3 normal = tangent_to_world(in, wave);
+    out->normal = tangent_to_world(in, wave);
+    vfloat reflected = highlight(1.0f - dot3(out->normal, in->view), 4);
     vfloat3 albedo = tinted(draw, in, moved_texture_of(draw, P_MAIN_TEX, in, 1, u, v)).rgb;
     mix_with_grab(draw, in, out, behind(draw, in, wave.x * distortion, wave.y * distortion),
-                  mul3(reflected_color(draw, in, normal), albedo),
-                  highlight(1.0f - dot3(normal, in->view), 4));
+                  gray3(1.0f - reflected), scale3(albedo, reflected));
 }
 
 static const struct program_code water_code = {.needs = NEEDS_UVS | NEEDS_TANGENTS | NEEDS_SLOPES,

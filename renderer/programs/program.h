@@ -82,6 +82,9 @@ struct program_code {
         __attribute__((used, section(SIMD_QUOTE(SIMD_NAME(programs))))) = &id##_program
 #define PROPERTIES(table) .properties = (table), .property_count = COUNT_OF(table)
 
+/* For glass over a transparent background: how much of that shows. */
+#define SEE_THROUGH 0.75f
+
 KERNEL float number_of(const struct draw *draw, int property)
 {
     return draw->values[property].number;

@@ -10,11 +10,17 @@ extern program_list __stop_programs_baseline;
 
 static const struct property common_properties[P_COMMON_COUNT] = {
     {"_Color", PROPERTY_COLOR, {1, 1, 1, 1}, 0, 0, "Multiplies the albedo and its alpha."},
-    {"_MainTex", PROPERTY_COLOR_TEXTURE, {1, 1, 1, 1}, 0, 0, "The albedo texture."},
+    {"_MainTex", PROPERTY_COLOR_TEXTURE, {1, 1, 1, 1}, 0, 0, "The albedo texture.", PROPERTY_ALBEDO},
     {"_BumpMap", PROPERTY_NORMAL_MAP, {0.5f, 0.5f, 1, 0.5f}, 0, 0, "A tangent-space normal map, green up."},
     {"_BumpScale", PROPERTY_NUMBER, {.x = 1}, -1000, 1000, "Scales the normal map's tilt."},
     {"_Emission", PROPERTY_COLOR, {0, 0, 0, 1}, 0, 0, "Added once by lit shaders."},
-    {"_Cutoff", PROPERTY_NUMBER, {.x = 0.5f}, 0, 1000, "A cutout drops fragments whose alpha is below this."},
+    {"_Cutoff",
+     PROPERTY_NUMBER,
+     {.x = 0.5f},
+     0,
+     1000,
+     "A cutout drops fragments whose alpha is below this.",
+     PROPERTY_CUTOFF},
 };
 
 const struct program *program_at(int index)

@@ -40,11 +40,27 @@ static void light(const struct draw *draw, const struct surface *surface, struct
         }
 }
 
+/* Viewers lay a transparent picture over its backdrop without decoding either. This is the alpha that darkens
+ * a backdrop of this linear brightness as much when it is blended in linear light. */
+KERNEL vfloat alpha_in_linear_light(vfloat alpha, float backdrop)
+{
+    vfloat encoded = 1.055f * vpow(vf(backdrop), vf(1 / 2.4f)) - 0.055f, darkened = encoded * (1.0f - alpha);
+    vfloat left =
+        pick(less(darkened, 0.04045f), darkened / 12.92f, vpow((darkened + 0.055f) / 1.055f, vf(2.4f)));
+    return pick(greater(alpha, 0.0f), saturate(1.0f - left / backdrop), 0.0f);
+}
+
 static void finish(const struct draw *draw, const struct surface *surface, const struct reflected *sum,
                    vcolor *color)
 {
-    *color =
-        (vcolor){rgb_of(draw, P_SHADOW_COLOR), saturate(sum->specular.x * surface->extra[EXTRA_OPACITY])};
+    const struct scene *scene = draw->scene;
+    vec4 background = scene->skybox ? (vec4){1, 1, 1, 1} : scene->output.background;
+    vfloat alpha = saturate(sum->specular.x * surface->extra[EXTRA_OPACITY]);
+    if (scene->linear && background.w > 0) {
+        float brightest = max_float(background.x, max_float(background.y, background.z));
+        alpha = lerp(alpha, alpha_in_linear_light(alpha, clamp_float(brightest, 0.01f, 1)), background.w);
+    }
+    *color = (vcolor){rgb_of(draw, P_SHADOW_COLOR), alpha};
 }
 
 static void adjust_state(struct render_state *state)

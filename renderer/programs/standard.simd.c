@@ -4,6 +4,7 @@
  * The albedo is the base colour, even for a metal, so that ambient light shows it. With an environment, the
  * share of it that is really diffuse goes into `occlusion`, and the reflections into `emission`. */
 #include "renderer/environment/lookup.h"
+#include "renderer/programs/fog.h"
 #include "renderer/programs/lights.h"
 #include "renderer/programs/standard_film.h"
 #include "renderer/programs/standard_properties.h"
@@ -12,8 +13,7 @@
 #define LEAST_ROUGHNESS 0.04f
 #define LEAST_SHEEN_ROUGHNESS 0.07f
 #define COAT_REFLECTANCE 0.04f
-/* For glass over a transparent background: how much of that shows, and what stands in for no environment. */
-#define SEE_THROUGH 0.75f
+/* What glass over a transparent background shows where there is no environment. */
 #define PLAIN_BACKDROP 0.5f
 
 /* The surface's `extra`. Each layer's terms are already dimmed by the layers over it. */
@@ -325,7 +325,8 @@ static void add_transmitted(const struct draw *draw, const struct fragments *in,
     float thickness = number_of(draw, P_THICKNESS) * scale;
     vfloat distance = texture_of(draw, P_THICKNESS_MAP, in).rgb.y * thickness;
     vfloat blur = roughness * clamp_float(2 * ior - 2, 0, 1);
-    vcolor behind = grabbed_at(draw, add3(in->position, scale3(ray, distance)), blur);
+    vcolor behind = grab_before_fog(draw, in->position,
+                                    grabbed_at(draw, add3(in->position, scale3(ray, distance)), blur));
     vfloat3 backdrop = gray3(vf(PLAIN_BACKDROP));
     if (draw->scene->environment)
         backdrop = environment_light(draw->scene, thickness > 0 ? ray : scale3(in->view, -1.0f), blur);
@@ -390,7 +391,7 @@ KERNEL void layered_surface(const struct draw *draw, const struct fragments *in,
                                      out->occlusion));
         out->emission = add3(out->emission, add3(scale3(layers.reflection, open), mul3(out->albedo, rest)));
     }
-    if (transmits)
+    if (transmits && draw->grab) /* the other buffers are drawn without grabs */
         add_transmitted(draw, in, out, base.roughness, layers.through * base.transmission);
 }
 

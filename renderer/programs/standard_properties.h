@@ -46,7 +46,7 @@ enum {
 };
 
 static const struct property standard_properties[] = {
-    {"_Metallic", PROPERTY_NUMBER, {.x = 0}, 0, 1, "0 for a dielectric, 1 for a metal."},
+    {"_Metallic", PROPERTY_NUMBER, {.x = 0}, 0, 1, "0 for a dielectric, 1 for a metal.", PROPERTY_METALNESS},
     {"_Roughness", PROPERTY_NUMBER, {.x = 0.5f}, 0, 1, "0 for a mirror, 1 for matte."},
     {"_MetallicRoughnessMap",
      PROPERTY_DATA_TEXTURE,

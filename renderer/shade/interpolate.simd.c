@@ -286,4 +286,6 @@ void shade_keeps(struct tile *tile, int triangle, const int *corners, int count,
         if (draw->pass->cutout && !draw->code->own_cutout)
             kept[i] &= ~less(albedo_of(draw, &in[i]).a, number_of(draw, P_CUTOFF));
     }
+    if (draw->drops_invisible)
+        shade_keep_visible(tile, triangle, corners, count, kept);
 }

@@ -62,6 +62,17 @@ static vcolor blend_generally(const struct render_state *state, const vcolor *so
     return out;
 }
 
+vfloat merge_change(const struct render_state *state, const vcolor *color)
+{
+    vfloat most = vf(0.0f);
+    for (int level = 0; level <= 1; level++) {
+        vcolor stored = {gray3(vf((float)level)), vf(1.0f)};
+        vfloat3 change = sub3(blend_generally(state, color, &stored).rgb, stored.rgb);
+        most = vmax(vmax(vabs(change.x), vabs(change.y)), vmax(vabs(change.z), most));
+    }
+    return most;
+}
+
 enum merge_kind { MERGE_REPLACE, MERGE_OVER, MERGE_GENERAL };
 
 KERNEL void merge_sample(vcolor *stored, vcolor color, unsigned lanes, const struct draw *draw,

@@ -16,6 +16,10 @@ void shade_main_texels(const struct draw *draw, struct fragments *fragments, int
 void shade_keeps(struct tile *tile, int triangle, const int *corners, int count, vmask *kept)
     SIMD_SYMBOL(shade_keeps);
 
+/* Takes from `kept` the pixels that the current draw's pass would blend in without a trace. */
+void shade_keep_visible(struct tile *tile, int triangle, const int *corners, int count, vmask *kept)
+    SIMD_SYMBOL(shade_keep_visible);
+
 /* Shades a queue into the tile's `shaded`. */
 void shade_queue(struct tile *tile, struct queue *queue) SIMD_SYMBOL(shade_queue);
 
@@ -35,6 +39,8 @@ void merge_span(struct tile *tile, const struct draw *draw, const struct span *s
     SIMD_SYMBOL(merge_span);
 /* The same for a shaded queue. */
 void merge_queue(struct tile *tile, const struct queue *queue) SIMD_SYMBOL(merge_queue);
+/* How far blending a colour in moves a black or a white pixel. */
+vfloat merge_change(const struct render_state *state, const vcolor *color) SIMD_SYMBOL(merge_change);
 
 /* Empties the G-buffer and the light buffer for a new tile. */
 void gbuffer_forget(struct tile *tile) SIMD_SYMBOL(gbuffer_forget);

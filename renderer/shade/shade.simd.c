@@ -2,22 +2,16 @@
  * vector's cache misses and long operations overlap with the others'. */
 #include "renderer/shade/shade.h"
 
-KERNEL vfloat view_distance(const struct view *view, vfloat3 position)
-{
-    return dot3(sub3(position, splat3(view->eye)), splat3(view->forward));
-}
+#include "renderer/programs/fog.h"
 
-static vfloat3 fogged(const struct draw *draw, vfloat3 color, vfloat3 position)
+/* Less than this changes no 8-bit pixel, even in the darks of a linear picture. */
+#define LEAST_VISIBLE_CHANGE 1e-4f
+
+static vfloat3 fogged(const struct draw *draw, vcolor color, vfloat3 position)
 {
-    const struct fog *fog = &draw->scene->fog;
-    vfloat distance = view_distance(draw->view, position), thickness = fog->density * distance;
-    if (fog->mode == FOG_EXPONENTIAL_SQUARED)
-        thickness *= thickness;
-    vfloat left = saturate(fog->mode == FOG_LINEAR ? (fog->end - distance) / (fog->end - fog->start)
-                                                   : vexp2(-(float)M_LOG2E * thickness));
-    /* What is added to the frame fades to black, or the fog would be counted twice. */
-    bool added = !draw->base || draw->state.color.destination == BLEND_ONE;
-    return add3(scale3(color, left), scale3(splat3(added ? (vec3){0, 0, 0} : fog->color), 1.0f - left));
+    vfloat left = fog_left(draw, position);
+    vfloat3 fog = add3(splat3(draw->fog_color), scale3(splat3(draw->fog_color_by_alpha), color.a));
+    return add3(scale3(color.rgb, left), scale3(fog, 1.0f - left));
 }
 
 KERNEL vcolor compose(const struct draw *draw, const struct unlit_point *point, const struct reflected *sum)
@@ -36,7 +30,7 @@ KERNEL vcolor compose(const struct draw *draw, const struct unlit_point *point, 
         color = finished;
     }
     if (draw->fogged)
-        color.rgb = fogged(draw, color.rgb, surface->position);
+        color.rgb = fogged(draw, color, surface->position);
     if (draw->premultiplies)
         color.rgb = scale3(color.rgb, color.a);
     return color;
@@ -84,8 +78,9 @@ KERNEL void describe_point(const struct draw *draw, const struct fragments *in, 
     surface->view = in->view;
     surface->albedo = surface->specular = surface->emission = gray3(vf(0.0f));
     surface->alpha = surface->occlusion = vf(1.0f);
-    if (draw->grab || !draw->pass->program->reads_grab) /* a normal buffer is drawn without grabs */
-        draw->code->surface(draw, in, surface);
+    if (draw->role == ROLE_GEOMETRY) /* for the programs that have no use for a normal */
+        surface->normal = normal_of(draw, in);
+    draw->code->surface(draw, in, surface);
     point->indirect = splat3(draw->ambient);
     if (draw->harmonics || draw->lightmap || draw->vertex_light_count)
         shade_indirect(draw, in, point);
@@ -107,12 +102,57 @@ void shade_main_texels(const struct draw *draw, struct fragments *fragments, int
                     sizeof *fragments, count);
 }
 
+/* Makes back faces look like front faces. */
+static void turn_to_viewer(const struct draw *draw, struct fragments *in)
+{
+    vfloat sign = pick(in->back_face, -1.0f, 1.0f);
+    in->normal = scale3(in->normal, sign);
+    if (draw->needs & NEEDS_TANGENTS) {
+        in->tangent = scale3(in->tangent, sign);
+        in->bitangent = scale3(in->bitangent, sign);
+    }
+    for (int k = 0; k < 3 && draw->needs & NEEDS_CORNERS; k++)
+        in->corner_normals[k] = scale3(in->corner_normals[k], sign);
+    in->back_face = mask_from_bits(0);
+}
+
+void shade_keep_visible(struct tile *tile, int triangle, const int *corners, int count, vmask *kept)
+{
+    const struct draw *draw = tile->draw;
+    struct queue queue;
+    struct fragments fragments[GROUP_VECTORS];
+    queue.draw = draw;
+    for (int i = 0, at = 0; i < count; i++, at += LANES) {
+        vstore(queue.triangles + at, (vfloat)vi(triangle));
+        vstore(queue.places + at, (vfloat)((lane_x() | lane_y() << 8) + corners[i]));
+    }
+    shade_interpolate(tile, &queue, 0, count, fragments);
+    shade_main_texels(draw, fragments, count);
+    for (int i = 0; i < count; i++) {
+        /* Any light might fall on it. */
+        struct reflected sum = {gray3(vf(1.0f)), gray3(vf(0.0f))};
+        struct unlit_point point;
+        describe_point(draw, &fragments[i], &point);
+        vcolor color = compose(draw, &point, &sum);
+        color.rgb = add3(color.rgb, point.surface.specular);
+        kept[i] &= greater(merge_change(&draw->pass->state, &color), LEAST_VISIBLE_CHANGE);
+    }
+}
+
 static void shade_group(struct tile *tile, const struct queue *queue, int first, int count)
 {
     const struct draw *draw = queue->draw;
     struct fragments fragments[GROUP_VECTORS];
     struct unlit_point points[GROUP_VECTORS];
     shade_interpolate(tile, queue, first, count, fragments);
+    for (int i = 0; i < count && (draw->pass->turns_back_faces || draw->role == ROLE_MESH_GEOMETRY); i++)
+        turn_to_viewer(draw, &fragments[i]);
+    if (draw->role == ROLE_MESH_GEOMETRY) {
+        for (int i = 0; i < count; i++)
+            store_color(tile, first + i * LANES,
+                        (vcolor){fragments[i].normal, view_distance(draw->view, fragments[i].position)});
+        return;
+    }
     for (int i = 0; i < count && draw->shadowed && draw->light_count; i++)
         shadow_prefetch(draw->lights[0], &fragments[i].position);
     shade_main_texels(draw, fragments, count);

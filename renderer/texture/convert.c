@@ -9,6 +9,7 @@ enum { CURVE_STEPS = 1024 };
 
 struct conversion {
     struct bitmap bitmap;
+    bool alpha_is_coverage;
     float curve[CURVE_STEPS + 2]; /* by an 8-bit channel, or by step */
     int16_t colors[256], alphas[256];
     atomic_bool translucent;
@@ -86,7 +87,8 @@ TEXEL_INLINE bool convert_row(const struct conversion *conversion, struct face f
 {
     const struct bitmap *bitmap = &conversion->bitmap;
     if (face.width != bitmap->width || face.height != bitmap->height)
-        face_reduce_row(&face, y, conversion, bitmap->width, bitmap->height, read);
+        face_reduce_row(&face, y, conversion, bitmap->width, bitmap->height, read,
+                        conversion->alpha_is_coverage);
     else
         for (int x = 0; x < face.width; x++)
             face_store(&face, x, y, read(conversion, x, y));
@@ -121,7 +123,8 @@ struct texture *texture_create(const struct bitmap *bitmap, struct texture_optio
         max_int(bitmap->height >> dropped, 1), 1, options.single_level, work);
     if (!texture)
         return NULL;
-    struct conversion conversion = {.bitmap = *bitmap};
+    texture->alpha_is_coverage = options.alpha_is_coverage;
+    struct conversion conversion = {.bitmap = *bitmap, .alpha_is_coverage = options.alpha_is_coverage};
     if (bitmap->type != PIXELS_FLOAT)
         fill_tables(&conversion, options.decode_srgb);
     bool filled = texture_fill_level(texture, 0, (size_t)1 << 2 * dropped, fill_row, &conversion, work);

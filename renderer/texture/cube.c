@@ -5,32 +5,23 @@
  * bands to curve. */
 enum { LARGEST_SIDE = 8192, SMALLEST_PANORAMA_SIDE = 64 };
 
-/* Bilinear, at a place in texels. Rows clamp; columns clamp or wrap. */
-static texel sample_face(const struct face *face, float x, float y, bool wraps)
-{
-    float last = (float)face->width - 1;
-    x -= 0.5f;
-    x = wraps ? (x < 0 ? x + (float)face->width : x) : clamp_float(x, 0, last);
-    y = clamp_float(y - 0.5f, 0, (float)face->height - 1);
-    int left = (int)min_float(x, last), top = (int)y, bottom = min_int(top + 1, face->height - 1);
-    float across = x - (float)left, down = y - (float)top;
-    texel upper = face_load(face, left, top) * (1 - across) + face_load(face, left + 1, top) * across;
-    texel lower = face_load(face, left, bottom) * (1 - across) + face_load(face, left + 1, bottom) * across;
-    return upper * (1 - down) + lower * down;
-}
-
+/* The sources are laid out for a left-handed space, which is ours mirrored in z: front and back change
+ * places, and each face is flipped along the axis that follows z, or that follows x if neither does. */
 static void copy_face_row(void *context, const struct face *face, int face_index, int y)
 {
     const struct texture *const *sources = context;
-    struct face from = texture_face(sources[face_index], 0, 0);
-    if (from.format == face->format && from.width == face->width && from.height == face->height) {
-        memcpy(face_at(face, 0, y), face_at(&from, 0, y), face->width * texel_bytes(face->format));
-        return;
-    }
+    struct face from = texture_face(sources[face_index < 4 ? face_index : face_index ^ 1], 0, 0);
+    bool flips_rows = face_index == 2 || face_index == 3;
+    bool same_size = from.width == face->width && from.height == face->height;
+    int row = flips_rows ? face->height - 1 - y : y;
     float across = (float)from.width / (float)face->width, down = (float)from.height / (float)face->height;
-    for (int x = 0; x < face->width; x++)
+    for (int x = 0; x < face->width; x++) {
+        int column = flips_rows ? x : face->width - 1 - x;
         face_store(face, x, y,
-                   sample_face(&from, ((float)x + 0.5f) * across, ((float)y + 0.5f) * down, false));
+                   same_size ? face_load(&from, column, row)
+                             : face_sample(&from, ((float)column + 0.5f) * across, ((float)row + 0.5f) * down,
+                                           false));
+    }
 }
 
 struct texture *texture_create_cube(const struct texture *const faces[6], const struct workspace *work)
@@ -78,7 +69,7 @@ static void project_row(void *context, const struct face *face, int face_index, 
         vec3 d = vec3_add(middle, vec3_scale(frame[1], ((float)x + 0.5f) * step - 1));
         float u = turns_of(d.z, d.x) + 0.5f, v = 2 * turns_of(sqrtf(d.x * d.x + d.z * d.z), d.y);
         face_store(face, x, y,
-                   sample_face(panorama, u * (float)panorama->width, v * (float)panorama->height, true));
+                   face_sample(panorama, u * (float)panorama->width, v * (float)panorama->height, true));
     }
 }
 

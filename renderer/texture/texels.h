@@ -65,6 +65,20 @@ TEXEL_INLINE void face_store(const struct face *face, int x, int y, texel value)
     }
 }
 
+/* Bilinear, at a place in texels. Rows clamp; columns clamp or wrap. */
+TEXEL_INLINE texel face_sample(const struct face *face, float x, float y, bool wraps)
+{
+    float last = (float)face->width - 1;
+    x -= 0.5f;
+    x = wraps ? (x < 0 ? x + (float)face->width : x) : clamp_float(x, 0, last);
+    y = clamp_float(y - 0.5f, 0, (float)face->height - 1);
+    int left = (int)min_float(x, last), top = (int)y, bottom = min_int(top + 1, face->height - 1);
+    float across = x - (float)left, down = y - (float)top;
+    texel upper = face_load(face, left, top) * (1 - across) + face_load(face, left + 1, top) * across;
+    texel lower = face_load(face, left, bottom) * (1 - across) + face_load(face, left + 1, bottom) * across;
+    return upper * (1 - down) + lower * down;
+}
+
 typedef texel texel_reader(const void *source, int x, int y);
 
 /* The length that cell `from` of a side shares with cell `to` of its reduction, in 1 / to_count cells. */
@@ -74,10 +88,9 @@ TEXEL_INLINE float shared_length(int from, int from_count, int to, int to_count)
                    max_int(from * to_count, to * from_count));
 }
 
-/* Fills a row with the mean of the area that each texel covers in a larger image. Colour is weighted by
- * alpha, so that what lies under transparent texels does not tint their neighbours. */
+/* Fills a row with the mean of the area that each texel covers in a larger image. */
 TEXEL_INLINE void face_reduce_row(const struct face *to, int y, const void *source, int width, int height,
-                                  texel_reader *read)
+                                  texel_reader *read, bool alpha_is_coverage)
 {
     int top = y * height / to->height, bottom = ((y + 1) * height - 1) / to->height;
     for (int x = 0, left = 0; x < to->width; x++) {
@@ -91,7 +104,7 @@ TEXEL_INLINE void face_reduce_row(const struct face *to, int y, const void *sour
                 texel value = read(source, column, row);
                 /* The small floor leaves a wholly transparent area its plain mean. */
                 float share = across * shared_length(row, height, y, to->height);
-                float seen = share * (fabsf(value[3]) + 0x1p-20f);
+                float seen = alpha_is_coverage ? share * (fabsf(value[3]) + 0x1p-20f) : share;
                 color += value * seen;
                 weight += seen;
                 alpha += value[3] * share;

@@ -77,7 +77,7 @@ bool texture_fill_level(const struct texture *texture, int level, size_t cost, r
 
 /* The common case, where each texel is the plain mean of four. A 64-bit word holds a whole texel, and the sum
  * of two 15-bit channels does not carry into the next. */
-static void halve_opaque_row(const struct face *to, int y, const struct face *from)
+static void halve_row(const struct face *to, int y, const struct face *from)
 {
     const uint64_t ones = 0x0001000100010001, channels = ones * TEXEL_ONE;
     const char *upper = face_at(from, 0, 2 * y), *lower = face_at(from, 0, 2 * y + 1);
@@ -106,10 +106,11 @@ static void reduce_row(void *context, const struct face *face, int face_index, i
 {
     const struct larger_level *larger = context;
     struct face to = *face, from = texture_face(larger->texture, larger->level, face_index);
-    if (larger->texture->opaque && from.format == TEXELS_Q15 && from.width % 2 == 0 && from.height % 2 == 0)
-        halve_opaque_row(&to, y, &from);
+    bool weighted = larger->texture->alpha_is_coverage && !larger->texture->opaque;
+    if (!weighted && from.format == TEXELS_Q15 && from.width % 2 == 0 && from.height % 2 == 0)
+        halve_row(&to, y, &from);
     else
-        face_reduce_row(&to, y, &from, from.width, from.height, read_face);
+        face_reduce_row(&to, y, &from, from.width, from.height, read_face, weighted);
 }
 
 bool texture_finish(struct texture *texture, const struct workspace *work)

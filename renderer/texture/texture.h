@@ -22,6 +22,7 @@ struct texture {
     int width, height, levels;
     int faces;               /* 1 or 6 */
     bool opaque;             /* every alpha is 1 */
+    bool alpha_is_coverage;  /* as in texture_options */
     int32_t level_start[16]; /* in texels */
     void *texels;            /* may be read 16 bytes past its end */
     size_t size_bytes;
@@ -58,6 +59,9 @@ struct bitmap {
 struct texture_options {
     bool decode_srgb; /* colour is sRGB-encoded and the scene is linear; ignored for floats */
     bool single_level;
+    /* Smaller levels weight colour by alpha, so that what lies under transparent texels does not tint their
+     * neighbours. Otherwise alpha is data, and each channel is averaged alone. */
+    bool alpha_is_coverage;
     int max_side; /* if not 0, levels wider or taller than this are left out */
 };
 
@@ -65,14 +69,15 @@ struct texture_options {
  * bitmaps give TEXELS_FLOAT. */
 struct texture *texture_create(const struct bitmap *bitmap, struct texture_options options,
                                const struct workspace *work);
-/* The faces are flat textures of any size and format; the cube takes the size of the largest. */
+/* The faces are right, left, up, down, front and back, seen from inside along -Z, as Unity and published sets
+ * have them. They are flat textures of any size and format; the cube takes the size of the largest. */
 struct texture *texture_create_cube(const struct texture *const faces[6], const struct workspace *work);
 /* A direction's place in the panorama is u = atan2(z, x) / 2π + 0.5, with +Y at the top row. */
 struct texture *texture_create_cube_from_panorama(const struct texture *panorama,
                                                   const struct workspace *work);
 void texture_destroy(struct texture *texture);
 
-/* For textures filled in place. Sets all but `texels` and `opaque` and returns the bytes that texels need. */
+/* For textures filled in place. Sets its size and format, and returns the bytes that texels need. */
 size_t texture_lay_out(struct texture *texture, enum texel_format format, int width, int height, int faces,
                        bool single_level);
 /* Given level 0 without its seam texels, fills those and the other levels. False if the job was stopped. */

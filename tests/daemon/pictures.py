@@ -72,6 +72,7 @@ def direction_cube():
     steps = (np.arange(32) + 0.5) / 16 - 1
     s, t = np.meshgrid(steps, steps)
     one = np.ones_like(s)
-    faces = [(one, -t, -s), (-one, -t, s), (s, one, t), (s, -one, -t), (s, -t, one), (-s, -t, -one)]
+    # Right, left, up, down, front and back, as seen from inside along -Z.
+    faces = [(one, -t, s), (-one, -t, -s), (s, one, -t), (s, -one, t), (s, -t, -one), (-s, -t, one)]
     textures = {f"face{i}": texture(unit(np.stack(face, axis=-1)) / 2 + 0.5) for i, face in enumerate(faces)}
     return textures | {"sky": {"faces": list(textures), "filter": "bilinear"}}

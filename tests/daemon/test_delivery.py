@@ -94,15 +94,6 @@ def test_an_animation_has_the_frames_of_the_sheet(daemon, compression):
     assert frames("rgba", layout="animated").body == np.uint8(column).tobytes()
 
 
-def test_demotion_is_a_warning_unless_the_scene_chose(daemon):
-    def warnings(count, **settings):
-        lights = [directional(intensity=0.1)] * count
-        return daemon.post("/v1/render", flat_view([wall(paint("Lambert"))], lights, settings=settings)).warnings()
-
-    assert not warnings(4) and not warnings(6, pixel_light_count=4)
-    assert len(warnings(6)) == 1 and "pixel_light_count" in warnings(6)[0]
-
-
 def test_a_render_texture_that_sees_itself_is_refused(daemon):
     screen = {"width": 8, "height": 8, "camera": {"position": [0, 0, 3]}}
     for name, pointer in (("a/b", "/textures/a~1b/camera"), (screen, "/objects/0/material/properties/_MainTex/camera")):

@@ -140,11 +140,27 @@ def test_lights_are_ranked_into_groups(daemon):
     assert base["sh_lights"] == ["p4", "p5", "p6", "dim"]
 
 
-def test_demotion_warns_unless_the_count_was_set(daemon):
-    scene = lit_wall("Lambert", LIGHTS, pixel_light_count=4)
-    assert not daemon.post("/v1/render", scene).warnings()
-    del scene["settings"]["pixel_light_count"]
-    assert "pixel_light_count" in daemon.post("/v1/render", scene).warnings()[0]
+def test_no_light_is_demoted_unless_the_scene_asks(daemon):
+    lamps = [{"type": "point", "position": [x / 4 - 0.875, 0, 0.1], "range": 0.2} for x in range(8)]
+    scene = flat_view([wall(paint("Lambert"))], lamps)
+    offsets = np.array([lamp["position"] for lamp in lamps])[:, None, None] - pixel_centres()
+    reach = (offsets**2).sum(axis=-1) / 0.2**2
+    light = np.clip((1 - reach) / 0.36, 0, 1) / (1 + 25 * reach) * unit(offsets)[..., 2]
+    reply = daemon.post("/v1/render", scene)
+    assert_color(reply.image(), light.sum(axis=0)[..., None])
+    assert not reply.warnings() and not daemon.explain(scene)["lights_demoted"]
+
+
+@pytest.mark.parametrize("attenuation, strength", [
+    ("default", 1 / 7.25), ("linear", 0.5), ("inverse_square", (1 - 0.25**2) / 4),
+    ({"texture": {"width": 2, "height": 1, "pixels": [[0.8, 0, 0], [0.2, 0, 0]]}}, 0.8)])
+def test_a_harmonic_light_keeps_its_attenuation(daemon, attenuation, strength):
+    lamp = {"type": "point", "render_mode": "not_important"}
+    blue = lamp | {"position": [0, 0, -1], "color": [0, 0, 1], "intensity": 100, "range": 1000}
+    red = lamp | {"name": "red", "position": [0, 0, 2], "color": [1, 0, 0], "range": 4, "attenuation": attenuation}
+    scene = flat_view([wall(paint("Lambert"))], [blue] * 4 + [red])
+    assert daemon.explain(scene)["draws"][0]["sh_lights"] == ["red"]
+    assert_color(daemon.render(scene), [strength, 0, 0])
 
 
 QUARTERS = {"width": 2, "height": 2, "filter": "point", "pixels": [[1, 1, 1, a] for a in (1, 0.75, 0.5, 0.25)]}
@@ -169,7 +185,7 @@ def test_a_spot_cookie_fills_the_cone(daemon):
 
 
 def test_a_point_cookie_is_a_cube(daemon):
-    shades = [0.2, 0.4, 0.6, 0.8, 0, 1]
+    shades = [0.2, 0.4, 0.6, 0.8, 1, 0]
     textures = {f"f{i}": {"width": 1, "height": 1, "pixels": [[1, 1, 1, a]]} for i, a in enumerate(shades)}
     light = {"type": "point", "position": [0.01, 0, 0.5], "range": 9}
     scene = flat_view(
@@ -178,7 +194,7 @@ def test_a_point_cookie_is_a_cube(daemon):
     toward, energy = arriving(light, POINTS)
     axis = np.abs(toward).argmax(-1)[..., None]
     face = 2 * axis + (np.take_along_axis(toward, axis, -1) > 0)
-    assert_color(daemon.render(scene), energy * toward[..., 2:] * np.array(shades)[face])
+    assert_color(daemon.render(scene), energy * toward[..., 2:] * np.array(shades)[[0, 1, 2, 3, 5, 4]][face])
 
 
 @pytest.mark.parametrize(

@@ -13,12 +13,12 @@ struct image {
     const char *name;
     enum image_state state;
     struct bytes content;
-    struct image_order *orders[2]; /* by decode_srgb */
+    struct image_order *orders[2][2]; /* by decode_srgb and alpha_is_coverage */
 };
 
 struct image_use {
     int material, image;
-    bool decode_srgb;
+    const struct property *property;
     struct sampler *target, sampler;
 };
 
@@ -125,8 +125,7 @@ bool asset_set_texture(struct asset_builder *builder, int material, const char *
     if (!value)
         return true;
     sampler.constant = value->sampler.constant;
-    bool decode_srgb = builder->options->linear && found->type == PROPERTY_COLOR_TEXTURE;
-    struct image_use use = {material, image, decode_srgb, &value->sampler, sampler};
+    struct image_use use = {material, image, found, &value->sampler, sampler};
     return LIST_ADD(builder, builder->images->uses, use) >= 0;
 }
 
@@ -147,6 +146,22 @@ static bool read_image(struct asset_builder *builder, struct image *image)
     return result != FILE_FAILED;
 }
 
+static struct texture_options options_of(const struct asset_builder *builder, const struct image_use *use)
+{
+    bool uses_alpha = builder->asset->materials.items[use->material].mode != MODE_OPAQUE;
+    return (struct texture_options){
+        .decode_srgb = builder->options->linear && use->property->type == PROPERTY_COLOR_TEXTURE,
+        .alpha_is_coverage = property_has_coverage(use->property, uses_alpha),
+        .max_side = builder->options->max_texture_side,
+    };
+}
+
+static struct image_order **order_of(const struct asset_builder *builder, const struct image_use *use)
+{
+    struct texture_options options = options_of(builder, use);
+    return &builder->images->images.items[use->image].orders[options.decode_srgb][options.alpha_is_coverage];
+}
+
 /* Adds an order, and a place in asset->textures, for each distinct texture that is drawn. */
 static bool order_textures(struct asset_builder *builder, struct image_order *orders)
 {
@@ -160,7 +175,7 @@ static bool order_textures(struct asset_builder *builder, struct image_order *or
     for (int i = 0; i < all->uses.count; i++) {
         const struct image_use *use = &all->uses.items[i];
         struct image *image = &all->images.items[use->image];
-        if (!drawn[use->material] || image->orders[use->decode_srgb])
+        if (!drawn[use->material] || *order_of(builder, use))
             continue;
         if (!read_image(builder, image))
             return false;
@@ -169,11 +184,9 @@ static bool order_textures(struct asset_builder *builder, struct image_order *or
         int index = LIST_ADD(builder, asset->textures, NULL);
         if (index < 0)
             return false;
-        struct texture_options options = {.decode_srgb = use->decode_srgb,
-                                          .max_side = builder->options->max_texture_side};
-        orders[index] =
-            (struct image_order){.name = image->name, .content = image->content, .options = options};
-        image->orders[use->decode_srgb] = &orders[index];
+        orders[index] = (struct image_order){
+            .name = image->name, .content = image->content, .options = options_of(builder, use)};
+        *order_of(builder, use) = &orders[index];
     }
     return true;
 }
@@ -194,7 +207,7 @@ bool asset_decode_images(struct asset_builder *builder)
     }
     for (int i = 0; i < all->uses.count; i++) {
         const struct image_use *use = &all->uses.items[i];
-        const struct image_order *order = all->images.items[use->image].orders[use->decode_srgb];
+        const struct image_order *order = *order_of(builder, use);
         if (order) {
             *use->target = use->sampler;
             use->target->texture = order->texture;

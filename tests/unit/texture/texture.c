@@ -56,19 +56,22 @@ Test(texture, colour_is_decoded_and_alpha_is_not)
 Test(texture, the_last_level_is_the_mean_in_linear_light_at_any_size)
 {
     static const int sizes[][2] = {{16, 16}, {7, 5}, {1, 13}, {37, 2}, {300, 211}};
-    for (size_t k = 0; k < 2 * COUNT_OF(sizes); k++) {
-        int width = sizes[k / 2][0], height = sizes[k / 2][1];
+    for (size_t k = 0; k < 4 * COUNT_OF(sizes); k++) {
+        int width = sizes[k / 4][0], height = sizes[k / 4][1];
+        bool weighted = k & 2;
         uint8_t *pixels = random_pixels(width * height, k % 2);
         struct texture *texture =
-            create(PIXELS_U8, width, height, pixels, (struct texture_options){.decode_srgb = true});
+            create(PIXELS_U8, width, height, pixels,
+                   (struct texture_options){.decode_srgb = true, .alpha_is_coverage = weighted});
         double red = 0, alpha = 0;
         for (int i = 0; i < width * height; i++) {
-            red += decoded(pixels[4 * i] / 255.0) * pixels[4 * i + 3];
+            red += decoded(pixels[4 * i] / 255.0) * (weighted ? pixels[4 * i + 3] : 1);
             alpha += pixels[4 * i + 3];
         }
         texel mean = texel_at(texture, texture->levels - 1, 0, 0, 0);
         cr_assert_eq(texture->opaque, k % 2);
-        cr_assert_float_eq(mean[0], red / alpha, 4 * unit, "%d × %d", width, height);
+        cr_assert_float_eq(mean[0], red / (weighted ? alpha : width * height), 4 * unit, "%d × %d", width,
+                           height);
         cr_assert_float_eq(mean[3], alpha / 255 / width / height, 4 * unit);
         for (int level = 0; level < texture->levels; level++) {
             struct face face = texture_face(texture, level, 0);
@@ -137,7 +140,7 @@ Test(texture, a_cube_takes_the_largest_size_and_widest_format)
     cr_assert(cube->width == 4 && cube->faces == 6 && cube->format == TEXELS_FLOAT && cube->opaque);
     for (int i = 0; i < 16; i++) {
         cr_assert_float_eq(texel_at(cube, 0, 2, i % 4, i / 4)[0], 8, 1e-5f);
-        cr_assert_float_eq(texel_at(cube, 0, 5, i % 4, i / 4)[0], pixels[4 * i] / 255.0f, unit);
+        cr_assert_float_eq(texel_at(cube, 0, 5, 3 - i % 4, i / 4)[0], pixels[4 * i] / 255.0f, unit);
     }
     cr_assert_float_eq(texel_at(cube, 2, 2, 0, 0)[0], 8, 1e-5f);
     texture_destroy(cube);
