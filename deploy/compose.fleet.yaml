@@ -28,6 +28,8 @@ services:
     environment:
       - RASTERD_REDIS=redis://redis
       - RASTERD_TOKEN
+      # In its container the daemon cannot tell that it is published on loopback only.
+      - RASTERD_ALLOWED_HOSTS=${RASTERD_ALLOWED_HOSTS:-rasterd,proxy}
     volumes:
       - data:/var/lib/rasterd
     networks: [front, back]

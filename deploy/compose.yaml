@@ -9,6 +9,8 @@ services:
       - 127.0.0.1:8080:8080
     environment:
       - RASTERD_TOKEN
+      # In its container the daemon cannot tell that it is published on loopback only.
+      - RASTERD_ALLOWED_HOSTS=${RASTERD_ALLOWED_HOSTS:-rasterd}
     volumes:
       - data:/var/lib/rasterd
     read_only: true

@@ -1,10 +1,11 @@
 #include "server/base/log.h"
 
+#include "server/base/log_writer.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 /* Values are cut, so that a long path leaves room for the fields after it. */
 enum { VALUE_BYTES = 1024, FIELD_OVERHEAD = 64 };
@@ -66,6 +67,7 @@ void log_number(struct log_line *line, const char *key, double value)
 void log_begin(struct log_line *line, enum log_level level, const char *message)
 {
     line->wanted = level >= least_level;
+    line->level = level;
     line->size = 0;
     if (!line->wanted)
         return;
@@ -80,13 +82,24 @@ void log_begin(struct log_line *line, enum log_level level, const char *message)
     log_text(line, "message", message);
 }
 
+static void report_losses(size_t count)
+{
+    struct log_line line;
+    log_begin(&line, LOG_LEVEL_ERROR, "log lines were dropped, as standard error did not take them");
+    log_number(&line, "lines", (double)count);
+    append(&line, "}\n");
+    log_writer_add(line.text, line.size, true);
+}
+
 void log_end(struct log_line *line)
 {
     if (!line->wanted)
         return;
     append(line, "}\n");
-    ssize_t written = write(STDERR_FILENO, line->text, line->size);
-    (void)written; /* there is nowhere else to report it */
+    size_t lost = log_writer_take_losses();
+    if (lost)
+        report_losses(lost);
+    log_writer_add(line->text, line->size, line->level > LOG_LEVEL_INFO);
 }
 
 void log_message(enum log_level level, const char *format, ...)

@@ -17,6 +17,7 @@ void log_message(enum log_level level, const char *format, ...) __attribute__((f
 
 /* A line being built. It stays within one atomic write to a pipe: what does not fit is cut. */
 struct log_line {
+    enum log_level level;
     bool wanted;
     size_t size;
     char text[4096];

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 char *stream_read(int descriptor, size_t max_bytes, size_t *size)
@@ -40,6 +41,26 @@ char *stream_read_file(const char *path, size_t max_bytes, size_t *size)
     char *data = stream_read(descriptor, max_bytes, size);
     close(descriptor);
     return data;
+}
+
+char *stream_take_line(char **rest)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    static const char *const ends[] = {"\r\n", "\n",       "\r",           "\v",
+                                       "\f",   "\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9"};
+    char *line = *rest;
+    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
+        line += strlen(byte_order_mark);
+    for (*rest = line; **rest; ++*rest) {
+        for (size_t i = 0; i < sizeof ends / sizeof *ends; i++) {
+            if (strncmp(*rest, ends[i], strlen(ends[i])) == 0) {
+                **rest = '\0';
+                *rest += strlen(ends[i]);
+                return line;
+            }
+        }
+    }
+    return *line ? line : NULL;
 }
 
 bool stream_write(int descriptor, const void *data, size_t size)

@@ -9,4 +9,8 @@
 char *stream_read(int descriptor, size_t max_bytes, size_t *size);
 char *stream_read_file(const char *path, size_t max_bytes, size_t *size);
 
+/* Cuts the next line from UTF-8 text, or gives NULL at its end. Any of Unicode's line ends counts, as it does
+ * in an editor, and a byte order mark is skipped. */
+char *stream_take_line(char **rest);
+
 bool stream_write(int descriptor, const void *data, size_t size);

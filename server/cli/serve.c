@@ -1,6 +1,7 @@
 /* `rasterd serve`. The main thread starts the parts, waits for a signal, drains and stops them. */
 #include "server/assets/assets.h"
 #include "server/base/clock.h"
+#include "server/base/log_writer.h"
 #include "server/cli/command.h"
 #include "server/jobs/jobs.h"
 #include "server/routes/routes.h"
@@ -51,6 +52,9 @@ static bool serve(const struct settings *settings, struct problem *problem)
     sigaddset(&signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 
+    if (!log_writer_start())
+        return problem_set(problem, FAULT_UNAVAILABLE, "cannot start: memory or threads ran out");
+
     struct service service;
     struct http_server *server =
         service_open(&service, settings, problem) ? http_server_create(&service, routes, problem) : NULL;
@@ -69,6 +73,7 @@ static bool serve(const struct settings *settings, struct problem *problem)
     service_close(&service);
     if (started)
         log_message(LOG_LEVEL_INFO, "stopped");
+    log_writer_stop();
     return started;
 }
 

@@ -28,7 +28,7 @@ static bool match_path(const char *pattern, const char *path, char subject[PATH_
 
 static void answer_options(struct exchange *exchange, const char *allowed)
 {
-    if (access_allows_origin(&exchange->server->access, exchange_header(exchange, "Origin"))) {
+    if (access_allows_origin(&exchange->server->access, exchange->origin)) {
         exchange_add_header(exchange, "Access-Control-Allow-Methods", allowed);
         exchange_add_header(exchange, "Access-Control-Allow-Headers",
                             "Authorization, Content-Type, Idempotency-Key, If-None-Match, X-Request-Id");
@@ -125,6 +125,7 @@ static struct exchange *open_exchange(struct http_server *server, struct MHD_Con
     snprintf(exchange->method, sizeof exchange->method, "%s", method);
     snprintf(exchange->path, sizeof exchange->path, "%s", path);
     choose_id(exchange);
+    exchange->origin = exchange_header(exchange, "Origin");
     const char *length = exchange_header(exchange, "Content-Length");
     exchange->declared_size = length ? strtoull(length, NULL, 10) : 0;
 
@@ -148,15 +149,16 @@ static enum MHD_Result send_reply(struct exchange *exchange)
 }
 
 /* A reply at this point closes the connection, so one to a request with no body waits for the last call. */
-static enum MHD_Result screen_request(struct exchange *exchange, const char *path)
+static enum MHD_Result screen_request(struct exchange *exchange, const char *target)
 {
     struct problem problem = {0};
-    if (choose_route(exchange, path)) {
-        if (check_request(exchange, &problem))
-            return MHD_YES;
+    bool framed = screen_framing(exchange, &problem);
+    if (framed && screen_caller(exchange, target, &problem) && choose_route(exchange, screen_path(target)) &&
+        check_request(exchange, &problem))
+        return MHD_YES;
+    if (problem.fault)
         exchange_reply_problem(exchange, &problem);
-    }
-    if (!exchange->declared_size && !exchange_header(exchange, "Transfer-Encoding"))
+    if (framed && !exchange->declared_size && !exchange_header(exchange, "Transfer-Encoding"))
         return MHD_YES;
     exchange->connection->lingers = true;
     return send_reply(exchange);
@@ -187,8 +189,8 @@ static bool make_room(struct exchange *exchange, size_t size, struct problem *pr
 
 static enum MHD_Result refuse_midway(struct exchange *exchange, const struct problem *problem)
 {
-    char text[2048];
-    size_t size = reply_format_farewell(problem, text, sizeof text);
+    char text[4096];
+    size_t size = reply_format_last(exchange, problem, text, sizeof text);
     const union MHD_ConnectionInfo *tls =
         MHD_get_connection_info(exchange->handle, MHD_CONNECTION_INFO_GNUTLS_SESSION);
     if (tls)
@@ -247,15 +249,15 @@ static enum MHD_Result call_handler(struct exchange *exchange)
     return replied ? send_reply(exchange) : MHD_YES;
 }
 
-enum MHD_Result receive_request(void *server, struct MHD_Connection *handle, const char *path,
+enum MHD_Result receive_request(void *server, struct MHD_Connection *handle, const char *target,
                                 const char *method, const char *version, const char *piece,
                                 size_t *piece_size, void **state)
 {
     (void)version;
     if (*state)
         return *piece_size ? take_piece(*state, piece, piece_size) : call_handler(*state);
-    *state = open_exchange(server, handle, path, method);
-    return *state ? screen_request(*state, path) : MHD_NO;
+    *state = open_exchange(server, handle, screen_path(target), method);
+    return *state ? screen_request(*state, target) : MHD_NO;
 }
 
 /* The query is left out, in case a client puts a secret there. */

@@ -8,6 +8,11 @@
 
 #define PROBLEM_TYPE "application/problem+json"
 #define RETRY_SECONDS "1"
+#define WARNING_HEADER "Rasterd-Warning"
+
+/* nginx answers 502 for a reply whose head is over one page. The margin is for the status line, the headers
+ * of libmicrohttpd and the word that warnings were left out. */
+enum { HEAD_BYTES = 4096, HEAD_MARGIN_BYTES = 320, MAX_ORIGIN_BYTES = 300 };
 
 void exchange_add_header(struct exchange *exchange, const char *name, const char *value)
 {
@@ -31,43 +36,94 @@ void exchange_add_timing(struct exchange *exchange, const double *stage_ms)
     exchange->timed = true;
 }
 
+struct tag_search {
+    const char *quoted;
+    bool takes_any, found;
+};
+
 /* With its quotes, the tag is found in a list, or after W/, and nowhere by accident. */
+static enum MHD_Result seek_tag(void *context, enum MHD_ValueKind kind, const char *name, const char *value)
+{
+    (void)kind;
+    struct tag_search *search = context;
+    if (strcasecmp(name, "If-None-Match") == 0)
+        search->found |= strstr(value, search->quoted) || (search->takes_any && strcmp(value, "*") == 0);
+    return MHD_YES;
+}
+
 void exchange_add_etag(struct exchange *exchange, const char *tag)
 {
     char quoted[128];
     snprintf(quoted, sizeof quoted, "\"%s\"", tag);
     exchange_add_header(exchange, "ETag", quoted);
-    const char *known = exchange_header(exchange, "If-None-Match");
-    bool any = known && strcmp(known, "*") == 0 && strcmp(exchange->method, "POST") != 0;
-    exchange->not_modified = any || (known && strstr(known, quoted));
+    struct tag_search search = {.quoted = quoted, .takes_any = strcmp(exchange->method, "POST") != 0};
+    MHD_get_connection_values(exchange->handle, MHD_HEADER_KIND, seek_tag, &search);
+    exchange->not_modified = search.found;
 }
 
-static void add_cors_headers(struct exchange *exchange, struct MHD_Response *response)
+typedef void header_sink(void *sink, const char *name, const char *value);
+
+/* Those that every reply has, however it is sent. */
+static void put_common_headers(const struct exchange *exchange, header_sink *put, void *sink)
 {
-    const char *origin = exchange_header(exchange, "Origin");
-    MHD_add_response_header(response, "Vary", "Origin");
-    if (access_allows_origin(&exchange->server->access, origin)) {
-        MHD_add_response_header(response, "Access-Control-Allow-Origin", origin);
-        MHD_add_response_header(response, "Access-Control-Expose-Headers", "*");
+    const char *origin = exchange->origin;
+    put(sink, "X-Request-Id", exchange->id);
+    put(sink, "X-Content-Type-Options", "nosniff");
+    if (exchange->server->access.origins)
+        put(sink, "Vary", "Origin");
+    if (access_allows_origin(&exchange->server->access, origin) && strlen(origin) <= MAX_ORIGIN_BYTES &&
+        !strpbrk(origin, "\r\n")) {
+        put(sink, "Access-Control-Allow-Origin", origin);
+        put(sink, "Access-Control-Expose-Headers", "*");
     }
+}
+
+struct head {
+    struct MHD_Response *response;
+    size_t size;
+};
+
+static size_t header_bytes(const char *name, const char *value)
+{
+    return strlen(name) + strlen(": \r\n") + strlen(value);
 }
 
 /* libmicrohttpd drops a header whose value has a line break. */
+static void put_in_response(void *sink, const char *name, const char *value)
+{
+    struct head *head = sink;
+    MHD_add_response_header(head->response, name, value);
+    head->size += header_bytes(name, value);
+}
+
+/* Puts the handler's warnings, or its other headers. Returns how many did not fit. */
+static int put_own_headers(const struct exchange *exchange, struct head *head, bool warnings)
+{
+    int left_out = 0;
+    for (const char *name = exchange->headers, *value; name < exchange->headers + exchange->headers_size;
+         name = strchr(value, '\0') + 1) {
+        value = strchr(name, '\0') + 1;
+        if ((strcmp(name, WARNING_HEADER) == 0) != warnings)
+            continue;
+        if (warnings && head->size + header_bytes(name, value) > HEAD_BYTES - HEAD_MARGIN_BYTES)
+            left_out++;
+        else
+            put_in_response(head, name, value);
+    }
+    return left_out;
+}
+
 static void add_headers(struct exchange *exchange, struct MHD_Response *response, const char *content_type)
 {
+    struct head head = {response, 0};
     if (content_type)
-        MHD_add_response_header(response, "Content-Type", content_type);
-    for (const char *name = exchange->headers; name < exchange->headers + exchange->headers_size;) {
-        const char *value = strchr(name, '\0') + 1;
-        MHD_add_response_header(response, name, value);
-        name = strchr(value, '\0') + 1;
-    }
-    MHD_add_response_header(response, "X-Request-Id", exchange->id);
-    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-    if (exchange->server->access.origins)
-        add_cors_headers(exchange, response);
+        put_in_response(&head, "Content-Type", content_type);
+    put_own_headers(exchange, &head, false);
+    put_common_headers(exchange, put_in_response, &head);
     if (exchange->connection->excess || exchange->server->service->draining)
-        MHD_add_response_header(response, "Connection", "close");
+        put_in_response(&head, "Connection", "close");
+    if (put_own_headers(exchange, &head, true))
+        put_in_response(&head, WARNING_HEADER, "there are more warnings than these");
 }
 
 /* With no response, for memory that ran out, the connection is closed. */
@@ -149,18 +205,30 @@ void exchange_reply_fault(struct exchange *exchange, enum fault fault, const cha
     exchange_reply_problem(exchange, &problem);
 }
 
-size_t reply_format_farewell(const struct problem *problem, char *text, size_t capacity)
+static void put_in_stream(void *sink, const char *name, const char *value)
+{
+    fprintf(sink, "%s: %s\r\n", name, value);
+}
+
+size_t reply_format_last(const struct exchange *exchange, const struct problem *problem, char *text,
+                         size_t capacity)
 {
     int status = fault_status(problem->fault);
     char *json = problem_to_json(problem);
-    if (!json)
-        return 0;
-    int size =
-        snprintf(text, capacity,
-                 "HTTP/1.1 %d %s\r\nConnection: close\r\n%sContent-Type: " PROBLEM_TYPE
-                 "\r\nContent-Length: %zu\r\n\r\n%s",
-                 status, MHD_get_reason_phrase_for((unsigned)status),
-                 invites_retry(status) ? "Retry-After: " RETRY_SECONDS "\r\n" : "", strlen(json), json);
+    FILE *out = json ? fmemopen(text, capacity, "w") : NULL;
+    long size = 0;
+    if (out) {
+        fprintf(out, "HTTP/1.1 %d %s\r\n", status, MHD_get_reason_phrase_for((unsigned)status));
+        put_in_stream(out, "Connection", "close");
+        put_in_stream(out, "Content-Type", PROBLEM_TYPE);
+        if (invites_retry(status))
+            put_in_stream(out, "Retry-After", RETRY_SECONDS);
+        if (exchange)
+            put_common_headers(exchange, put_in_stream, out);
+        fprintf(out, "Content-Length: %zu\r\n\r\n%s", strlen(json), json);
+        size = fflush(out) == 0 ? ftell(out) : 0;
+        fclose(out);
+    }
     free(json);
-    return (size_t)size < capacity ? (size_t)size : 0;
+    return size > 0 && (size_t)size < capacity ? (size_t)size : 0;
 }

@@ -99,6 +99,13 @@ static bool load_tls(struct http_server *server, struct problem *problem)
             check_key_pair(server->tls_cert, server->tls_key, problem));
 }
 
+static struct socket_name bound_name(const struct http_server *server)
+{
+    struct sockaddr_storage address = {0};
+    getsockname(server->listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    return address_describe((struct sockaddr *)&address);
+}
+
 struct http_server *http_server_create(struct service *service, const struct route *routes,
                                        struct problem *problem)
 {
@@ -123,8 +130,10 @@ struct http_server *http_server_create(struct service *service, const struct rou
     };
     if (access_load(&server->access, server->settings, problem) && load_tls(server, problem))
         server->listener = address_listen(server->settings->listen, problem);
-    if (server->listener >= 0)
+    if (server->listener >= 0) {
+        server->access.on_loopback = bound_name(server).loopback;
         return server;
+    }
     http_server_destroy(server);
     return NULL;
 }
@@ -158,9 +167,7 @@ static struct MHD_Daemon *start_daemon(struct http_server *server)
 
 static void announce(const struct http_server *server)
 {
-    struct sockaddr_storage address = {0};
-    getsockname(server->listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
-    struct socket_name name = address_describe((struct sockaddr *)&address);
+    struct socket_name name = bound_name(server);
     char url[128];
     snprintf(url, sizeof url, strchr(name.host, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
              server->tls_cert ? "https" : "http", name.host, name.port);

@@ -3,6 +3,7 @@
  *
  *   server.c    start, drain and stop; connections
  *   receive.c   a request from its headers to its handler, and its end
+ *   screen.c    the checks of its headers
  *   exchange.c  the request as handlers see it
  *   reply.c     replies
  *   errands.c   the threads of blocking handlers, and naps
@@ -13,6 +14,7 @@
 #include "server/http/access.h"
 #include "server/http/multipart.h"
 #include "server/http/server.h"
+#include "server/http/url.h"
 
 #include <arpa/inet.h>
 #include <microhttpd.h>
@@ -42,6 +44,7 @@ struct exchange {
     struct connection *connection;
     const struct route *route;
     int64_t arrived_ns;
+    const char *origin; /* the header, or NULL */
     char id[65], method[16], path[PATH_TEXT_BYTES], subject[PATH_TEXT_BYTES];
 
     uint8_t *body;
@@ -106,15 +109,22 @@ struct http_server {
 };
 
 /* receive.c: libmicrohttpd's callbacks. */
-enum MHD_Result receive_request(void *server, struct MHD_Connection *handle, const char *path,
+enum MHD_Result receive_request(void *server, struct MHD_Connection *handle, const char *target,
                                 const char *method, const char *version, const char *piece,
                                 size_t *piece_size, void **state);
 void receive_end(void *server, struct MHD_Connection *handle, void **state,
                  enum MHD_RequestTerminationCode why);
 
+/* screen.c. `target` is from the request line: a path, or a whole URL. */
+const char *screen_path(const char *target);
+/* After a failure the connection must close. */
+bool screen_framing(const struct exchange *exchange, struct problem *problem);
+bool screen_caller(const struct exchange *exchange, const char *target, struct problem *problem);
+
 /* reply.c. libmicrohttpd cannot reply in the middle of a request, so this gives the whole text of a last
- * reply, for writing to the socket. Returns its size. */
-size_t reply_format_farewell(const struct problem *problem, char *text, size_t capacity);
+ * reply, for writing to the socket. Returns its size. `exchange` is NULL if the headers are not in yet. */
+size_t reply_format_last(const struct exchange *exchange, const struct problem *problem, char *text,
+                         size_t capacity);
 
 /* The rest are called with the lock held, except those that join threads. */
 

@@ -72,10 +72,10 @@ static void cut_off(struct http_server *server, struct connection *connection)
 {
     if (!server->tls_cert && (!connection->exchange || connection->exchange->state == EXCHANGE_RECEIVING)) {
         struct problem problem = {0};
-        char text[1024];
+        char text[2048];
         problem_set(&problem, FAULT_SLOW_UPLOAD, "the request did not arrive within %" PRId64 " seconds (%s)",
                     server->settings->max_upload_seconds, setting_mention("max_upload_seconds").text);
-        send(connection->socket, text, reply_format_farewell(&problem, text, sizeof text),
+        send(connection->socket, text, reply_format_last(connection->exchange, &problem, text, sizeof text),
              MSG_NOSIGNAL | MSG_DONTWAIT);
     }
     shutdown(connection->socket, SHUT_RDWR);

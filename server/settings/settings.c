@@ -1,11 +1,10 @@
 /* Reads the sources from the weakest to the strongest, each overwriting the last. No message quotes the value
  * of a text setting that it did not have to understand, since some are secrets. */
-#include "server/base/stream.h"
+#include "server/settings/config_file.h"
 #include "server/settings/machine.h"
 #include "server/settings/table.h"
 
 #include <errno.h>
-#include <ini.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +13,7 @@
 #include <unistd.h>
 
 #define VARIABLE_PREFIX "RASTERD_"
-enum { MAX_CONFIG_BYTES = 1 << 20, LEAST_MEMORY_MIB = 16 };
+enum { LEAST_MEMORY_MIB = 16 };
 
 static void *field_of(struct settings *settings, const struct setting *setting)
 {
@@ -54,45 +53,19 @@ static bool refuse_unknown(const char *dashes, const char *name, struct problem 
                        dashes, name);
 }
 
-struct config_reading {
-    struct settings *settings;
-    struct problem *problem;
-};
-
-static int read_config_entry(void *context, const char *section, const char *name, const char *value)
+static bool read_config_entry(void *settings, const char *name, const char *value, struct problem *problem)
 {
-    (void)section;
-    struct config_reading *reading = context;
     const struct setting *setting = setting_find(name);
     if (!setting)
-        return refuse_unknown("", name, reading->problem);
-    size_t length = strlen(value);
-    bool quoted = length >= 2 && (*value == '"' || *value == '\'') && value[length - 1] == *value;
-    char *bare = strndup(value + quoted, length - 2 * (size_t)quoted);
-    bool assigned = bare && assign(reading->settings, setting, bare, reading->problem);
-    free(bare);
-    return assigned;
+        return refuse_unknown("", name, problem);
+    if (setting == setting_find("config"))
+        return problem_set(problem, FAULT_BAD_REQUEST, "a config file cannot name another");
+    return assign(settings, setting, value, problem);
 }
 
-static bool read_config(struct settings *settings, const char *path, struct problem *problem)
+static bool is_token(const struct setting *setting)
 {
-    size_t size;
-    char *text = stream_read_file(path, MAX_CONFIG_BYTES, &size);
-    if (!text)
-        return problem_set(problem, FAULT_BAD_REQUEST, "cannot read the config file %s: %s", path,
-                           strerror(errno));
-    ini_allow_multiline = false; /* an indented line is a key of its own */
-    ini_inline_comment_prefixes = ";#";
-    ini_stop_on_first_error = true;
-    ini_max_line = (int)size + 3; /* a longer line would be split without a word */
-    bool is_text = strlen(text) == size;
-    int bad_line =
-        is_text ? ini_parse_string(text, read_config_entry, &(struct config_reading){settings, problem}) : 1;
-    free(text);
-    if (!bad_line)
-        return true;
-    problem_set(problem, FAULT_BAD_REQUEST, is_text ? "expected NAME = VALUE" : "not UTF-8 text");
-    return problem_prefix(problem, "%s:%d", path, bad_line);
+    return setting == setting_find("token") || setting == setting_find("token_file");
 }
 
 /* An unknown variable is no error: the clients have some, and Kubernetes adds more for a service of this
@@ -101,12 +74,17 @@ static bool read_environment(struct settings *settings, struct problem *problem)
 {
     for (char **entry = environ; *entry; entry++) {
         const char *value = strchr(*entry, '=');
-        if (strncmp(*entry, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0 || !value || !value[1])
+        if (strncmp(*entry, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0 || !value)
             continue;
         char variable[64];
         snprintf(variable, sizeof variable, "%.*s", (int)(value - *entry), *entry);
         const char *name = variable + strlen(VARIABLE_PREFIX);
         const struct setting *setting = setting_find(name), *nearest = setting ? NULL : setting_nearest(name);
+        if ((is_token(setting) && !value[1]) || is_token(nearest))
+            snprintf(settings->lost_token, sizeof settings->lost_token, "%s is %s", variable,
+                     setting ? "empty" : "not a setting");
+        if (!value[1])
+            continue;
         if (setting && !assign(settings, setting, value + 1, problem))
             return problem_prefix(problem, "%s", variable);
         if (nearest)
@@ -140,15 +118,15 @@ static const char *config_path(const struct flag *flags, size_t count)
     return path && *path ? path : NULL;
 }
 
-/* An empty value unsets what a weaker source set. Not so a token, which would open the daemon by accident. */
+/* An empty value unsets what a weaker source set. Not so a token, or the file that may hold one, which would
+ * open the daemon by accident. */
 static bool drop_empty_texts(struct settings *settings, struct problem *problem)
 {
     for (const struct setting *setting = setting_table; setting->name; setting++) {
         char **text = field_of(settings, setting);
-        bool is_token = text == &settings->token || text == &settings->token_file;
         if (!setting->is_text || !*text || **text)
             continue;
-        if (is_token)
+        if (is_token(setting) || text == &settings->config)
             return problem_set(problem, FAULT_BAD_REQUEST, "%s is empty",
                                setting_spell(setting->name, '-').text);
         if (!set_text(text, setting->initial_text, problem))
@@ -230,8 +208,9 @@ bool settings_load(struct settings *settings, const struct flag *flags, size_t f
             return false;
     }
     const char *path = config_path(flags, flag_count);
-    if ((path && !read_config(settings, path, problem)) || !read_environment(settings, problem) ||
-        !read_flags(settings, flags, flag_count, problem) || !drop_empty_texts(settings, problem))
+    if ((path && !config_file_read(path, read_config_entry, settings, problem)) ||
+        !read_environment(settings, problem) || !read_flags(settings, flags, flag_count, problem) ||
+        !drop_empty_texts(settings, problem))
         return false;
     if (!settings->threads)
         settings->threads = machine_cores("");

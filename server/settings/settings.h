@@ -28,6 +28,7 @@
     TEXT(tls_cert, NULL, "FILE", "a PEM certificate chain, which turns HTTPS on")                          \
     TEXT(tls_key, NULL, "FILE", "its PEM private key")                                                     \
     TEXT(cors_origins, NULL, "LIST", "origins whose pages may call the API, with commas between; or *")    \
+    TEXT(allowed_hosts, NULL, "LIST", "names beyond localhost that a request's Host may have; or *")       \
     TEXT(log_level, "info", "LEVEL", "the least that is logged: info, warning or error")                   \
     NUMBER(max_body_mib, 256, 1, 4095, "MiB in a request's body")                                          \
     NUMBER(max_parts, 1024, 1, 65536, "parts in a multipart body")                                         \
@@ -49,6 +50,7 @@ struct settings {
     struct limits limits;
     enum simd_level simd_level; /* these two are what `simd` and `log_level` come to */
     enum log_level least_logged;
+    char lost_token[96]; /* says which variable looks like a token that did not arrive, if any does */
 };
 
 /* A flag's name, without the dashes in front, and its value. */
