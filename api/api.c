@@ -3,8 +3,10 @@
 
 #include "api/files/shared.h"
 #include "api/frames.h"
+#include "api/json/survey.h"
 #include "api/preview/preview.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +14,7 @@
 #include <time.h>
 
 /* A model or an image usually decodes to a few times its size. The arena's guard has the last word. */
-enum { DECODED_BYTES_PER_BYTE = 3 };
+enum { DECODED_BYTES_PER_BYTE = 3, LARGE_DOCUMENT_BYTES = 4 << 20 };
 
 struct api_job {
     struct api *api;
@@ -20,7 +22,6 @@ struct api_job {
     json_t *document;
     size_t document_bytes;
     const struct arena *charged; /* where those are counted already, or NULL */
-    double parse_ms;
 };
 
 static double now_ms(void)
@@ -46,11 +47,36 @@ static size_t uploaded_bytes(const struct api_request *request)
     return total;
 }
 
+bool api_measure(const struct api *api, const struct api_request *request, size_t *parse_bytes,
+                 struct problem *problem)
+{
+    return json_survey(request->body, &api->limits, NULL, 0, parse_bytes, problem);
+}
+
+bool api_preread(const struct api *api, const struct api_request *request, struct api_outline *outline,
+                 struct problem *problem)
+{
+    struct json_excerpt excerpts[] = {{.key = "job"}, {.key = "output"}};
+    size_t count = sizeof excerpts / sizeof *excerpts, parse_bytes;
+    if (!json_survey(request->body, &api->limits, excerpts, count, &parse_bytes, problem))
+        return false;
+    *outline = (struct api_outline){.priority = PRIORITY_NORMAL};
+    json_t *document = json_pack("{s[]}", "objects");
+    for (size_t i = 0; document && i < count; i++) {
+        struct api_outline read = *outline;
+        json_object_set_new(document, excerpts[i].key, json_loads(excerpts[i].text, 0, NULL));
+        if (scene_outline(document, &api->limits, &read, &(struct problem){0})) /* parsing reports a fault */
+            *outline = read;
+    }
+    json_decref(document);
+    outline->estimated_bytes += parse_bytes + DECODED_BYTES_PER_BYTE * uploaded_bytes(request);
+    return true;
+}
+
 struct api_job *api_job_create_within(struct api *api, const struct api_request *request,
                                       const struct workspace *work, struct api_outline *outline,
                                       struct problem *problem)
 {
-    double start_ms = now_ms();
     struct api_job *job = malloc(sizeof *job);
     if (!job) {
         problem_out_of_memory(problem);
@@ -68,7 +94,6 @@ struct api_job *api_job_create_within(struct api *api, const struct api_request 
         return NULL;
     }
     outline->estimated_bytes += job->document_bytes + DECODED_BYTES_PER_BYTE * uploaded_bytes(request);
-    job->parse_ms = lap_ms(&start_ms);
     return job;
 }
 
@@ -83,6 +108,9 @@ void api_job_destroy(struct api_job *job)
     if (!job)
         return;
     json_decref(job->document);
+    if (job->document_bytes >
+        LARGE_DOCUMENT_BYTES) /* or each thread's heap would keep its largest, uncounted */
+        malloc_trim(0);
     free(job);
 }
 
@@ -153,7 +181,7 @@ static bool run(struct api_job *job, struct load *load, struct api_reply *reply)
     struct scene_reading *reading = scene_read(load, job->document, &hints, &delivery);
     if (!reading)
         return false;
-    reply->parse_ms = job->parse_ms + lap_ms(&mark_ms);
+    reply->parse_ms = lap_ms(&mark_ms);
 
     if (job->request->action == API_EXPLAIN) {
         reply->content_type = "application/json";

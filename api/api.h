@@ -5,6 +5,14 @@
 #include "api/files/request.h"
 #include "renderer/base/workspace.h"
 
+/* These two look over a scene many times faster than it parses, and take no memory. They fail only for one
+ * that is past the limits on JSON. The first gives the memory that parsing takes, and the second an outline
+ * that lacks only the shadow maps and post effects. */
+bool api_measure(const struct api *api, const struct api_request *request, size_t *parse_bytes,
+                 struct problem *problem);
+bool api_preread(const struct api *api, const struct api_request *request, struct api_outline *outline,
+                 struct problem *problem);
+
 /* A request whose JSON or options are parsed, with no file opened yet. It borrows the request. */
 struct api_job;
 /* Takes time in proportion to the body's size. NULL, with the problem, if it is not well formed. */
@@ -30,7 +38,7 @@ struct api_reply {
         char value[64];
     } headers[API_MAX_HEADERS]; /* such as the picture's size and a depth PNG's scale */
     int header_count;
-    double parse_ms, render_ms, encode_ms;
+    double parse_ms, render_ms, encode_ms; /* of api_job_run alone */
 };
 
 /* Loads, renders and encodes, on the calling thread and the workspace's runner. Every large allocation,

@@ -1,5 +1,5 @@
-/* A small request is parsed before it is queued, so that it waits with its own priority, deadline and size. A
- * large one would hold up its caller, so it waits as an ordinary job and revises its demand once parsed. */
+/* A small request is parsed before it is queued. A large one would hold up its caller, so it is only looked
+ * over for its priority, deadline and size, and revises its demand once it has been parsed on the pool. */
 #include "server/render_task.h"
 
 #include "server/base/clock.h"
@@ -9,12 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum {
-    INLINE_PARSE_BYTES = 32 << 10,
-    TREE_BYTES_PER_TEXT_BYTE = 12, /* for parsed JSON that is mostly numbers */
-    UNPARSED_JOB_BYTES = 48 << 20, /* a guess that keeps such jobs out of the small ones' way */
-    TAG_PIECE_BYTES = 128 << 10,
-};
+enum { INLINE_PARSE_BYTES = 32 << 10, TAG_PIECE_BYTES = 128 << 10 };
 
 static int64_t deadline_ns(const struct render_task *task)
 {
@@ -22,21 +17,23 @@ static int64_t deadline_ns(const struct render_task *task)
                             : CLOCK_NEVER;
 }
 
+static void set_demand(struct render_task *task, const struct api_outline *outline)
+{
+    const int64_t year_ms = INT64_C(365) * 24 * 3600 * 1000; /* keeps the deadline from overflowing */
+    if (outline->timeout_ms > 0)
+        task->timeout_ms = MIN(outline->timeout_ms, task->max_timeout_ms ? task->max_timeout_ms : year_ms);
+    task->demand = (struct pool_demand){outline->priority, deadline_ns(task), outline->estimated_bytes,
+                                        outline->pixel_count};
+}
+
 /* `work` is NULL off the pool. */
 static bool parse(struct render_task *task, const struct workspace *work)
 {
-    const int64_t year_ms = INT64_C(365) * 24 * 3600 * 1000; /* keeps the deadline from overflowing */
-    struct api_outline outline = {.priority = PRIORITY_NORMAL};
-    int64_t start_ns = clock_now_ns();
+    struct api_outline outline;
     task->parsed = api_job_create_within(task->service->api, &task->request, work, &outline, &task->problem);
-    task->stage_ms[STAGE_PARSE] = clock_ms(clock_now_ns() - start_ns);
-    if (!task->parsed)
-        return false;
-    if (outline.timeout_ms > 0)
-        task->timeout_ms = MIN(outline.timeout_ms, task->max_timeout_ms ? task->max_timeout_ms : year_ms);
-    task->demand = (struct pool_demand){outline.priority, deadline_ns(task), outline.estimated_bytes,
-                                        outline.pixel_count};
-    return true;
+    if (task->parsed)
+        set_demand(task, &outline);
+    return task->parsed;
 }
 
 struct tagging {
@@ -74,8 +71,16 @@ static void run(void *context, const struct workspace *work)
     struct render_task *task = context;
     task->stage_ms[STAGE_QUEUE] =
         (double)task->waited_ms + clock_ms(clock_now_ns() - task->created_ns) - task->stage_ms[STAGE_PARSE];
-    if (!task->parsed && !(parse(task, work) && pool_job_revise(task->job, &task->demand)))
-        return;
+    if (!task->parsed) {
+        int64_t start_ns = clock_now_ns();
+        if (!parse(task, work))
+            return;
+        int64_t parsed_ns = clock_now_ns();
+        if (!pool_job_revise(task->job, &task->demand))
+            return;
+        task->stage_ms[STAGE_PARSE] += clock_ms(parsed_ns - start_ns);
+        task->stage_ms[STAGE_QUEUE] += clock_ms(clock_now_ns() - parsed_ns);
+    }
     task->succeeded = api_job_run(task->parsed, work, &task->reply, &task->problem) && tag_reply(task, work);
     task->stage_ms[STAGE_PARSE] += task->reply.parse_ms;
     task->stage_ms[STAGE_RENDER] = task->reply.render_ms;
@@ -88,6 +93,7 @@ static bool explain_outcome(struct render_task *task, enum pool_outcome outcome)
     struct problem *problem = &task->problem;
     switch (outcome) {
     case POOL_OK:
+    case POOL_NO_MEMORY:
         return problem_out_of_memory(problem);
     case POOL_CANCELLED:
         metrics_add(METRIC_RENDERS_CANCELLED, 1);
@@ -104,13 +110,8 @@ static bool explain_outcome(struct render_task *task, enum pool_outcome outcome)
                            "every core is busy and %" PRId64 " renders are waiting (%s)",
                            settings->queue_size, setting_mention("queue_size").text);
     case POOL_TOO_LARGE:
-        return problem_set(problem, FAULT_OVER_LIMIT,
-                           "the job needs more memory than the limit of %" PRId64 " MiB leaves it (%s)",
-                           settings->memory_limit, setting_mention("memory_limit").text);
     case POOL_CROWDED_OUT:
-        return problem_set(problem, FAULT_QUEUE_FULL,
-                           "other requests hold too much of the %" PRId64 " MiB of memory (%s)",
-                           settings->memory_limit, setting_mention("memory_limit").text);
+        return service_lacks_memory(task->service, outcome, problem);
     }
     return false;
 }
@@ -140,6 +141,27 @@ static void finish(void *context, enum pool_outcome outcome)
     task->done(task);
 }
 
+static bool prepare(struct render_task *task)
+{
+    const struct service *service = task->service;
+    if (task->request.action == API_PREVIEW)
+        return parse(task, NULL);
+    if (task->request.body.size <= INLINE_PARSE_BYTES) {
+        size_t tree_bytes;
+        if (!api_measure(service->api, &task->request, &tree_bytes, &task->problem))
+            return false;
+        if (pool_hold(service->pool, tree_bytes)) { /* the tree waits in the queue, outside any grant */
+            task->tree_bytes = tree_bytes;
+            return parse(task, NULL);
+        }
+    }
+    struct api_outline outline;
+    if (!api_preread(service->api, &task->request, &outline, &task->problem))
+        return false;
+    set_demand(task, &outline);
+    return true;
+}
+
 bool render_task_create(struct render_task *task, struct service *service)
 {
     task->service = service;
@@ -152,19 +174,9 @@ bool render_task_create(struct render_task *task, struct service *service)
                                                                    .beyond_queue = task->beyond_queue});
     if (!task->job)
         return problem_out_of_memory(&task->problem);
-    if (task->request.action == API_PREVIEW)
-        return parse(task, NULL);
-    size_t tree_bytes = task->request.body.size * TREE_BYTES_PER_TEXT_BYTE;
-    if (task->request.body.size <= INLINE_PARSE_BYTES) {
-        if (!pool_hold(service->pool, tree_bytes)) /* the tree waits in the queue, outside any grant */
-            return explain_outcome(task, POOL_CROWDED_OUT);
-        task->tree_bytes = tree_bytes;
-        return parse(task, NULL);
-    }
-    size_t estimate = MAX(tree_bytes, UNPARSED_JOB_BYTES);
-    size_t fair_share = pool_hold_limit(service->pool); /* a guess alone must not get the job refused */
-    task->demand = (struct pool_demand){PRIORITY_NORMAL, deadline_ns(task), MIN(estimate, fair_share), 0};
-    return true;
+    bool prepared = prepare(task);
+    task->stage_ms[STAGE_PARSE] = clock_ms(clock_now_ns() - task->created_ns);
+    return prepared;
 }
 
 bool render_task_submit(struct render_task *task)

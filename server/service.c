@@ -1,10 +1,16 @@
 #include "server/service.h"
 
+#include "server/base/clock.h"
+
+#include <inttypes.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 bool service_open(struct service *service, const struct settings *settings, struct problem *problem)
 {
     *service = (struct service){.settings = settings};
+    if (settings->addresses_limited) /* glibc reserves 64 MiB of them for each further heap */
+        mallopt(M_ARENA_MAX, 1);
     char *asset_dir;
     if (asprintf(&asset_dir, "%s/assets", settings->data_dir) < 0)
         return problem_out_of_memory(problem);
@@ -17,6 +23,8 @@ bool service_open(struct service *service, const struct settings *settings, stru
         .queue_size = (size_t)settings->queue_size,
         .memory_bytes = (size_t)(settings->memory_limit - settings->cache_mib) << 20,
         .simd = settings->simd_level,
+        .quick_ns = 100 * NS_PER_MS,
+        .addresses_limited = settings->addresses_limited,
     });
     return (service->api && service->pool) ||
            problem_set(problem, FAULT_UNAVAILABLE, "cannot start: memory or threads ran out");
@@ -28,4 +36,42 @@ void service_close(struct service *service)
     if (service->api)
         api_destroy(service->api);
     free(service->asset_dir);
+}
+
+bool service_lacks_memory(const struct service *service, enum pool_outcome outcome, struct problem *problem)
+{
+    int64_t limit_mib = service->settings->memory_limit;
+    if (outcome == POOL_TOO_LARGE)
+        return problem_set(problem, FAULT_OVER_LIMIT,
+                           "the scene needs more memory than the limit of %" PRId64 " MiB leaves it (%s)",
+                           limit_mib, setting_mention("memory_limit").text);
+    return problem_set(problem, FAULT_QUEUE_FULL,
+                       "other requests hold too much of the %" PRId64 " MiB of memory (%s)", limit_mib,
+                       setting_mention("memory_limit").text);
+}
+
+bool service_parse_scene(const struct service *service, const struct api_request *request,
+                         struct parsed_scene *scene, struct problem *problem)
+{
+    *scene = (struct parsed_scene){0};
+    size_t parse_bytes, held_bytes = request->body.size;
+    for (size_t i = 0; i < request->part_count; i++)
+        held_bytes += request->parts[i].content.size;
+    if (!api_measure(service->api, request, &parse_bytes, problem))
+        return false;
+    enum pool_outcome outcome = pool_reserve(service->pool, parse_bytes, held_bytes);
+    if (outcome != POOL_OK)
+        return service_lacks_memory(service, outcome, problem);
+    scene->reserved_bytes = parse_bytes;
+    scene->request = api_job_create(service->api, request, &scene->outline, problem);
+    return scene->request;
+}
+
+void service_forget_scene(const struct service *service, struct parsed_scene *scene)
+{
+    api_job_destroy(scene->request);
+    if (scene->reserved_bytes)
+        pool_unreserve(service->pool, scene->reserved_bytes);
+    scene->request = NULL;
+    scene->reserved_bytes = 0;
 }

@@ -17,3 +17,18 @@ struct service {
 /* Starts the API and the pool. Close the service even after a failure. */
 bool service_open(struct service *service, const struct settings *settings, struct problem *problem);
 void service_close(struct service *service);
+
+/* Records POOL_TOO_LARGE or POOL_CROWDED_OUT as a problem. Returns false. */
+bool service_lacks_memory(const struct service *service, enum pool_outcome outcome, struct problem *problem);
+
+/* A scene parsed on the calling thread, within the memory limit. */
+struct parsed_scene {
+    struct api_job *request;
+    struct api_outline outline;
+    size_t reserved_bytes;
+};
+/* Never waits for memory: FAULT_QUEUE_FULL means that it may succeed later. Call service_forget_scene
+ * afterwards, even after a failure. */
+bool service_parse_scene(const struct service *service, const struct api_request *request,
+                         struct parsed_scene *scene, struct problem *problem);
+void service_forget_scene(const struct service *service, struct parsed_scene *scene);

@@ -12,8 +12,7 @@ size_t data_uri_max_bytes(const char *uri)
     return strlen(uri);
 }
 
-/* A percent sign without two digits stands for itself, as in browsers. */
-static size_t percent_decode(const char *text, uint8_t *content)
+size_t percent_decode(const char *text, uint8_t *content)
 {
     size_t size = 0;
     while (*text) {

@@ -1,5 +1,6 @@
 #include "api/files/parts.h"
 
+#include "api/files/data_uri.h"
 #include "api/files/path.h"
 
 #include <ctype.h>
@@ -9,11 +10,12 @@
 
 struct indexed_part {
     const struct api_part *part;
-    const char *base;
+    const char *name, *base;
     struct file_source *source; /* once it is found, so that it is hashed once */
 };
 
-/* Sorted by last name in any letter case. */
+/* Sorted by last name in any letter case. Some clients percent-encode a file's name and others send a percent
+ * sign as it is, so such a part is here under both readings. */
 struct part_index {
     size_t count;
     struct indexed_part parts[];
@@ -29,15 +31,23 @@ static struct part_index *index_of(struct load *load)
     if (load->state->parts)
         return load->state->parts;
     size_t count = load->request->part_count;
-    struct part_index *index = load_own(load, malloc(sizeof *index + count * sizeof index->parts[0]), free);
+    struct part_index *index =
+        load_own(load, malloc(sizeof *index + 2 * count * sizeof index->parts[0]), free);
     if (!index)
         return NULL;
-    index->count = count;
+    index->count = 0;
     for (size_t i = 0; i < count; i++) {
         const struct api_part *part = &load->request->parts[i];
-        index->parts[i] = (struct indexed_part){part, path_base(part->name), NULL};
+        index->parts[index->count++] = (struct indexed_part){part, part->name, path_base(part->name), NULL};
+        if (!strchr(part->name, '%'))
+            continue;
+        char *decoded = load_own(load, calloc(strlen(part->name) + 1, 1), free);
+        if (!decoded)
+            return NULL;
+        if (percent_decode(part->name, (uint8_t *)decoded) == strlen(decoded))
+            index->parts[index->count++] = (struct indexed_part){part, decoded, path_base(decoded), NULL};
     }
-    qsort(index->parts, count, sizeof index->parts[0], compare_bases);
+    qsort(index->parts, index->count, sizeof index->parts[0], compare_bases);
     return load->state->parts = index;
 }
 
@@ -88,11 +98,12 @@ enum file_result parts_find(struct load *load, const char *path, bool loosely, s
         return FILE_FAILED;
     const char *base = path_base(path);
     struct indexed_part *best = NULL, *rival = NULL;
-    int best_quality = loosely ? 0 : MATCH_EXACT - 1;
+    int best_quality = loosely ? 0 : 2 * MATCH_EXACT - 1;
     for (size_t i = first_with_base(index, base); i < index->count && !strcasecmp(index->parts[i].base, base);
          i++) {
         struct indexed_part *candidate = &index->parts[i];
-        int quality = match_quality(candidate->part->name, path);
+        bool as_sent = candidate->name == candidate->part->name;
+        int quality = 2 * match_quality(candidate->name, path) + as_sent;
         if (quality > best_quality) {
             best = candidate;
             best_quality = quality;
@@ -112,7 +123,7 @@ enum file_result parts_find(struct load *load, const char *path, bool loosely, s
     }
     if (!best->source) {
         struct file file;
-        if (!load_wrap(load, best->part->name, best->part->content, &file))
+        if (!load_wrap(load, best->name, best->part->content, &file))
             return FILE_FAILED;
         best->source = file.source;
     }

@@ -1,62 +1,12 @@
-/* jansson recurses, takes up to 78 times a text's size and can crash if an allocation fails, so a quick scan
- * bounds the depth and the number of values before it sees anything. */
+/* jansson recurses, takes up to 78 times a text's size and can crash if an allocation fails, so a survey
+ * bounds the depth, the number of values and the memory before it sees anything. */
 #include "api/json/parse.h"
+
+#include "api/json/survey.h"
 
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* What jansson's values take on the heap, rounded up. */
-enum { VALUE_BYTES = 48, ARRAY_BYTES = 96, OBJECT_BYTES = 192, MEMBER_BYTES = 96 };
-
-struct json_size {
-    size_t values, depth, heap_bytes;
-};
-
-/* Returns the closing quote, or the end. */
-static const uint8_t *skip_string(const uint8_t *opening, const uint8_t *end)
-{
-    for (const uint8_t *quote = opening; (quote = memchr(quote + 1, '"', (size_t)(end - quote - 1)));) {
-        const uint8_t *escapes = quote;
-        while (escapes[-1] == '\\')
-            escapes--;
-        if ((quote - escapes) % 2 == 0)
-            return quote;
-    }
-    return end - 1;
-}
-
-/* Exact for valid JSON, and never too low for the part of any other text that jansson would accept. It stops
- * at the first limit that is passed. */
-static struct json_size measure(struct bytes text, const struct limits *limits)
-{
-    struct json_size size = {.values = 1};
-    size_t depth = 0;
-    bool just_opened = false;
-    for (const uint8_t *at = text.data, *end = at + text.size; at < end; at++) {
-        if (*at <= ' ')
-            continue;
-        bool closes = *at == ']' || *at == '}';
-        size.values += *at == ',' || (just_opened && !closes);
-        just_opened = *at == '[' || *at == '{';
-        if (just_opened) {
-            size.heap_bytes += *at == '[' ? ARRAY_BYTES : OBJECT_BYTES;
-            size.depth = ++depth > size.depth ? depth : size.depth;
-        } else if (closes) {
-            depth -= depth > 0;
-        } else if (*at == ':') {
-            size.heap_bytes += MEMBER_BYTES;
-        } else if (*at == '"') {
-            const uint8_t *closing = skip_string(at, end);
-            size.heap_bytes += 2 * (size_t)(closing - at);
-            at = closing;
-        }
-        if (size.depth > (size_t)limits->max_json_depth || size.values > (size_t)limits->max_json_values)
-            break;
-    }
-    size.heap_bytes += size.values * VALUE_BYTES;
-    return size;
-}
 
 static bool not_json(struct problem *problem, int line, int column, const char *reason, const char *hint)
 {
@@ -111,38 +61,18 @@ static json_t *parse_utf8(struct parse *parse, struct bytes text)
 {
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
         text = (struct bytes){text.data + 3, text.size - 3};
-    struct json_size size = measure(text, parse->limits);
-    if (!LIMIT_CHECK(parse->limits, max_json_depth, size.depth, parse->problem) ||
-        !LIMIT_CHECK(parse->limits, max_json_values, size.values, parse->problem))
-        return NULL;
-    if (parse->work && !arena_charge(parse->work->arena, size.heap_bytes)) {
-        work_failed(parse->work, parse->problem);
-        return NULL;
-    }
-    parse->heap_bytes = size.heap_bytes;
-
     json_error_t error;
     struct feed feed = {text, parse};
     json_t *document =
         json_load_callback(feed_parser, &feed, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
-    if (!document) {
+    if (!document && json_error_code(&error) == json_error_out_of_memory) {
+        problem_out_of_memory(parse->problem);
+    } else if (!document) {
         bool placed = error.position > 0 && (size_t)error.position <= text.size;
         not_json(parse->problem, error.line, error.column, error.text,
                  hint_for(&error, placed ? text.data[error.position - 1] : 0));
     }
     return document;
-}
-
-/* Windows PowerShell and Notepad write UTF-16. Without its mark, JSON's first letter still shows the order.
- */
-static const char *utf16_encoding(struct bytes text)
-{
-    if (text.size < 2)
-        return NULL;
-    const uint8_t first = text.data[0], second = text.data[1];
-    if ((first == 0xff && second == 0xfe) || (first == '{' && second == 0))
-        return "UTF-16LE";
-    return (first == 0xfe && second == 0xff) || (first == 0 && second == '{') ? "UTF-16BE" : NULL;
 }
 
 static json_t *parse_utf16(struct parse *parse, struct bytes text, const char *encoding)
@@ -152,7 +82,9 @@ static json_t *parse_utf16(struct parse *parse, struct bytes text, const char *e
     iconv_t converter = iconv_open("UTF-8", encoding);
     bool opened = (intptr_t)converter != -1;
     json_t *document = NULL;
-    if (utf8 && opened && iconv(converter, &from, &text_left, &to, &room_left) != (size_t)-1)
+    if (!utf8)
+        problem_out_of_memory(parse->problem);
+    else if (opened && iconv(converter, &from, &text_left, &to, &room_left) != (size_t)-1)
         document = parse_utf8(parse, (struct bytes){(const uint8_t *)utf8, room - room_left});
     else
         not_json(parse->problem, 1, 1, "the text starts as UTF-16 but cannot be read as that",
@@ -169,7 +101,13 @@ static json_t *parse_text(struct parse *parse, struct bytes text)
         not_json(parse->problem, 1, 1, "the text is empty", "");
         return NULL;
     }
-    const char *encoding = utf16_encoding(text);
+    if (!json_survey(text, parse->limits, NULL, 0, &parse->heap_bytes, parse->problem))
+        return NULL;
+    if (parse->work && !arena_charge(parse->work->arena, parse->heap_bytes)) {
+        work_failed(parse->work, parse->problem);
+        return NULL;
+    }
+    const char *encoding = json_utf16_encoding(text);
     return encoding ? parse_utf16(parse, text, encoding) : parse_utf8(parse, text);
 }
 

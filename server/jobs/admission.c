@@ -8,9 +8,8 @@
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
 #include <string.h>
-#include <sys/param.h>
 
-enum { MAX_KEY_BYTES = 255, PARSED_BYTES_PER_BYTE = 12 };
+enum { MAX_KEY_BYTES = 255 };
 
 static void hash_field(struct sha256_ctx *hash, const void *data, size_t size)
 {
@@ -59,29 +58,16 @@ static bool digest_key(const char *key, const struct api_request *request, char 
     return true;
 }
 
-/* A guess, kept small enough to be granted in the end. */
-static size_t parsing_bytes(const struct pool *pool, const struct api_request *request)
-{
-    size_t request_bytes = request->body.size, limit = pool_hold_limit(pool);
-    for (size_t i = 0; i < request->part_count; i++)
-        request_bytes += request->parts[i].content.size;
-    return MIN(request->body.size * PARSED_BYTES_PER_BYTE, (limit - MIN(limit, request_bytes)) / 2);
-}
-
 /* Parses the scene for its priority, its deadline and its assets, and writes the job's files. */
 static bool prepare_job(const struct service *service, const struct api_request *request,
                         struct job_record *record, struct problem *problem)
 {
     const struct settings *settings = service->settings;
-    size_t held_bytes = parsing_bytes(service->pool, request);
-    if (!pool_hold(service->pool, held_bytes))
-        return problem_set(problem, FAULT_QUEUE_FULL, "other requests hold too much of the memory (%s)",
-                           setting_mention("memory_limit").text);
-    struct api_outline outline = {0};
-    struct api_job *parsed = api_job_create(service->api, request, &outline, problem);
-    bool prepared = parsed && job_files_create(service, &record->id, request, parsed, problem);
-    api_job_destroy(parsed);
-    pool_release(service->pool, held_bytes);
+    struct parsed_scene scene;
+    bool prepared = service_parse_scene(service, request, &scene, problem) &&
+                    job_files_create(service, &record->id, request, scene.request, problem);
+    const struct api_outline outline = scene.outline;
+    service_forget_scene(service, &scene);
 
     bool has_own_timeout = outline.timeout_ms > 0 && outline.timeout_ms < settings->max_job_timeout_ms;
     record->priority = outline.priority;

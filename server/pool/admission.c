@@ -3,12 +3,17 @@
  * Jobs of one priority and about one size share a lane, which is first come, first served and runs one job
  * for each core. So a flood of like jobs runs with no switching and no more memory than it needs, while a job
  * unlike them starts at once, and turns.c shares out the cores. No lane can starve another, except of memory,
- * which goes to the job that is due first. */
+ * which goes to the job that is due first.
+ *
+ * Only running a job shows how long it takes. One that proves long gives up its place, so that it does not
+ * shut out quick ones of its size. */
 #include "server/pool/state.h"
 
 /* A job's size is its pixels, and a little for its memory, which stands for shadow maps and files. Size
  * classes are a factor of four apart. */
 enum { BYTES_PER_PIXEL_OF_SIZE = 64, SMALLEST_CLASS_SIZE = 128 << 10, SMALL_CLASSES = 3 };
+/* How many jobs a lane may run beyond two for each core, while memory is plentiful. */
+enum { EXTRA_PLACES = 12 };
 
 int admission_lane(const struct pool_demand *demand)
 {
@@ -25,19 +30,25 @@ int64_t admission_due_ns(const struct pool_job *job)
     return job->submitted_ns + patience_seconds[job->demand.priority] * NS_PER_SECOND;
 }
 
-/* A job that looked small and proved slow takes half a place, so that it does not block the truly small. */
+int64_t admission_quick_ns(const struct pool_job *job)
+{
+    int steps_past_small = job->lane % SIZE_CLASSES + 1 - SMALL_CLASSES;
+    return job->pool->config.quick_ns << (steps_past_small > 0 ? 2 * steps_past_small : 0);
+}
+
 static void find_full_lanes(const struct pool *pool, bool full[LANE_COUNT])
 {
-    int half_places[LANE_COUNT] = {0};
+    int started[LANE_COUNT] = {0}, quick[LANE_COUNT] = {0}, threads = pool->config.threads;
     int64_t now_ns = clock_now_ns();
     const struct pool_job *job;
     TAILQ_FOREACH(job, &pool->started, link)
     {
-        bool misjudged = job->lane % SIZE_CLASSES < SMALL_CLASSES && now_ns - job->started_ns > SMALL_JOB_NS;
-        half_places[job->lane] += misjudged ? 1 : 2;
+        started[job->lane]++;
+        quick[job->lane] += now_ns - job->started_ns <= admission_quick_ns(job);
     }
+    int places = 2 * threads + (memory_free_bytes(pool) >= pool->config.memory_bytes / 2 ? EXTRA_PLACES : 0);
     for (int lane = 0; lane < LANE_COUNT; lane++)
-        full[lane] = half_places[lane] >= 2 * pool->config.threads;
+        full[lane] = quick[lane] >= threads || started[lane] >= places;
 }
 
 /* Whether only jobs due after this one keep it from its memory. If so, no more of them may start. */

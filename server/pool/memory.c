@@ -11,6 +11,7 @@
 #include <sys/param.h>
 
 #define WARM_ARENA_BYTES ((size_t)256 << 20)
+#define ARENA_BLOCK_BYTES ((size_t)4 << 20)
 #define WARM_NS (30 * NS_PER_SECOND)
 
 /* Jobs leave this much for bodies, so that requests can still queue behind a job that takes all it can. */
@@ -24,20 +25,20 @@ static size_t warm_limit(const struct pool *pool)
     return pool->config.memory_bytes / 4;
 }
 
-static size_t free_bytes(const struct pool *pool)
+size_t memory_free_bytes(const struct pool *pool)
 {
     size_t used = pool->job_bytes + MAX(pool->held_bytes, hold_reserve(pool));
     return pool->config.memory_bytes - MIN(used, pool->config.memory_bytes);
 }
 
-size_t memory_ceiling(const struct pool *pool, const struct pool_job *job)
+size_t memory_ceiling(const struct pool *pool, size_t held_bytes)
 {
-    return pool->config.memory_bytes - MAX(job->work.held_bytes, hold_reserve(pool));
+    return pool->config.memory_bytes - MAX(held_bytes, hold_reserve(pool));
 }
 
 size_t memory_shortfall(const struct pool *pool, const struct pool_job *job, size_t total_bytes)
 {
-    size_t within_reach = job->granted_bytes + free_bytes(pool);
+    size_t within_reach = job->granted_bytes + memory_free_bytes(pool);
     return total_bytes - MIN(total_bytes, within_reach);
 }
 
@@ -50,7 +51,7 @@ static void free_coldest_arena(struct pool *pool)
 
 static void make_room(struct pool *pool)
 {
-    while (pool->warm_bytes > MIN(free_bytes(pool), warm_limit(pool)))
+    while (pool->warm_bytes > MIN(memory_free_bytes(pool), warm_limit(pool)))
         free_coldest_arena(pool);
 }
 
@@ -88,7 +89,7 @@ static struct pool_job *deadlock_victim(struct pool *pool)
 bool memory_grow(struct pool_job *job, size_t total_bytes)
 {
     struct pool *pool = job->pool;
-    if (total_bytes > memory_ceiling(pool, job))
+    if (total_bytes > memory_ceiling(pool, job->work.held_bytes))
         job_stop(job, POOL_TOO_LARGE);
     while (!job_stopped(job) && memory_shortfall(pool, job, total_bytes)) {
         job->wanted_bytes = MAX(job->wanted_bytes, total_bytes);
@@ -129,14 +130,16 @@ void memory_open(struct pool_job *job)
         resident_bytes = arena_resident(job->arena);
         pool->warm_bytes -= resident_bytes;
     } else {
-        job->arena = arena_create(pool->config.memory_bytes);
+        size_t capacity = pool->config.memory_bytes;
+        job->arena =
+            arena_create_in_blocks(capacity, pool->config.addresses_limited ? ARENA_BLOCK_BYTES : capacity);
     }
     if (!job->arena) {
-        job_stop(job, POOL_CROWDED_OUT);
+        job_stop(job, POOL_NO_MEMORY);
         return;
     }
     arena_set_guard(job->arena, guard, job);
-    size_t estimate = MIN(job->demand.estimated_bytes, free_bytes(pool));
+    size_t estimate = MIN(job->demand.estimated_bytes, memory_free_bytes(pool));
     set_grant(job, MAX(estimate, resident_bytes));
 }
 
@@ -209,5 +212,29 @@ void pool_release(struct pool *pool, size_t bytes)
     pool->held_bytes -= bytes;
     if (was_past_reserve)
         pool_dispatch(pool);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+enum pool_outcome pool_reserve(struct pool *pool, size_t bytes, size_t held_bytes)
+{
+    if (held_bytes > pool->config.memory_bytes || bytes > memory_ceiling(pool, held_bytes))
+        return POOL_TOO_LARGE;
+    pthread_mutex_lock(&pool->lock);
+    bool fits = pool->job_bytes + pool->held_bytes + bytes <= pool->config.memory_bytes;
+    if (fits) {
+        pool->job_bytes += bytes;
+        pool->finished_count++;
+        make_room(pool);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return fits ? POOL_OK : POOL_CROWDED_OUT;
+}
+
+void pool_unreserve(struct pool *pool, size_t bytes)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->job_bytes -= bytes;
+    pool->finished_count--;
+    pool_dispatch(pool);
     pthread_mutex_unlock(&pool->lock);
 }

@@ -68,7 +68,7 @@ static void dispatch(struct pool *pool, int free_drivers)
             rouse_driver(pool);
     }
     if (pool->queued_count) /* a lane may open merely because its jobs grow old */
-        pool_set_alarm(pool, clock_now_ns() + SMALL_JOB_NS / 2);
+        pool_set_alarm(pool, clock_now_ns() + pool->config.quick_ns / 2);
     turns_fill_cores(pool);
     tasks_count_cores(pool);
 }
@@ -267,7 +267,7 @@ struct pool_job *pool_job_create(struct pool *pool, const struct pool_work *work
 /* An estimate is rough, so a job somewhat past the ceiling runs with all there is, and its guard decides. */
 static void set_demand(struct pool_job *job, const struct pool_demand *demand)
 {
-    size_t ceiling = memory_ceiling(job->pool, job);
+    size_t ceiling = memory_ceiling(job->pool, job->work.held_bytes);
     job->demand = *demand;
     job->demand.estimated_bytes = MIN(demand->estimated_bytes, ceiling);
     job->lane = admission_lane(demand);

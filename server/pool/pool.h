@@ -11,6 +11,8 @@ struct pool_config {
     size_t queue_size;   /* jobs that may be unfinished beyond one for each thread */
     size_t memory_bytes; /* for jobs, held memory and warm arenas together */
     enum simd_level simd;
+    int64_t quick_ns; /* a small job that has run for longer is a long one; a large job gets more time */
+    bool addresses_limited; /* addresses count against a limit even while they are unused */
 };
 
 struct pool;
@@ -26,6 +28,7 @@ enum pool_outcome {
     POOL_QUEUE_FULL,
     POOL_TOO_LARGE,   /* it needs more memory than the pool has */
     POOL_CROWDED_OUT, /* it outgrew its estimate while others held the rest; it may succeed later */
+    POOL_NO_MEMORY,   /* the system refused memory that was within the pool's limit */
 };
 
 struct pool_demand {
@@ -64,6 +67,12 @@ bool pool_hold(struct pool *pool, size_t bytes);
 void pool_release(struct pool *pool, size_t bytes);
 /* The most that can be held at once. */
 size_t pool_hold_limit(const struct pool *pool);
+
+/* For brief work off the pool, which may take as much as a job could with `held_bytes` held for it. Never
+ * waits.
+ */
+enum pool_outcome pool_reserve(struct pool *pool, size_t bytes, size_t held_bytes);
+void pool_unreserve(struct pool *pool, size_t bytes);
 
 struct pool_stats {
     size_t queued, running;

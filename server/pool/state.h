@@ -19,9 +19,6 @@
 
 enum { SIZE_CLASSES = 6, LANE_COUNT = (PRIORITY_HIGH + 1) * SIZE_CLASSES, CACHE_LINE = 64 };
 
-/* A job that has run for this long is not a small one, whatever its estimate said. */
-#define SMALL_JOB_NS (100 * NS_PER_MS)
-
 TAILQ_HEAD(job_list, pool_job);
 
 struct pool_job {
@@ -81,7 +78,7 @@ struct pool {
     struct job_list ready,
         dropped; /* awaiting a driver: those just started, and those stopped in the queue */
     size_t queued_count, started_count;
-    size_t finished_count; /* done, and holding an arena until they are destroyed */
+    size_t finished_count; /* done and holding an arena, or reservations: their memory comes back soon */
 
     SLIST_HEAD(, worker) drivers, helpers, idle_drivers;
     pthread_cond_t helpers_left;
@@ -113,6 +110,8 @@ void pool_set_alarm(struct pool *pool, int64_t at_ns);
 
 /* admission.c */
 int admission_lane(const struct pool_demand *demand);
+/* How long a job of this size may run and still count as quick. */
+int64_t admission_quick_ns(const struct pool_job *job);
 /* Of two jobs that want the same memory, the one due earlier gets it. */
 int64_t admission_due_ns(const struct pool_job *job);
 /* The queued job to start now, or NULL. */
@@ -120,7 +119,7 @@ struct pool_job *admission_choose(struct pool *pool);
 
 /* turns.c */
 void turn_begin(struct pool_job *job, int64_t now_ns);
-/* Between a driver's tasks, without the lock: waits while other jobs have a better claim to the cores. */
+/* By a driver within a run, without the lock: waits while other jobs have a better claim to the cores. */
 void turn_yield(struct pool_job *job);
 void turns_fill_cores(struct pool *pool);
 
@@ -131,8 +130,9 @@ void *tasks_help(void *worker);
 void tasks_count_cores(struct pool *pool);
 
 /* memory.c */
-/* The most that one job can ever have. */
-size_t memory_ceiling(const struct pool *pool, const struct pool_job *job);
+/* The most that one job can ever have, with that much held for it. */
+size_t memory_ceiling(const struct pool *pool, size_t held_bytes);
+size_t memory_free_bytes(const struct pool *pool);
 /* How many more bytes must come free before the job can have `total_bytes`. */
 size_t memory_shortfall(const struct pool *pool, const struct pool_job *job, size_t total_bytes);
 /* Gives a starting job its estimate, or what there is, and an arena. It is stopped if there is none. */

@@ -8,6 +8,9 @@
 /* About what a sleep and a wake-up cost on a virtual machine. */
 #define SPIN_NS 100000
 
+/* The job whose tasks this thread is running as its driver. */
+static _Thread_local struct pool_job *driven;
+
 static inline void relax(void)
 {
 #if defined(__x86_64__)
@@ -165,17 +168,23 @@ static bool run(struct runner *self, size_t count, runner_task *task, void *cont
     atomic_store_explicit(&job->next_task, 0, memory_order_relaxed);
     if (shared)
         open_run(job);
+    driven = job;
     while (run_next_task(job, 0))
         if (spare_cores(job->pool) < 0)
             turn_yield(job);
+    driven = NULL;
     if (shared)
         close_run(job);
     return !job_stopped(job);
 }
 
+/* A task that runs for long asks this now and then, which is also its driver's chance to take turns. */
 static bool stopped(struct runner *self)
 {
-    return job_stopped((struct pool_job *)self);
+    struct pool_job *job = (struct pool_job *)self;
+    if (driven == job && spare_cores(job->pool) < 0)
+        turn_yield(job);
+    return job_stopped(job);
 }
 
 /* Threads report out of order, and progress must not go back. */

@@ -7,10 +7,27 @@
 
 #define SLICE_NS (5 * NS_PER_MS)
 
+/* Sharing evenly among many long jobs would finish them all late, so those that came after one for each core
+ * mostly wait. A job with a client waiting does not wait for stored ones, which may run for an hour. */
+static bool waits_for_earlier_jobs(const struct pool_job *job, int64_t now_ns)
+{
+    enum { TIMES_QUICK = 16 };
+    if ((now_ns - job->started_ns) / TIMES_QUICK <= admission_quick_ns(job))
+        return false;
+    int earlier = 0;
+    for (const struct pool_job *other = TAILQ_FIRST(&job->pool->started); other != job;
+         other = TAILQ_NEXT(other, link))
+        earlier += other->lane == job->lane && other->work.beyond_queue == job->work.beyond_queue;
+    return earlier >= job->pool->config.threads;
+}
+
 static int64_t delay_ns(const struct pool_job *job, int64_t now_ns)
 {
     static const int priority_ms[] = {[PRIORITY_LOW] = 300, [PRIORITY_NORMAL] = 120, [PRIORITY_HIGH] = 0};
-    int size_ms = 10 * (job->lane % SIZE_CLASSES), age_ms = now_ns - job->started_ns > SMALL_JOB_NS ? 50 : 0;
+    int size_ms = 10 * (job->lane % SIZE_CLASSES);
+    int age_ms = waits_for_earlier_jobs(job, now_ns)                  ? 1000
+                 : now_ns - job->started_ns > admission_quick_ns(job) ? 50
+                                                                      : 0;
     return (priority_ms[job->demand.priority] + size_ms + age_ms) * NS_PER_MS;
 }
 

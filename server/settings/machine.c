@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* The file's first or second number; infinity if there is none, or it is "max" or -1. */
@@ -37,8 +38,9 @@ static double cpu_limit(const char *folder)
 
 static double memory_limit(const char *folder)
 {
+    /* Past memory.high the kernel slows a process to a crawl. */
     return fmin(read_number(folder, "memory.limit_in_bytes", false),
-                read_number(folder, "memory.max", false));
+                fmin(read_number(folder, "memory.max", false), read_number(folder, "memory.high", false)));
 }
 
 static bool lists(char *controllers, const char *wanted)
@@ -89,4 +91,27 @@ int64_t machine_memory_bytes(const char *root)
 {
     double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     return (int64_t)fmin(physical, least_limit(root, "memory", memory_limit));
+}
+
+static double room_under(int resource, double used_bytes)
+{
+    struct rlimit limit;
+    bool limited = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    return limited ? fmax(0, (double)limit.rlim_cur - used_bytes) : INFINITY;
+}
+
+int64_t machine_address_bytes(const char *root)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/proc/self", root);
+    double mapped = read_number(folder, "statm", false) * (double)sysconf(_SC_PAGESIZE);
+    double room = fmin(room_under(RLIMIT_AS, isfinite(mapped) ? mapped : 0), room_under(RLIMIT_DATA, 0));
+    return room < 0x1p62 ? (int64_t)room : INT64_MAX;
+}
+
+bool machine_overcommits(const char *root)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/proc/sys/vm", root);
+    return read_number(folder, "overcommit_memory", false) != 2;
 }

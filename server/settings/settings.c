@@ -1,5 +1,6 @@
 /* Reads the sources from the weakest to the strongest, each overwriting the last. No message quotes the value
  * of a text setting that it did not have to understand, since some are secrets. */
+#include "server/base/thread.h"
 #include "server/settings/config_file.h"
 #include "server/settings/machine.h"
 #include "server/settings/table.h"
@@ -160,10 +161,27 @@ static bool choose_log_level(struct settings *settings, struct problem *problem)
                        settings->log_level);
 }
 
+/* Under ulimit -v or -d the threads' stacks count in full, and no setting can give more than is left. */
+static int64_t follow_address_limit(struct settings *settings)
+{
+    enum { STACKS_PER_CORE = 3, OTHER_STACKS = 10 };
+    int64_t address_bytes = machine_address_bytes(""), mib = address_bytes >> 20;
+    settings->addresses_limited = address_bytes < INT64_MAX || !machine_overcommits("");
+    if (!settings->threads)
+        settings->threads = MIN(machine_cores(""), MAX(1, mib / 4 / (STACKS_PER_CORE * THREAD_STACK_MIB)));
+    mib -= (STACKS_PER_CORE * settings->threads + OTHER_STACKS) * THREAD_STACK_MIB;
+    return MAX(mib * 3 / 4, LEAST_MEMORY_MIB);
+}
+
 static bool choose_memory(struct settings *settings, struct problem *problem)
 {
+    int64_t most_mib = follow_address_limit(settings);
+    if (settings->memory_limit > most_mib)
+        log_message(LOG_LEVEL_WARNING, "memory-limit is lowered to %" PRId64 " MiB to fit ulimit -v or -d",
+                    most_mib);
     if (!settings->memory_limit)
         settings->memory_limit = MAX((machine_memory_bytes("") >> 20) * 3 / 4, LEAST_MEMORY_MIB);
+    settings->memory_limit = MIN(settings->memory_limit, most_mib);
     if (settings->memory_limit < LEAST_MEMORY_MIB)
         return problem_set(problem, FAULT_BAD_REQUEST, "memory-limit must be at least %d MiB",
                            LEAST_MEMORY_MIB);
@@ -212,8 +230,6 @@ bool settings_load(struct settings *settings, const struct flag *flags, size_t f
         !read_environment(settings, problem) || !read_flags(settings, flags, flag_count, problem) ||
         !drop_empty_texts(settings, problem))
         return false;
-    if (!settings->threads)
-        settings->threads = machine_cores("");
     return choose_simd(settings, problem) && choose_log_level(settings, problem) &&
            choose_memory(settings, problem) && choose_data_dir(settings, problem) &&
            check_library(settings, problem);

@@ -50,7 +50,8 @@ struct settings {
     struct limits limits;
     enum simd_level simd_level; /* these two are what `simd` and `log_level` come to */
     enum log_level least_logged;
-    char lost_token[96]; /* says which variable looks like a token that did not arrive, if any does */
+    bool addresses_limited; /* by the system, even while they are unused */
+    char lost_token[96];    /* says which variable looks like a token that did not arrive, if any does */
 };
 
 /* A flag's name, without the dashes in front, and its value. */

@@ -171,8 +171,8 @@ def test_connections_past_the_limit_are_told_so():
         wait_until(lambda: daemon.post("/v1/render", flat_color()).status == 200)
 
 
-@pytest.mark.parametrize("start", [b"POST /v1/render HTTP/1.1\r\nHost: a\r\nContent-Length: 99999\r\n\r\n",
-                                   b"POST /v1/render HTTP/1.1\r\nHost: a\r\nX-Slow: "], ids=["body", "headers"])
+@pytest.mark.parametrize("start", [b"POST /v1/render HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999\r\n\r\n",
+                                   b"POST /v1/render HTTP/1.1\r\nHost: localhost\r\nX-Slow: "], ids=["body", "headers"])
 def test_a_dripping_request_is_cut_off(start):
     with Daemon("--max-upload-seconds", 1) as daemon, connect(daemon) as connection:
         connection.sendall(start)

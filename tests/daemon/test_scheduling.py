@@ -8,32 +8,66 @@ import pytest
 from harness import Daemon
 from scenes import assert_color
 from traffic import (assert_problem, endless, flat_color, layered, metrics, read_reply, send_head, send_scene,
-                     wait_for_log, wait_for_metrics)
+                     wait_for_log, wait_for_metrics, wait_until)
 
 
 @contextlib.contextmanager
-def busy(daemon, count, running, **job):
-    """Holds `count` endless renders open."""
+def busy(daemon, count, **job):
+    """Holds `count` endless renders open. More of them start as the first prove long."""
     with contextlib.ExitStack() as stack:
         connections = [stack.enter_context(send_scene(daemon, endless(**job))) for _ in range(count)]
-        wait_for_metrics(daemon, renders_running=running, queue_depth=count - running)
+        wait_until(lambda: (seen := metrics(daemon))["renders_running"] + seen["queue_depth"] == count)
         yield connections
 
 
 def test_a_small_job_passes_large_ones_that_fill_every_thread_and_the_queue():
-    with Daemon("--threads", 2) as daemon, busy(daemon, 6, running=2):
+    with Daemon("--threads", 2) as daemon, busy(daemon, 6):
         assert_color(daemon.render(flat_color()), (1, 0, 0))
-        assert metrics(daemon)["queue_depth"] == 4
+
+
+def test_long_jobs_do_not_shut_out_a_quick_render_of_their_size():
+    with Daemon("--threads", 2) as daemon:
+        jobs = [daemon.post("/v1/jobs", layered(3000, 1500)).headers["Location"] for _ in range(3)]
+        wait_for_metrics(daemon, renders_running=3)
+        assert_color(daemon.render(flat_color(side=1500)), (1, 0, 0))
+        assert [daemon.request("DELETE", job).json()["status"] for job in jobs] == ["cancelled"] * 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+def test_a_large_scene_waits_with_its_own_deadline(encoding):
+    scene = {"comment": 'a "job": {"timeout_ms": 1}' * 2000} | endless(comment="x" * 5000, timeout_ms=70)
+    body = json.dumps(scene, indent=200).replace('"job": {\n', '"j\\u006fb": {\n').encode(encoding)
+    with Daemon("--memory-limit", 256) as daemon, busy(daemon, 1):
+        assert_problem(daemon.post("/v1/render", body), 504, "70 ms")
+
+
+def test_a_large_scene_waits_with_its_own_priority():
+    with Daemon("--threads", 1, "--memory-limit", 256) as daemon, contextlib.ExitStack() as stack:
+        first = stack.enter_context(send_scene(daemon, endless()))
+        wait_for_metrics(daemon, renders_running=1)
+        stack.enter_context(send_scene(daemon, endless()))
+        wait_for_metrics(daemon, queue_depth=1)
+        scene = flat_color(side=4096) | {"comment": "x" * 40_000, "job": {"priority": "high"}}
+        urgent = stack.enter_context(send_scene(daemon, scene))
+        wait_for_metrics(daemon, queue_depth=2)
+        first.close()
+        assert read_reply(urgent).status == 200
+
+
+def test_no_time_is_counted_twice(daemon):
+    reply = daemon.post("/v1/render", flat_color() | {"comment": "x" * 4_000_000}, {"X-Request-Id": "timed"})
+    line = wait_for_log(daemon, request_id="timed", status=reply.status)
+    assert sum(line[f"{part}_ms"] for part in ["queue", "parse", "render", "encode"]) <= line["duration_ms"]
 
 
 def test_a_low_priority_job_is_not_starved():
-    with Daemon("--threads", 1) as daemon, busy(daemon, 2, running=1, priority="high"):
+    with Daemon("--threads", 1) as daemon, busy(daemon, 2, priority="high"):
         assert daemon.render(layered(2, 128, job={"priority": "low"})).shape == (128, 128, 4)
 
 
 def test_a_full_queue_gives_429_until_there_is_room():
     with Daemon("--threads", 1, "--queue-size", 2) as daemon:
-        with busy(daemon, 3, running=1):
+        with busy(daemon, 3):
             refused = daemon.post("/v1/render", flat_color())
             assert_problem(refused, 429, "--queue-size")
             assert int(refused.headers["Retry-After"]) >= 1
@@ -43,7 +77,7 @@ def test_a_full_queue_gives_429_until_there_is_room():
 
 def test_a_hang_up_stops_running_and_queued_work():
     with Daemon("--threads", 1) as daemon:
-        with busy(daemon, 2, running=1):
+        with busy(daemon, 2):
             pass
         wait_for_metrics(daemon, renders_running=0, queue_depth=0, renders_cancelled_total=2, memory_used_bytes=0)
         wait_for_log(daemon, status=499)
@@ -56,7 +90,7 @@ def test_a_deadline_stops_a_running_job(daemon, padding):
 
 
 def test_a_deadline_counts_time_in_the_queue():
-    with Daemon("--threads", 1) as daemon, busy(daemon, 1, running=1):
+    with Daemon("--threads", 1) as daemon, busy(daemon, 1):
         assert_problem(daemon.post("/v1/render", endless(timeout_ms=50)), 504)
 
 
@@ -74,8 +108,8 @@ def test_a_job_past_the_memory_limit_is_refused_and_the_next_runs():
 
 
 def test_jobs_that_do_not_fit_together_wait():
-    with Daemon("--threads", 4, "--memory-limit", 160) as daemon, busy(daemon, 3, running=1):
-        assert metrics(daemon)["memory_used_bytes"] <= 160 << 20
+    with Daemon("--threads", 4, "--memory-limit", 160) as daemon, busy(daemon, 3):
+        assert metrics(daemon)["memory_used_bytes"] <= 160 << 20 and metrics(daemon)["queue_depth"] == 2
 
 
 def test_the_default_memory_limit_lets_the_largest_picture_through(daemon):
@@ -115,7 +149,7 @@ def test_sigterm_finishes_requests_under_way_and_refuses_new_ones():
 
 @pytest.mark.parametrize("drain_seconds, signals", [(0, 1), (3600, 2)])
 def test_renders_that_outlast_the_drain_get_503(drain_seconds, signals):
-    with Daemon("--threads", 1, "--drain-seconds", drain_seconds) as daemon, busy(daemon, 2, running=1) as waiting:
+    with Daemon("--threads", 1, "--drain-seconds", drain_seconds) as daemon, busy(daemon, 2) as waiting:
         daemon.process.terminate()
         wait_for_log(daemon, message="draining")
         if signals == 2:

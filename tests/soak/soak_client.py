@@ -131,7 +131,7 @@ class Client:
         """Leaves in mid-upload or in mid-render."""
         body = json.dumps(endless()).encode()
         with socket.create_connection(self.address) as connection:
-            connection.sendall(b"POST /v1/render HTTP/1.1\r\nHost: soak\r\nContent-Length: %d\r\n\r\n" % len(body) +
+            connection.sendall(b"POST /v1/render HTTP/1.1\r\nHost: [::1]\r\nContent-Length: %d\r\n\r\n" % len(body) +
                                body[:self.random.choice([10, len(body)])])
             time.sleep(self.random.random() / 20)
         self.counts["hang-ups"] += 1

@@ -1,24 +1,21 @@
 #include "api/model/gltf/draco.h"
 
+#include "api/model/gltf/draco_memory.h"
+
 #include <draco/compression/decode.h>
 #include <draco/compression/point_cloud/point_cloud_decoder.h>
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
+#include <future>
+#include <thread>
 
-/* While it lives, no allocation is larger than a mesh of this size could need. */
-struct allowance {
-    allowance(size_t packed_bytes, draco_counts counts)
-    {
-        const size_t table_bytes = 8 << 20, widest_value_bytes = 64;
-        draco_limit_allocations(table_bytes + 16 * packed_bytes +
-                                widest_value_bytes *
-                                    (3 * static_cast<size_t>(counts.triangles) + counts.vertices));
-    }
-    ~allowance()
-    {
-        draco_limit_allocations(SIZE_MAX);
-    }
-};
+/* The most that a mesh of this size could need at once. */
+static size_t largest_allocation(size_t packed_bytes, draco_counts counts)
+{
+    const size_t table_bytes = 8 << 20, widest_value_bytes = 64;
+    return table_bytes + 16 * packed_bytes +
+           widest_value_bytes * (3 * static_cast<size_t>(counts.triangles) + counts.vertices);
+}
 
 struct draco_mesh {
     draco::Mesh geometry;
@@ -27,7 +24,7 @@ struct draco_mesh {
 static bool skip_metadata(draco::DecoderBuffer *buffer)
 {
     try {
-        const allowance bound(buffer->remaining_size(), {});
+        allowance bound(largest_allocation(buffer->remaining_size(), {}));
         draco::GeometryMetadata metadata;
         return draco::MetadataDecoder().DecodeGeometryMetadata(buffer, &metadata);
     } catch (const std::exception &) {
@@ -53,19 +50,80 @@ bool draco_peek(const uint8_t *data, size_t size, draco_counts *counts)
            draco::DecodeVarint(&counts->triangles, &buffer);
 }
 
-draco_mesh *draco_create(const uint8_t *data, size_t size, draco_counts *counts)
+/* The library cannot be interrupted. So a large mesh is decoded on a thread that its caller can leave behind,
+ * which then ends at its next allocation. Until then its memory is in no budget, so no other such thread
+ * starts.
+ */
+static std::atomic<int> threads_left_behind;
+
+struct decoding {
+    std::vector<char> packed;
+    draco_counts counts = {};
+    std::unique_ptr<draco_mesh> mesh = std::make_unique<draco_mesh>();
+    std::atomic<bool> given_up = false;
+
+    ~decoding()
+    {
+        mesh.reset();
+        threads_left_behind -= given_up;
+    }
+
+    draco_result run() noexcept
+    {
+        allowance bound(largest_allocation(packed.size(), counts), &given_up);
+        try {
+            draco::DecoderBuffer buffer;
+            buffer.Init(packed.data(), packed.size());
+            return draco::Decoder().DecodeBufferToGeometry(&buffer, &mesh->geometry).ok() ? DRACO_DECODED
+                                                                                          : DRACO_DAMAGED;
+        } catch (const std::exception &) {
+            return bound.system_refused ? DRACO_NO_MEMORY : DRACO_DAMAGED;
+        }
+    }
+};
+
+static draco_result run_apart(const std::shared_ptr<decoding> &work, bool (*stopped)(const void *context),
+                              const void *context)
 {
+    const std::chrono::milliseconds pause(2);
+    for (; threads_left_behind; std::this_thread::sleep_for(pause))
+        if (stopped(context))
+            return DRACO_STOPPED;
+    std::packaged_task<draco_result()> task([work] { return work->run(); });
+    std::future<draco_result> result = task.get_future();
+    std::thread thread(std::move(task));
+    while (result.wait_for(pause) != std::future_status::ready) {
+        if (stopped(context)) {
+            threads_left_behind++;
+            work->given_up = true;
+            thread.detach();
+            return DRACO_STOPPED;
+        }
+    }
+    thread.join();
+    return result.get();
+}
+
+draco_result draco_create(const uint8_t *data, size_t size, draco_counts *counts,
+                          bool (*stopped)(const void *context), const void *context, draco_mesh **mesh)
+{
+    const size_t most_brief_items = 20000, most_brief_bytes = 256 << 10;
+    if (stopped(context))
+        return DRACO_STOPPED;
     try {
-        const allowance bound(size, *counts);
-        draco::DecoderBuffer buffer;
-        buffer.Init(reinterpret_cast<const char *>(data), size);
-        auto mesh = std::make_unique<draco_mesh>();
-        if (!draco::Decoder().DecodeBufferToGeometry(&buffer, &mesh->geometry).ok())
-            return nullptr;
-        *counts = {mesh->geometry.num_points(), mesh->geometry.num_faces()};
-        return mesh.release();
-    } catch (const std::exception &) {
-        return nullptr;
+        auto work = std::make_shared<decoding>();
+        work->packed.assign(data, data + size);
+        work->counts = *counts;
+        const bool brief =
+            std::max(counts->triangles, counts->vertices) <= most_brief_items && size <= most_brief_bytes;
+        const draco_result result = brief ? work->run() : run_apart(work, stopped, context);
+        if (result == DRACO_DECODED) {
+            *counts = {work->mesh->geometry.num_points(), work->mesh->geometry.num_faces()};
+            *mesh = work->mesh.release();
+        }
+        return result;
+    } catch (const std::exception &) { /* there was no memory, or no thread */
+        return DRACO_NO_MEMORY;
     }
 }
 

@@ -9,9 +9,6 @@
 extern "C" {
 #endif
 
-/* For this thread, any larger C++ allocation fails. SIZE_MAX lifts the limit. */
-void draco_limit_allocations(size_t largest_bytes);
-
 struct draco_counts {
     uint32_t vertices, triangles;
 };
@@ -22,9 +19,13 @@ bool draco_peek(const uint8_t *data, size_t size, struct draco_counts *counts);
 
 struct draco_mesh;
 
-/* Takes the counts from draco_peek and leaves the true ones. NULL if the data is damaged or memory ran out.
- */
-struct draco_mesh *draco_create(const uint8_t *data, size_t size, struct draco_counts *counts);
+enum draco_result { DRACO_DECODED, DRACO_DAMAGED, DRACO_NO_MEMORY, DRACO_STOPPED };
+
+/* Takes the counts from draco_peek and leaves the true ones. Returns within milliseconds once `stopped`,
+ * which is called on this thread, says so. */
+enum draco_result draco_create(const uint8_t *data, size_t size, struct draco_counts *counts,
+                               bool (*stopped)(const void *context), const void *context,
+                               struct draco_mesh **mesh);
 void draco_destroy(struct draco_mesh *mesh);
 
 /* Writes three for each triangle. */

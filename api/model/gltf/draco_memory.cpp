@@ -1,21 +1,32 @@
 /* Draco grows its arrays by counts from the stream, so one damaged byte can cost it seconds and
  * hundreds of MiB. It has no allocator hook, but it is the program's only C++: replacing operator new bounds
  * it. */
-#include "api/model/gltf/draco.h"
+#include "api/model/gltf/draco_memory.h"
 
 #include <cstdlib>
 #include <new>
 
-static thread_local size_t largest_allocation = SIZE_MAX;
+static thread_local allowance *current;
 
-void draco_limit_allocations(size_t largest_bytes)
+allowance::allowance(size_t largest_bytes, const std::atomic<bool> *given_up)
+    : largest_bytes(largest_bytes), given_up(given_up)
 {
-    largest_allocation = largest_bytes;
+    current = this;
+}
+
+allowance::~allowance()
+{
+    current = nullptr;
 }
 
 void *operator new(size_t size, const std::nothrow_t &) noexcept
 {
-    return size <= largest_allocation ? malloc(size ? size : 1) : nullptr;
+    if (current && (size > current->largest_bytes || (current->given_up && *current->given_up)))
+        return nullptr;
+    void *memory = malloc(size ? size : 1);
+    if (current && !memory)
+        current->system_refused = true;
+    return memory;
 }
 
 void *operator new(size_t size)

@@ -20,6 +20,11 @@ struct primitive {
     struct rest_mesh *rest;
 };
 
+static bool is_stopped(const void *work)
+{
+    return workspace_stopped(work);
+}
+
 static bool open_draco(struct primitive *primitive, const json_t *extension)
 {
     /* What the library holds while it decodes, roughly. */
@@ -32,16 +37,19 @@ static bool open_draco(struct primitive *primitive, const json_t *extension)
         return false;
     if (!draco_peek(packed.data, packed.size, &counts))
         return GLTF_FAIL(gltf, "bufferViews[%d] is not a Draco 2.2 mesh", view);
-    size_t working_bytes =
-        (size_t)counts.triangles * BYTES_PER_TRIANGLE + (size_t)counts.vertices * BYTES_PER_VERTEX;
+    size_t working_bytes = packed.size + (size_t)counts.triangles * BYTES_PER_TRIANGLE +
+                           (size_t)counts.vertices * BYTES_PER_VERTEX;
     if (!LIMIT_CHECK(gltf->load->limits, max_triangles, counts.triangles, gltf->load->problem) ||
         !gltf_count_unpacked(gltf, 12.0 * counts.triangles + 12.0 * counts.vertices) ||
         !load_reserve(gltf->load, working_bytes))
         return false;
-    primitive->draco = draco_create(packed.data, packed.size, &counts);
+    enum draco_result result =
+        draco_create(packed.data, packed.size, &counts, is_stopped, gltf->load->work, &primitive->draco);
     load_refund(gltf->load, working_bytes);
-    if (!primitive->draco)
+    if (result == DRACO_DAMAGED)
         return GLTF_FAIL(gltf, "the Draco data in bufferViews[%d] is damaged", view);
+    if (result != DRACO_DECODED)
+        return load_failed(gltf->load);
 
     uint32_t *indices = scratch_take(&gltf->brief, counts.triangles, 3 * sizeof *indices);
     if (!indices)

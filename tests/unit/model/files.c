@@ -211,6 +211,38 @@ Test(model_files, a_large_draco_mesh_is_within_the_decoders_allowance)
     cr_assert_eq(LOAD(DRACO, sample_view(packed, size), 0)->parts[0].mesh->primitive_count, 2 * SIDE * SIDE);
 }
 
+static bool never_stopped(const void *context)
+{
+    (void)context;
+    return false;
+}
+
+static bool stopped_after_the_start(const void *times_asked)
+{
+    return (*(int *)times_asked)++ > 0;
+}
+
+Test(model_files, a_large_draco_mesh_can_be_stopped_midway_and_the_next_one_decodes)
+{
+    enum { SIDE = 250 };
+    static uint8_t packed[1 << 20];
+    size_t size = draco_sample_encode_grid(SIDE, packed, sizeof packed);
+    struct draco_counts counts;
+    struct draco_mesh *mesh = NULL;
+    cr_assert(draco_peek(packed, size, &counts));
+    /* The first question comes before the start, and on a busy machine the end may come before the second. */
+    enum draco_result result;
+    int tries = 0;
+    while ((result = draco_create(packed, size, &counts, stopped_after_the_start, &(int){0}, &mesh)) ==
+               DRACO_DECODED &&
+           ++tries < 100)
+        draco_destroy(mesh);
+    cr_assert_eq(result, DRACO_STOPPED);
+    cr_assert_eq(draco_create(packed, size, &counts, never_stopped, NULL, &mesh), DRACO_DECODED);
+    cr_assert_eq(counts.triangles, 2 * SIDE * SIDE);
+    draco_destroy(mesh);
+}
+
 Test(model_files, a_count_within_draco_data_cannot_make_it_take_much_memory)
 {
     uint8_t packed[1024], damaged[sizeof packed];
@@ -224,7 +256,8 @@ Test(model_files, a_count_within_draco_data_cannot_make_it_take_much_memory)
         memcpy(damaged + i, &(uint32_t){0x7fffff00}, 4);
         if (!draco_peek(damaged, size, &counts) || counts.triangles > 32 || counts.vertices > 96)
             continue;
-        struct draco_mesh *mesh = draco_create(damaged, size, &counts);
+        struct draco_mesh *mesh = NULL;
+        draco_create(damaged, size, &counts, never_stopped, NULL, &mesh);
         refused += !mesh;
         draco_destroy(mesh);
     }

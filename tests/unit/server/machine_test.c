@@ -71,3 +71,20 @@ Test(machine, no_limit_leaves_the_whole_machine)
     cr_assert_eq(machine_cores(root), cores);
     cr_assert_eq(machine_memory_bytes(root), memory_bytes);
 }
+
+Test(machine, the_level_at_which_the_kernel_throttles_is_a_limit_too)
+{
+    put("proc/self", "cgroup", "0::/a/b\n");
+    put("sys/fs/cgroup/a/b", "memory.max", "536870912\n");
+    put("sys/fs/cgroup/a/b", "memory.high", "max\n");
+    put("sys/fs/cgroup/a", "memory.high", "134217728\n");
+    cr_assert_eq(machine_memory_bytes(root), 128 << 20);
+}
+
+Test(machine, strict_accounting_does_not_overcommit)
+{
+    put("proc/sys/vm", "overcommit_memory", "0\n");
+    cr_assert(machine_overcommits(root));
+    put("proc/sys/vm", "overcommit_memory", "2\n");
+    cr_assert_not(machine_overcommits(root));
+}

@@ -41,12 +41,18 @@ static void end_probe(void *context, enum pool_outcome outcome)
     probe->done = true;
 }
 
-static struct pool *open_pool(int threads, size_t queue_size, size_t memory_mib)
+static struct pool *open_pool_timed(int threads, size_t queue_size, size_t memory_mib, int64_t quick_ns)
 {
-    struct pool *pool =
-        pool_create(&(struct pool_config){threads, queue_size, memory_mib * MIB, SIMD_BASELINE});
+    struct pool *pool = pool_create(
+        &(struct pool_config){threads, queue_size, memory_mib * MIB, SIMD_BASELINE, quick_ns, false});
     cr_assert_not_null(pool);
     return pool;
+}
+
+/* No job runs for long enough to give up its place. */
+static struct pool *open_pool(int threads, size_t queue_size, size_t memory_mib)
+{
+    return open_pool_timed(threads, queue_size, memory_mib, 1000 * NS_PER_SECOND);
 }
 
 static struct pool_demand demand_of(enum job_priority priority, size_t mib)
@@ -165,20 +171,78 @@ Test(pool, like_jobs_start_in_order_and_the_queue_is_bounded)
     pool_destroy(pool);
 }
 
-Test(pool, a_small_job_passes_large_ones_and_slow_ones_that_looked_small)
+Test(pool, a_small_job_passes_large_ones)
 {
     struct pool *pool = open_pool(1, 8, 256);
-    struct probe large[2] = {{.body = step_forever}, {.body = step_forever}};
-    struct probe slow = {.body = step_forever}, small = {.body = step_a_while};
+    struct probe large[2] = {{.body = step_forever}, {.body = step_forever}}, small = {.body = step_a_while};
     submit(pool, &large[0], demand_of(PRIORITY_NORMAL, 40));
     submit(pool, &large[1], demand_of(PRIORITY_NORMAL, 40));
-    submit(pool, &slow, demand_of(PRIORITY_NORMAL, 1));
     submit(pool, &small, demand_of(PRIORITY_NORMAL, 1));
     cr_assert_eq(collect(&small), POOL_OK);
     cr_assert_not(large[1].started);
     cancel(&large[1]);
     cancel(&large[0]);
-    cancel(&slow);
+    pool_destroy(pool);
+}
+
+static void spin(void *context, size_t index, int slot)
+{
+    (void)index, (void)slot;
+    while (!workspace_stopped(context))
+        usleep(100);
+}
+
+static void spin_in_every_slot(struct probe *probe, const struct workspace *work)
+{
+    (void)probe;
+    workspace_run(work, MOST_THREADS, spin, (void *)work);
+}
+
+Test(pool, a_quick_job_passes_long_ones_of_its_size_even_if_their_tasks_never_end)
+{
+    for (size_t mib = 1; mib <= 64; mib *= 8) {
+        struct pool *pool = open_pool_timed(2, 8, 1024, NS_PER_MS);
+        struct probe slow[5] = {0}, quick = {.body = step_a_while};
+        for (int i = 0; i < 5; i++) {
+            slow[i].body = i < 3 ? spin_in_every_slot : step_forever;
+            submit(pool, &slow[i], demand_of(PRIORITY_NORMAL, mib));
+        }
+        submit(pool, &quick, demand_of(PRIORITY_NORMAL, mib));
+        AWAIT(quick.steps);
+        cancel(&quick);
+        for (int i = 0; i < 5; i++)
+            cr_assert_eq(cancel(&slow[i]), POOL_CANCELLED);
+        pool_destroy(pool);
+    }
+}
+
+Test(pool, long_jobs_finish_in_order_and_leave_memory_for_others)
+{
+    struct pool *pool = open_pool_timed(1, 8, 256, NS_PER_MS / 4);
+    struct probe slow[5] = {0};
+    for (int i = 0; i < 5; i++) {
+        slow[i].body = step_forever;
+        submit(pool, &slow[i], demand_of(PRIORITY_NORMAL, 40));
+    }
+    AWAIT(slow[2].started && slow[0].steps > 3000);
+    cr_assert_gt(slow[0].steps, 2 * slow[1].steps);
+    cr_assert_eq(pool_stats(pool).queued, 2);
+    for (int i = 0; i < 5; i++)
+        cancel(&slow[i]);
+    pool_destroy(pool);
+}
+
+Test(pool, a_reservation_may_take_what_a_job_could_and_jobs_wait_for_it)
+{
+    struct pool *pool = open_pool(1, 8, 64);
+    struct probe probe = {.body = step_a_while};
+    cr_assert_eq(pool_reserve(pool, 55 * MIB, 10 * MIB), POOL_TOO_LARGE);
+    cr_assert_eq(pool_reserve(pool, 55 * MIB, 0), POOL_OK);
+    cr_assert_eq(pool_reserve(pool, 10 * MIB, 0), POOL_CROWDED_OUT);
+    submit(pool, &probe, demand_of(PRIORITY_NORMAL, 20));
+    cr_assert_eq(pool_stats(pool).queued, 1);
+    pool_unreserve(pool, 55 * MIB);
+    cr_assert_eq(collect(&probe), POOL_OK);
     pool_destroy(pool);
 }
 
