@@ -7,17 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct image_format *const formats[] = {&format_png, &format_jpeg, &format_webp,
-                                                     &format_radiance};
+/* TGA comes last, because it has no mark. */
+static const struct image_format *const formats[] = {
+    &format_png, &format_jpeg, &format_webp, &format_radiance, &format_bmp,
+    &format_gif, &format_tiff, &format_dds,  &format_psd,      &format_tga,
+};
 
 /* What people send by mistake, by its first bytes. */
 static const struct {
     const char *start, *name;
 } strangers[] = {
-    {"GIF8", "a GIF image"},        {"BM", "a BMP image"},
-    {"II*", "a TIFF image"},        {"DDS ", "a DDS texture"},
-    {"\xabKTX", "a KTX texture"},   {"v/1\x01", "an OpenEXR image"},
-    {"<", "HTML, SVG or XML text"}, {"version https://git-lfs", "a Git LFS pointer"},
+    {"\xabKTX", "a KTX texture"},
+    {"v/1\x01", "an OpenEXR image"},
+    {"<", "HTML, SVG or XML text"},
+    {"version https://git-lfs", "a Git LFS pointer"},
 };
 
 struct image_task {
@@ -60,7 +63,8 @@ static bool refuse_stranger(struct load *load, const struct image_order *order)
         if (bytes_start_with(order->content, strangers[i].start))
             kind = strangers[i].name;
     return problem_set(load->problem, FAULT_BAD_FILE,
-                       "%.300s: the file is %s; an image must be PNG, JPEG, WebP or Radiance (.hdr)",
+                       "%.300s: the file is %s; an image must be PNG, JPEG, WebP, TGA, BMP, TIFF, GIF, DDS, "
+                       "PSD or Radiance (.hdr)",
                        order->name, kind);
 }
 
@@ -68,16 +72,21 @@ static bool report(struct load *load, const struct image_task *task)
 {
     if (!task->decoding.error[0])
         return load_failed(load);
+    if (task->decoding.fault != FAULT_NONE)
+        return problem_set(load->problem, task->decoding.fault, "%.300s: %s", task->order->name,
+                           task->decoding.error);
     return problem_set(load->problem, FAULT_BAD_FILE, "%.300s: not a usable %s image: %s", task->order->name,
                        task->format->name, task->decoding.error);
 }
 
 static bool prepare(struct load *load, struct image_order *order, struct image_task *task)
 {
-    *task = (struct image_task){
-        order,
-        format_of(order->content),
-        {.content = order->content, .max_side = order->options.max_side, .work = load->work}};
+    *task = (struct image_task){order,
+                                format_of(order->content),
+                                {.content = order->content,
+                                 .max_side = order->options.max_side,
+                                 .work = load->work,
+                                 .limits = load->limits}};
     const struct decoding *decoding = &task->decoding;
     if (!task->format)
         return refuse_stranger(load, order);

@@ -8,10 +8,12 @@ struct decoding {
     struct bytes content;
     int max_side;
     const struct workspace *work;
+    const struct limits *limits;
     int file_width, file_height;
     struct bitmap bitmap; /* smaller than the file's picture if the codec can scale */
     size_t scratch_bytes; /* what the codec allocates for itself */
     char error[200];      /* left empty if the job was stopped or memory ran out */
+    enum fault fault;     /* if set, the error is not the file's fault, and is a whole sentence */
 };
 
 struct image_format {
@@ -24,6 +26,8 @@ struct image_format {
 };
 
 extern const struct image_format format_png, format_jpeg, format_webp, format_radiance;
+/* These are decoded by rasterd-import. */
+extern const struct image_format format_tga, format_bmp, format_gif, format_tiff, format_dds, format_psd;
 
 /* Records the reason and returns false. */
 bool decoding_fail(struct decoding *decoding, const char *reason);

@@ -4,7 +4,7 @@
 #include "api/files/load.h"
 #include "renderer/render.h"
 
-/* An encoded PNG, JPEG, WebP or Radiance image, known by its content. */
+/* An encoded image, known by its content. */
 struct image_order {
     const char *name; /* for messages */
     struct bytes content;

@@ -1,6 +1,6 @@
 #include "api/importer/confine.h"
 
-#include "api/model/import/protocol.h"
+#include "api/child/protocol.h"
 
 #include <errno.h>
 #include <linux/futex.h>

@@ -4,6 +4,7 @@
  * their face colours and 3MF's textures and colour groups, and misreads some binary PLY files. */
 #include "api/importer/common/readers.h"
 #include "api/importer/confine.h"
+#include "api/importer/images/images.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -23,10 +24,14 @@ int main(void)
     }
     struct import_request request;
     receive(&request, sizeof request);
-    if (request.version != IMPORT_VERSION || request.format >= COUNT_OF(readers))
+    if (request.version != IMPORT_VERSION)
         fail("rasterd-import is from another release than rasterd");
     if (!confine(request.memory_bytes, request.seconds))
         fail("the importer could not be confined; this system must allow seccomp filters");
-    readers[request.format](receive_content(request.file_bytes), request.name);
+    struct content file = receive_content(request.file_bytes);
+    if (request.format < COUNT_OF(readers))
+        readers[request.format](file, request.name);
+    else
+        image_read(request.format, file);
     finish();
 }

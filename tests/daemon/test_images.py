@@ -137,9 +137,8 @@ def test_damaged_png_is_refused(daemon):
     assert_refused(show(daemon, bytes(content)), "PNG")
 
 
-@pytest.mark.parametrize("kind", ["GIF", "TIFF"])
-def test_other_formats_are_named(daemon, kind):
-    assert_refused(show(daemon, saved(RAMPS, kind)), kind, "JPEG")
+def test_other_formats_are_named(daemon):
+    assert_refused(show(daemon, b"v/1\1" + bytes(40)), "OpenEXR", "JPEG")
 
 
 def test_texture_area_is_a_setting():

@@ -168,7 +168,7 @@ def test_textures_of_the_other_formats(daemon):
     ({}, "a.mtl"),
     ({"a.mtl": b"newmtl other\n"}, "paint"),
     ({"a.mtl": b"newmtl paint\nmap_Kd gone.png\n"}, "gone.png"),
-    ({"a.mtl": b"newmtl paint\nmap_Kd old.tga\n", "old.tga": b"\0\0\2"}, "old.tga"),
+    ({"a.mtl": b"newmtl paint\nmap_Kd deep.exr\n", "deep.exr": b"v/1\1"}, "deep.exr"),
 ])
 def test_what_is_left_out_is_named(daemon, sides, named):
     reply = flat(daemon, m.textured_obj(), sides)

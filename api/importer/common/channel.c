@@ -18,13 +18,13 @@ void channel_reset(void)
     sent = (struct sent){0};
 }
 
-void send_record(enum record_kind kind, const void *bytes, size_t size, size_t more)
+void send_record(int kind, const void *bytes, size_t size, size_t more)
 {
     send_bytes(&(struct record_header){kind, size + more}, sizeof(struct record_header));
     send_bytes(bytes, size);
 }
 
-static void send_text(enum record_kind kind, const char *format, va_list arguments)
+static void send_text(int kind, const char *format, va_list arguments)
 {
     char text[IMPORT_NAME_BYTES];
     vsnprintf(text, sizeof text, format, arguments);
@@ -103,13 +103,10 @@ void send_up(enum up_axis up)
 
 int send_image(const char *name, const void *bytes, size_t size)
 {
-    static const char *const undecoded[] = {".tga", ".bmp", ".dds", ".tif", ".tiff", ".psd", ".gif", ".exr"};
     const char *suffix = strrchr(name, '.');
-    for (size_t i = 0; suffix && i < COUNT_OF(undecoded); i++) {
-        if (strcasecmp(suffix, undecoded[i]) == 0) {
-            warn("the texture %s is left out: only PNG, JPEG, WebP and Radiance images are read", name);
-            return NO_IMAGE;
-        }
+    if (suffix && strcasecmp(suffix, ".exr") == 0) {
+        warn("the texture %s is left out: OpenEXR images are not read", name);
+        return NO_IMAGE;
     }
     char padded[IMPORT_NAME_BYTES] = "";
     memcpy(padded, name, strnlen(name, sizeof padded - 1));

@@ -19,7 +19,7 @@ void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Forgets all that was sent, without freeing it. */
 void channel_reset(void);
 /* The caller sends the `more` bytes that complete the record. */
-void send_record(enum record_kind kind, const void *bytes, size_t size, size_t more);
+void send_record(int kind, const void *bytes, size_t size, size_t more);
 
 struct content receive_content(size_t size);
 /* A file beside the model; its data is NULL if it is missing. */

@@ -2,11 +2,9 @@
  * any mesh is built. */
 #include "api/model/import/import.h"
 
-#include "api/model/import/child.h"
+#include "api/child/child.h"
 #include "api/model/import/format.h"
 #include "api/model/import/records.h"
-
-#include <stdio.h>
 
 enum {
     MAX_SIDE_FILES = 256,
@@ -34,14 +32,6 @@ static uint64_t memory_allowed(const struct load *load)
     return (uint64_t)load->limits->max_import_mib << 20;
 }
 
-static bool lacks_memory(struct conversation *talk)
-{
-    struct load *load = talk->builder->load;
-    return problem_set(load->problem, FAULT_OVER_LIMIT,
-                       "reading it as %s needs more memory than max_import_mib, which is %lld",
-                       talk->child.format_name, (long long)load->limits->max_import_mib);
-}
-
 static struct record *receive_record(struct conversation *talk)
 {
     struct load *load = talk->builder->load;
@@ -50,7 +40,7 @@ static struct record *receive_record(struct conversation *talk)
         return NULL;
     talk->received_bytes += sizeof(struct record) + header.size_bytes;
     if (header.size_bytes > memory_allowed(load) || talk->received_bytes > memory_allowed(load)) {
-        lacks_memory(talk);
+        child_lacks_memory(&talk->child);
         return NULL;
     }
     struct record *record = arena_take_raw(load->work->arena, 1, sizeof *record + header.size_bytes + 1);
@@ -97,7 +87,7 @@ static bool receive_records(struct conversation *talk, struct record **list)
             return ASSET_FAIL(talk->builder, "it cannot be read as %s: %.400s", talk->child.format_name,
                               record->content);
         case RECORD_NO_MEMORY:
-            return lacks_memory(talk);
+            return child_lacks_memory(&talk->child);
         case RECORD_SIDE_FILE:
             if (!send_side_file(talk, record))
                 return false;
@@ -126,22 +116,20 @@ bool import_decode(struct asset_builder *builder, struct bytes content)
     enum import_format format;
     if (!import_format_of(builder->file->name, content, &format))
         return ASSET_FAIL(builder, "it is not a glTF, OBJ, STL, PLY, OFF, FBX, Collada or 3MF model");
-    struct import_request request = {
-        IMPORT_VERSION, format, memory_allowed(load), (uint64_t)load->limits->max_import_seconds,
-        content.size,   "",
-    };
-    snprintf(request.name, sizeof request.name, "%s", builder->file->name ? builder->file->name : "");
     size_t expected_bytes = EXPECTED_BASE_BYTES + EXPECTED_BYTES_PER_FILE_BYTE * content.size;
-    if (expected_bytes > request.memory_bytes)
-        expected_bytes = request.memory_bytes;
+    if (expected_bytes > memory_allowed(load))
+        expected_bytes = memory_allowed(load);
     if (!load_reserve(load, expected_bytes))
         return false;
 
-    struct conversation talk = {.builder = builder};
+    struct conversation talk = {.builder = builder,
+                                .child = {.limits = load->limits,
+                                          .work = load->work,
+                                          .problem = load->problem,
+                                          .format_name = import_format_name(format)}};
     struct record *records = NULL;
-    bool received = child_start(&talk.child, load, import_format_name(format)) &&
-                    child_send(&talk.child, &request, sizeof request) &&
-                    child_send(&talk.child, content.data, content.size) && receive_records(&talk, &records);
+    const char *name = builder->file->name ? builder->file->name : "";
+    bool received = child_start(&talk.child, format, name, content) && receive_records(&talk, &records);
     child_end(&talk.child);
     load_refund(load, expected_bytes);
     return received && records_build(builder, records);

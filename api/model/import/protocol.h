@@ -1,29 +1,16 @@
-/* What passes between the daemon and rasterd-import, over a socket at IMPORT_CHANNEL.
- *
- * The daemon sends a request and the file. The importer answers with records, of which the last is an end, a
- * failure or a lack of memory. Both ends come from one build, so structures travel as they lie in memory. */
+/* The records in which rasterd-import describes a model. */
 #pragma once
 
-#include <stdint.h>
-
-enum { IMPORT_CHANNEL = 3, IMPORT_VERSION = 1, IMPORT_NAME_BYTES = 512 };
+#include "api/child/protocol.h"
 
 enum import_format { FORMAT_OBJ, FORMAT_STL, FORMAT_PLY, FORMAT_OFF, FORMAT_FBX, FORMAT_COLLADA, FORMAT_3MF };
 
-struct import_request {
-    uint32_t version, format;
-    uint64_t memory_bytes, seconds, file_bytes;
-    char name[IMPORT_NAME_BYTES];
-};
-
 enum record_kind {
-    RECORD_END,
-    RECORD_FAILURE, /* text */
-    RECORD_NO_MEMORY,
-    RECORD_SIDE_FILE, /* a name; answered by an int64_t size, -1 if it is missing, and the bytes */
-    RECORD_WARNING,   /* text */
-    RECORD_UP,        /* a uint32_t: an enum up_axis */
-    RECORD_IMAGE,     /* IMPORT_NAME_BYTES of name, then the image, or nothing for a side file */
+    /* A name; answered by an int64_t size, -1 if it is missing, and the bytes. */
+    RECORD_SIDE_FILE = RECORD_COMMON_KINDS,
+    RECORD_WARNING, /* text */
+    RECORD_UP,      /* a uint32_t: an enum up_axis */
+    RECORD_IMAGE,   /* IMPORT_NAME_BYTES of name, then the image, or nothing for a side file */
     RECORD_MATERIAL,
     RECORD_NODE, /* a link, then its name */
     RECORD_SKIN,
@@ -35,10 +22,6 @@ enum record_kind {
     RECORD_MISSING_IMAGE, /* its name */
     RECORD_UNIT,          /* a double: the metres in one of the file's units */
     RECORD_KINDS,
-};
-
-struct record_header {
-    uint64_t kind, size_bytes;
 };
 
 /* Items of each kind are numbered from 0 in the order of their records, and refer only to earlier ones. */

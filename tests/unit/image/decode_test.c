@@ -50,7 +50,7 @@ Test(image_decode, damage_is_named)
         const char *words;
     } cases[] = {
         {TEXT_BYTES(""), "empty"},
-        {TEXT_BYTES("GIF89a"), "GIF"},
+        {TEXT_BYTES("\xabKTX 20"), "KTX"},
         {TEXT_BYTES("version https://git-lfs.github.com/spec/v1"), "Git LFS"},
         {TEXT_BYTES("\x89PNG\r\n\x1a\n"), "cut short"},
         {TEXT_BYTES("\xff\xd8\xff"), "JPEG"},

@@ -1,6 +1,6 @@
-#include "api/model/import/child.h"
+#include "api/child/child.h"
 
-#include "api/model/import/protocol.h"
+#include "api/child/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,27 +61,43 @@ static bool cannot_start(struct child *child, int error)
 {
     char text[128];
     child->pid = 0;
-    return problem_set(child->load->problem, FAULT_INTERNAL, "rasterd-import could not start: %s",
+    return problem_set(child->problem, FAULT_INTERNAL, "rasterd-import could not start: %s",
                        strerror_r(error, text, sizeof text));
 }
 
-bool child_start(struct child *child, struct load *load, const char *format_name)
+bool child_start(struct child *child, uint32_t format, const char *name, struct bytes content)
 {
-    *child =
-        (struct child){load, format_name, 0, -1, seconds_now() + (double)load->limits->max_import_seconds};
+    child->pid = 0;
+    child->channel = -1;
+    child->deadline_seconds = seconds_now() + (double)child->limits->max_import_seconds;
     char path[PATH_MAX];
     if (!find_program(path))
-        return problem_set(load->problem, FAULT_INTERNAL,
+        return problem_set(child->problem, FAULT_INTERNAL,
                            "%s files need rasterd-import, which is neither beside rasterd nor in "
                            "../libexec/rasterd/",
-                           format_name);
+                           child->format_name);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return cannot_start(child, errno);
     child->channel = ends[0];
     int error = spawn(&child->pid, path, ends[1]);
     close(ends[1]);
-    return !error || cannot_start(child, error);
+    if (error)
+        return cannot_start(child, error);
+    struct import_request request = {.version = IMPORT_VERSION,
+                                     .format = format,
+                                     .memory_bytes = (uint64_t)child->limits->max_import_mib << 20,
+                                     .seconds = (uint64_t)child->limits->max_import_seconds,
+                                     .file_bytes = content.size};
+    snprintf(request.name, sizeof request.name, "%s", name);
+    return child_send(child, &request, sizeof request) && child_send(child, content.data, content.size);
+}
+
+bool child_lacks_memory(struct child *child)
+{
+    return problem_set(child->problem, FAULT_OVER_LIMIT,
+                       "reading it as %s needs more memory than max_import_mib, which is %lld",
+                       child->format_name, (long long)child->limits->max_import_mib);
 }
 
 void child_end(struct child *child)
@@ -99,13 +115,12 @@ void child_end(struct child *child)
 
 static bool may_go_on(struct child *child)
 {
-    struct load *load = child->load;
-    if (workspace_stopped(load->work))
-        return load_failed(load);
+    if (workspace_stopped(child->work))
+        return work_failed(child->work, child->problem);
     return seconds_now() < child->deadline_seconds ||
-           problem_set(load->problem, FAULT_OVER_LIMIT,
+           problem_set(child->problem, FAULT_OVER_LIMIT,
                        "reading it as %s took longer than max_import_seconds, which is %lld",
-                       child->format_name, (long long)load->limits->max_import_seconds);
+                       child->format_name, (long long)child->limits->max_import_seconds);
 }
 
 static bool transfer(struct child *child, char *bytes, size_t size, short direction)
@@ -123,7 +138,7 @@ static bool transfer(struct child *child, char *bytes, size_t size, short direct
         } else {
             /* If it left before reading all, its reason is waiting to be received. */
             return direction == POLLOUT ||
-                   problem_set(child->load->problem, FAULT_BAD_FILE,
+                   problem_set(child->problem, FAULT_BAD_FILE,
                                "the %s reader crashed; the file is probably damaged", child->format_name);
         }
     }

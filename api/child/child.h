@@ -7,16 +7,21 @@
 #include <sys/types.h>
 
 struct child {
-    struct load *load;
+    const struct limits *limits;
+    const struct workspace *work;
+    struct problem *problem;
     const char *format_name;
     pid_t pid; /* 0 once it has been waited for */
     int channel;
     double deadline_seconds;
 };
 
-/* Whatever this returns, call child_end afterwards. */
-bool child_start(struct child *child, struct load *load, const char *format_name);
+/* Takes a child with its first four fields set, starts it and sends it a file. Whatever this returns, call
+ * child_end afterwards. */
+bool child_start(struct child *child, uint32_t format, const char *name, struct bytes content);
 bool child_send(struct child *child, const void *bytes, size_t size);
 bool child_receive(struct child *child, void *bytes, size_t size);
+/* Records that the process has reached max_import_mib. Returns false. */
+bool child_lacks_memory(struct child *child);
 /* Kills the process and waits for it. */
 void child_end(struct child *child);
