@@ -13,6 +13,13 @@ FUZZ_FLAGS = -timeout=30 -rss_limit_mb=2048 -max_len=16384 -artifact_prefix=$(FU
 
 $(BUILD)/%_fuzzer: $(BUILD)/tests/fuzz/%_fuzzer.o $(FUZZ_SHARED) $(RENDERER_OBJECTS) $(API_OBJECTS)
 	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(LIBS)
+
+# The server's readers need neither the renderer nor the mutator that knows JSON.
+$(BUILD)/multipart_fuzzer: $(call objects,server/http/multipart.c server/settings/table.c $(wildcard api/problem/*.c))
+$(BUILD)/archive_fuzzer: $(OBJECTS)
+$(BUILD)/multipart_fuzzer $(BUILD)/archive_fuzzer: $(BUILD)/%: $(BUILD)/tests/fuzz/%.o
+	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(LIBS)
+
 .SECONDARY: $(call objects,$(call sources,tests/fuzz))
 
 $(BUILD)/fuzz-catalogue: $(BUILD)/tests/fuzz/catalogue.o $(RENDERER_OBJECTS)
@@ -26,14 +33,14 @@ fuzz-build:
 	@$(FUZZ_MAKE) $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/%_fuzzer) $(FUZZ_BUILD)/fuzz-catalogue
 	$(FUZZ_BUILD)/fuzz-catalogue | $(PYTHON) tests/fuzz/seeds.py $(FUZZ_BUILD)/seeds
 
-fuzz: fuzz-build ## fuzz each of FUZZ_TARGETS (scene, gltf, image) for FUZZ_SECONDS; needs clang
+fuzz: fuzz-build ## fuzz each of FUZZ_TARGETS (all by default) for FUZZ_SECONDS; needs clang
 	for target in $(FUZZ_TARGETS); do \
 		mkdir -p $(FUZZ_BUILD)/corpus/$$target && \
 		$(FUZZ_BUILD)/$${target}_fuzzer $(FUZZ_FLAGS) -max_total_time=$(FUZZ_SECONDS) \
 			-dict=$(FUZZ_BUILD)/seeds/$$target.dict $(FUZZ_BUILD)/corpus/$$target $(FUZZ_BUILD)/seeds/$$target || exit; \
 	done
 
-fuzz-replay: fuzz-build ## run the fuzz targets once on their generated seeds, each of which must render
+fuzz-replay: fuzz-build ## run the fuzz targets once on their generated seeds, none of which may be refused
 	for target in $(FUZZ_TARGETS); do \
 		FUZZ_MUST_RENDER=1 $(FUZZ_BUILD)/$${target}_fuzzer $(FUZZ_FLAGS) -verbosity=0 $(FUZZ_BUILD)/seeds/$$target/* \
 			2>$(FUZZ_BUILD)/replay.log || { tail -n 60 $(FUZZ_BUILD)/replay.log; exit 1; }; \

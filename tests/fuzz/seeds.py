@@ -11,6 +11,7 @@ from pathlib import Path
 import gltf_seeds
 import image_seeds
 import scene_seeds
+import server_seeds
 
 ROOT = Path(__file__).resolve().parents[2]
 TARGETS = {
@@ -18,6 +19,8 @@ TARGETS = {
               ["api/scene", "renderer/programs", "renderer/post", "renderer/mesh"]),
     "gltf": (gltf_seeds.seeds, ["api/model/gltf"]),
     "image": (image_seeds.seeds, ["api/image"]),
+    "multipart": (server_seeds.forms, ["server/http"]),
+    "archive": (server_seeds.archives, ["server/jobs"]),
 }
 
 
