@@ -31,13 +31,16 @@ $(foreach level,$(LEVELS),$(eval $(call kernel_lint_rule,$(level))))
 clients/node_modules/.package-lock.json: clients/package-lock.json
 	cd clients && npm ci --ignore-scripts --no-audit --no-fund
 
-.PHONY: lint lint-format lint-tidy lint-python lint-shell lint-playground format
+.PHONY: lint lint-folders lint-format lint-tidy lint-python lint-shell lint-playground format
 
 # The build comes first because some sources include generated files.
 lint: ## check the format, lint and types of all C, Python, shell and JavaScript
 	@$(INSTALL_PACKAGES) build lint
 	@$(MAKE) $(IN_PARALLEL) all
-	@$(MAKE) $(IN_PARALLEL) --keep-going lint-format lint-python lint-shell lint-playground lint-tidy
+	@$(MAKE) $(IN_PARALLEL) --keep-going lint-folders lint-format lint-python lint-shell lint-playground lint-tidy
+
+lint-folders:
+	$(PYTHON) tests/lint/folders.py api renderer server
 
 lint-format:
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
@@ -46,7 +49,8 @@ lint-tidy: $(TIDY_STAMPS)
 
 lint-python:
 	$(PYTHON) -m flake8
-	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/lint/mypy $(filter-out tests/%,$(call files_named,*.py))
+	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/lint/mypy $(filter-out tests/%,$(call files_named,*.py)) \
+		tests/lint/folders.py
 
 lint-shell:
 	shellcheck --external-sources --source-path=SCRIPTDIR .ci/run $(call files_named,*.sh)
