@@ -64,8 +64,9 @@ def test_other_hosts_are_served_if_listed_or_behind_a_token(flags, served):
         assert [host for host in hosts if status(daemon, {"Host": host}, "GET", "/") == 200] == ["localhost", *served]
 
 
-@pytest.mark.parametrize("variable, value", [("RASTERD_TOKEN", ""), ("RASTERD_TOKEN_FILE", ""), ("RASTERD_TOKEN", " \r"),
-                                             ("RASTERD_TOKEN", '""'), ("RASTERD_TOKN", "sesame")])
+@pytest.mark.parametrize("variable, value", [("RASTERD_TOKEN", ""), ("RASTERD_TOKEN_FILE", ""),
+                                             ("RASTERD_TOKEN", " \r"), ("RASTERD_TOKEN", '""'),
+                                             ("RASTERD_TOKN", "sesame")])
 def test_a_token_that_did_not_arrive_stops_the_start(variable, value):
     with pytest.raises(RuntimeError, match="no token|blank"):
         Daemon(env={variable: value})
@@ -98,7 +99,8 @@ def test_a_config_file_keeps_its_token(tmp_path, text, token):
 
 
 @pytest.mark.parametrize("content, words", [
-    (b"token = # to do\n", "token is empty"), (b'token = ""\n', "token is empty"), (b'token = "ses\name"\n', ":1: a value"),
+    (b"token = # to do\n", "token is empty"), (b'token = ""\n', "token is empty"),
+    (b'token = "ses\name"\n', ":1: a value"),
     (b"\n[main] token = sesame\n", ":2: expected"), (b"config = secrets.conf\n", "cannot name another"),
     ("token = sesame".encode("utf-16"), "not UTF-8"),
 ], ids=range(6))

@@ -20,7 +20,8 @@ CHUNKED = b"%x\r\n%s\r\n0\r\n\r\n" % (len(SCENE), SCENE)
 
 
 @pytest.mark.parametrize("fields, body", [
-    (f"Content-Length: {len(SCENE)}\r\nContent-Length: 3", SCENE), (f"Content-Length: 0\r\ncontent-length: {len(SCENE)}", SCENE),
+    (f"Content-Length: {len(SCENE)}\r\nContent-Length: 3", SCENE),
+    (f"Content-Length: 0\r\ncontent-length: {len(SCENE)}", SCENE),
     ("Content-Length: 3\r\nTransfer-Encoding: chunked", CHUNKED), ("Transfer-Encoding: gzip, chunked", CHUNKED),
     ("Transfer-Encoding: chunked\r\nTransfer-Encoding: gzip", CHUNKED), ("Transfer-Encoding: identity", SCENE),
     (f"Content-Length : {len(SCENE)}", SCENE), (f"Host: localhost\r\nContent-Length: {len(SCENE)}", SCENE),
@@ -36,7 +37,8 @@ def test_an_ambiguous_request_is_refused_and_ends_its_connection(daemon, fields,
 def test_a_list_of_tags_may_take_two_lines(daemon):
     tag = daemon.request("GET", "/").headers["ETag"]
     with connect(daemon) as connection:
-        connection.sendall(f'GET / HTTP/1.1\r\nHost: localhost\r\nIf-None-Match: "a"\r\nIf-None-Match: {tag}\r\n\r\n'.encode())
+        fields = f'If-None-Match: "a"\r\nIf-None-Match: {tag}'
+        connection.sendall(f"GET / HTTP/1.1\r\nHost: localhost\r\n{fields}\r\n\r\n".encode())
         assert read_reply(connection).status == 304
 
 
@@ -44,7 +46,8 @@ def test_a_page_can_read_a_refusal_that_comes_midway():
     with Daemon("--max-body-mib", 1, "--max-upload-seconds", 2, "--cors-origins", "*") as daemon:
         page = {"Origin": "https://app.example", "X-Request-Id": "mine"}
         with send_head(daemon, page | {"Content-Length": 5}) as slow:
-            for status, reply in [(413, daemon.post("/v1/render", iter([b" " * (2 << 20)]), page)), (408, read_reply(slow))]:
+            large = daemon.post("/v1/render", iter([b" " * (2 << 20)]), page)
+            for status, reply in [(413, large), (408, read_reply(slow))]:
                 assert_problem(reply, status)
                 assert reply.headers["Access-Control-Allow-Origin"] == page["Origin"]
                 assert reply.headers["X-Request-Id"] == "mine"
@@ -113,7 +116,8 @@ def test_the_fleets_proxy_finds_32_daemons_and_passes_a_hang_up_on(tmp_path):
                 stats.connect(f"{tmp_path}/stats")
                 stats.sendall(b"show servers state daemons\n")
                 rows = [line.split() for line in stats.makefile() if " daemons " in line]
-                return len({row[4] for row in rows}) == 32 and [row[4] for row in rows if row[5] == "2"] == ["127.0.0.1"]
+                up = [row[4] for row in rows if row[5] == "2"]
+                return len({row[4] for row in rows}) == 32 and up == ["127.0.0.1"]
 
         with subprocess.Popen(["/usr/sbin/haproxy", "-db", "-f", tmp_path / "cfg"], stderr=subprocess.DEVNULL) as proxy:
             try:
