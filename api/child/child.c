@@ -9,13 +9,15 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { STOP_POLL_MS = 20 };
+/* The process is charged for more than it has, by more than it can touch between two looks. */
+enum { MEMORY_POLL_MS = 1, STOP_POLL_MS = 20, HEADROOM_BYTES = 6 << 20, CHARGE_STEP_BYTES = 2 << 20 };
 
 static double seconds_now(void)
 {
@@ -60,7 +62,8 @@ static int spawn(pid_t *pid, char *path, int channel)
 static bool cannot_start(struct child *child, int error)
 {
     char text[128];
-    child->pid = 0;
+    if (error == ENOMEM)
+        return problem_out_of_memory(child->problem);
     return problem_set(child->problem, FAULT_INTERNAL, "rasterd-import could not start: %s",
                        strerror_r(error, text, sizeof text));
 }
@@ -68,7 +71,7 @@ static bool cannot_start(struct child *child, int error)
 bool child_start(struct child *child, uint32_t format, const char *name, struct bytes content)
 {
     child->pid = 0;
-    child->channel = -1;
+    child->channel = child->memory_file = -1;
     child->deadline_seconds = seconds_now() + (double)child->limits->max_import_seconds;
     char path[PATH_MAX];
     if (!find_program(path))
@@ -80,10 +83,15 @@ bool child_start(struct child *child, uint32_t format, const char *name, struct 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return cannot_start(child, errno);
     child->channel = ends[0];
-    int error = spawn(&child->pid, path, ends[1]);
+    pid_t pid;
+    int error = spawn(&pid, path, ends[1]);
     close(ends[1]);
     if (error)
         return cannot_start(child, error);
+    child->pid = pid;
+    snprintf(path, sizeof path, "/proc/%d/statm", (int)pid);
+    if ((child->memory_file = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        return cannot_start(child, errno);
     struct import_request request = {.version = IMPORT_VERSION,
                                      .format = format,
                                      .memory_bytes = (uint64_t)child->limits->max_import_mib << 20,
@@ -109,14 +117,47 @@ void child_end(struct child *child)
     }
     if (child->channel >= 0)
         close(child->channel);
+    if (child->memory_file >= 0)
+        close(child->memory_file);
+    arena_refund(child->work->arena, child->charged_bytes);
     child->pid = 0;
-    child->channel = -1;
+    child->channel = child->memory_file = -1;
+    child->charged_bytes = 0;
+}
+
+static size_t uncounted_bytes(const struct child *child)
+{
+    char text[128] = "";
+    const char *resident = pread(child->memory_file, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
+    size_t needed = HEADROOM_BYTES + (resident ? strtoull(resident, NULL, 10) * (size_t)getpagesize() : 0);
+    size_t counted = child->reserved_bytes + child->charged_bytes;
+    return needed > counted ? needed - counted + CHARGE_STEP_BYTES : 0;
+}
+
+/* The job may have to wait here, for memory or for its turn. Meanwhile the process and its clock stand still.
+ */
+static bool ask_to_go_on(struct child *child, size_t more_bytes)
+{
+    kill(child->pid, SIGSTOP);
+    if (workspace_stopped(child->work) || (more_bytes && !arena_charge(child->work->arena, more_bytes)))
+        return work_failed(child->work, child->problem);
+    kill(child->pid, SIGCONT);
+    child->charged_bytes += more_bytes;
+    child->asked_seconds = seconds_now();
+    child->deadline_seconds += child->asked_seconds - child->measured_seconds;
+    return true;
 }
 
 static bool may_go_on(struct child *child)
 {
-    if (workspace_stopped(child->work))
-        return work_failed(child->work, child->problem);
+    double now_seconds = seconds_now();
+    if (now_seconds - child->measured_seconds < MEMORY_POLL_MS * 1e-3)
+        return true;
+    child->measured_seconds = now_seconds;
+    size_t more_bytes = uncounted_bytes(child);
+    if ((more_bytes || now_seconds - child->asked_seconds >= STOP_POLL_MS * 1e-3) &&
+        !ask_to_go_on(child, more_bytes))
+        return false;
     return seconds_now() < child->deadline_seconds ||
            problem_set(child->problem, FAULT_OVER_LIMIT,
                        "reading it as %s took longer than max_import_seconds, which is %lld",
@@ -134,7 +175,7 @@ static bool transfer(struct child *child, char *bytes, size_t size, short direct
             bytes += moved;
             size -= (size_t)moved;
         } else if (moved < 0 && (errno == EAGAIN || errno == EINTR)) {
-            poll(&(struct pollfd){.fd = child->channel, .events = direction}, 1, STOP_POLL_MS);
+            poll(&(struct pollfd){.fd = child->channel, .events = direction}, 1, MEMORY_POLL_MS);
         } else {
             /* If it left before reading all, its reason is waiting to be received. */
             return direction == POLLOUT ||

@@ -1,5 +1,5 @@
 /* The importer as a process. A call that waits gives up when the job is stopped or the import's time is up.
- * A call that fails has recorded why. */
+ * Its resident memory counts in the job's budget. A call that fails has recorded why. */
 #pragma once
 
 #include "api/files/load.h"
@@ -11,12 +11,15 @@ struct child {
     const struct workspace *work;
     struct problem *problem;
     const char *format_name;
-    pid_t pid; /* 0 once it has been waited for */
+    size_t reserved_bytes; /* what the caller has cleared with the budget for it already */
+    pid_t pid;             /* 0 once it has been waited for */
     int channel;
-    double deadline_seconds;
+    int memory_file;      /* its statm in /proc */
+    size_t charged_bytes; /* beyond those reserved */
+    double deadline_seconds, measured_seconds, asked_seconds;
 };
 
-/* Takes a child with its first four fields set, starts it and sends it a file. Whatever this returns, call
+/* Takes a child with its first five fields set, starts it and sends it a file. Whatever this returns, call
  * child_end afterwards. */
 bool child_start(struct child *child, uint32_t format, const char *name, struct bytes content);
 bool child_send(struct child *child, const void *bytes, size_t size);

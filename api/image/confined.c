@@ -98,8 +98,11 @@ static bool take_pixels(struct decoding *decoding, struct child *child)
 static bool ask(struct decoding *decoding, enum import_image format, const char *name)
 {
     struct problem problem = {0};
-    struct child child = {
-        .limits = decoding->limits, .work = decoding->work, .problem = &problem, .format_name = name};
+    struct child child = {.limits = decoding->limits,
+                          .work = decoding->work,
+                          .problem = &problem,
+                          .format_name = name,
+                          .reserved_bytes = decoding->scratch_bytes};
     struct image_size_record size;
     bool answered = child_start(&child, format, "", decoding->content) &&
                     receive(decoding, &child, RECORD_IMAGE_SIZE, &size, sizeof size) &&

@@ -117,3 +117,21 @@ def test_the_real_importer_is_held_to_its_memory():
     with Daemon("--max-import-mib", 64) as daemon:
         assert_refused(daemon.post("/v1/preview", large), "max_import_mib")
         assert daemon.post("/v1/preview", model_files.binary_stl()).status == 200
+
+
+GROW = """kept = []
+for _ in range({mib}):
+    kept.append(b"x" * (1 << 20))
+    open(notes, "a").write("+")
+    time.sleep(0.001)
+"""
+
+
+def test_its_memory_counts_in_the_daemons_limit(tmp_path, monkeypatch):
+    stage = Stage(tmp_path)
+    monkeypatch.setattr(harness, "BINARY", stage.binary)
+    with Daemon("--memory-limit", 96) as stage.daemon:
+        assert_refused(stage.run(GROW.format(mib=1000)), "--memory-limit")
+        assert 40 < len(stage.notes.read_text()) < 500
+        answer = f"os.write(3, {triangle() + part() + record(0)!r})\ntime.sleep(60)"
+        assert stage.run(GROW.format(mib=40) + answer).status == 200

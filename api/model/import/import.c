@@ -9,7 +9,7 @@
 enum {
     MAX_SIDE_FILES = 256,
     NODES_PER_OBJECT = 16, /* an FBX object with pivots takes about this many */
-    /* What the job's memory budget is told that the importer uses. Its hard limit is max_import_mib. */
+    /* What the job's memory budget is first told that the importer uses; it is charged for any more. */
     EXPECTED_BASE_BYTES = 8 << 20,
     EXPECTED_BYTES_PER_FILE_BYTE = 5,
 };
@@ -126,7 +126,8 @@ bool import_decode(struct asset_builder *builder, struct bytes content)
                                 .child = {.limits = load->limits,
                                           .work = load->work,
                                           .problem = load->problem,
-                                          .format_name = import_format_name(format)}};
+                                          .format_name = import_format_name(format),
+                                          .reserved_bytes = expected_bytes}};
     struct record *records = NULL;
     const char *name = builder->file->name ? builder->file->name : "";
     bool received = child_start(&talk.child, format, name, content) && receive_records(&talk, &records);

@@ -91,7 +91,7 @@ Test(cache, variants_are_distinct_and_null_is_a_failure)
     struct cache_key other = {.identity = {1}, .variant = "other"};
     cr_expect_null(load_cached(load_bench.load, &other));
     cr_expect_null(load_cache(load_bench.load, &other, NULL, 1, item_destroy));
-    expect_problem(FAULT_OVER_LIMIT, "memory");
+    expect_problem(FAULT_UNAVAILABLE, "memory");
 }
 
 static void *churn(void *cache)
