@@ -5,6 +5,7 @@
 #include "api/frames.h"
 #include "api/json/survey.h"
 #include "api/preview/preview.h"
+#include "api/scene/describe/explain.h"
 
 #include <malloc.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "api/frames.h"
 
-#include "api/scene/reading.h"
+#include "api/scene/reading/reading.h"
 
 #include <stdio.h>
 #include <string.h>

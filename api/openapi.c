@@ -1,7 +1,7 @@
 /* The OpenAPI document: the routes in openapi.json, with the version, the problem codes and the scene's
  * schemas filled in from the code. */
 #include "api/api.h"
-#include "api/scene/schema.h"
+#include "api/scene/describe/schema.h"
 
 __asm__(".pushsection .rodata\n"
         "openapi_text: .incbin \"api/openapi.json\"\n"

@@ -1,11 +1,15 @@
 /* The order in which a document is read. */
-#include "api/scene/cameras.h"
-#include "api/scene/lights.h"
-#include "api/scene/materials.h"
-#include "api/scene/objects.h"
-#include "api/scene/post.h"
-#include "api/scene/settings.h"
-#include "api/scene/textures.h"
+#include "api/scene/scene.h"
+
+#include "api/scene/contents/lights.h"
+#include "api/scene/contents/objects.h"
+#include "api/scene/contents/post.h"
+#include "api/scene/framing/rig.h"
+#include "api/scene/framing/shots.h"
+#include "api/scene/materials/materials.h"
+#include "api/scene/resources/textures.h"
+#include "api/scene/settings/cameras.h"
+#include "api/scene/settings/settings.h"
 
 #define STILL_FRAMES_PER_SECOND 12
 
@@ -17,26 +21,6 @@ enum {
     BYTES_PER_FRAME = 4 << 20
 };
 
-static const struct key document_keys[] = {
-    {KEY(sections, output, NODE), .form = "output", .summary = "The picture's size and format."},
-    {KEY(sections, settings, NODE), .form = "settings",
-     .summary = "The rendering path, ambient light and the like."},
-    {KEY(sections, camera, NODE), .form = "camera", .summary = "Left out, the scene is framed."},
-    {KEY(sections, lights, NODE), .form = "light[]",
-     .summary = "Left out, the scene gets a studio rig; `[]` is none."},
-    {KEY(sections, textures, NODE), .form = "texture{}", .summary = "Textures by name."},
-    {KEY(sections, meshes, NODE), .form = "mesh{}", .summary = "Meshes by name."},
-    {KEY(sections, materials, NODE), .form = "material{}", .summary = "Materials by name."},
-    {KEY(sections, shaders, NODE), .form = "shader{}",
-     .summary = "Shaders by name. One may hide a built-in shader."},
-    {KEY(sections, objects, NODE), .form = "scene_object[]", .required = true, .summary = "What is drawn."},
-    {KEY(sections, post, NODE), .form = "effect[]",
-     .summary = "Effects, applied in order before tone mapping."},
-    {KEY(sections, job, NODE), .form = "job", .summary = "Its priority and deadline."},
-};
-
-const struct shape document_shape = {"scene", "A scene for rasterd to render.", KEYS(document_keys)};
-
 bool scene_outline(json_t *document, const struct limits *limits, struct api_outline *outline,
                    struct problem *problem)
 {
@@ -44,7 +28,7 @@ bool scene_outline(json_t *document, const struct limits *limits, struct api_out
     struct node root = {.json = document, .context = &context};
     struct sections sections;
     struct output_keys keys;
-    if (!shape_read(&document_shape, &root, &sections) || !output_read(&sections.output, limits, &keys) ||
+    if (!keys_read(&document_table, &root, &sections) || !output_read(&sections.output, limits, &keys) ||
         !job_read(&sections.job, outline))
         return false;
     outline->pixel_count = (size_t)keys.pixel_count;
@@ -89,7 +73,7 @@ static bool read_document(struct scene_reading *reading, struct delivery *delive
     struct sections *sections = &reading->sections;
     struct scene *scene = &reading->scene;
     struct settings_keys settings;
-    if (!shape_read(&document_shape, &reading->root, sections) ||
+    if (!keys_read(&document_table, &reading->root, sections) ||
         !read_settings(reading, &settings, delivery) || !node_expect_object(&sections->textures) ||
         !node_expect_object(&sections->meshes) || !node_expect_object(&sections->materials) ||
         !node_expect_object(&sections->shaders))

@@ -16,7 +16,7 @@ import server_seeds
 ROOT = Path(__file__).resolve().parents[2]
 TARGETS = {
     "scene": (lambda: scene_seeds.seeds(json.load(sys.stdin)),
-              ["api/scene", "renderer/programs", "renderer/post", "renderer/mesh"]),
+              ["api/scene", "api/shader", "renderer/programs", "renderer/post", "renderer/mesh"]),
     "gltf": (gltf_seeds.seeds, ["api/model/gltf"]),
     "image": (image_seeds.seeds, ["api/image"]),
     "multipart": (server_seeds.forms, ["server/http"]),

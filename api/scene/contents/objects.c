@@ -1,0 +1,246 @@
+#include "api/scene/contents/objects.h"
+
+#include "api/scene/materials/materials.h"
+#include "api/scene/resources/meshes.h"
+#include "api/scene/resources/textures.h"
+
+enum { MAX_ID = (1 << 24) - 2 }; /* the shadow floor takes the next */
+
+struct object_keys {
+    const char *name, *variant;
+    struct node mesh, model, material, children, lightmap, animation, camera;
+    vec3 position, scale;
+    vec4 rotation;
+    bool cast_shadows, receive_shadows, lights;
+    enum up_axis up;
+};
+
+struct lightmap_keys {
+    struct node texture;
+    enum lightmap_encoding encoding;
+};
+
+static bool read_rotation(const struct node *node, const struct key *key, void *field)
+{
+    size_t count = json_array_size(node->json);
+    float q[4] = {0};
+    if (count != 3 && count != 4)
+        return node_fail(node, "must be three angles in degrees, or a quaternion [x, y, z, w]");
+    if (!node_numbers(node, count, key->low, key->high, q))
+        return false;
+    float length = hypotf(vec3_length((vec3){q[0], q[1], q[2]}), q[3]);
+    if (count == 4 && length < 1e-12f)
+        return node_fail(node, "is a quaternion of no length; [0, 0, 0, 1] is no rotation");
+    *(vec4 *)field = count == 3 ? quaternion_from_euler((vec3){q[0], q[1], q[2]})
+                                : (vec4){q[0] / length, q[1] / length, q[2] / length, q[3] / length};
+    return true;
+}
+
+static bool read_scale(const struct node *node, const struct key *key, void *field)
+{
+    float factor = 1;
+    if (json_is_array(node->json))
+        return node_numbers(node, 3, key->low, key->high, field);
+    bool valid = node_number(node, key->low, key->high, &factor);
+    *(vec3 *)field = (vec3){factor, factor, factor};
+    return valid;
+}
+
+static const struct key object_keys[] = {
+    {KEY(object_keys, name, TEXT),
+     .summary = "Its name in `/v1/explain`; its place, like `objects/3`, if left out."},
+    {KEY(object_keys, mesh, NODE), .form = "mesh_name|mesh",
+     .summary = "One of `meshes`, a primitive or a mesh."},
+    {KEY(object_keys, model, NODE), .form = "file", .summary = "A model file, in place of `mesh`."},
+    {KEY(object_keys, material, NODE), .form = "string|material",
+     .summary = "One of `materials`, or a material. On a model it replaces every material. On a group it "
+                "serves the descendants that have none."},
+    {KEY(object_keys, position, VECTOR3), ANY_COORDINATE, DEFAULT(0, 0, 0),
+     .summary = "In its parent's space."},
+    {KEY(object_keys, rotation, VECTOR4), ANY_ANGLE, DEFAULT(0, 0, 0, 1), .read = read_rotation,
+     .form = "vector3|vector4",
+     .summary = "Euler angles [x, y, z], applied about Z, then X, then Y; or a quaternion [x, y, z, w]."},
+    {KEY(object_keys, scale, VECTOR3), ANY_COORDINATE, DEFAULT(1, 1, 1), .read = read_scale,
+     .form = "number|vector3", .summary = "One factor or three; a negative one mirrors."},
+    {KEY(object_keys, children, NODE), .form = "scene_object[]",
+     .summary = "Objects that move with it. With no `mesh` or `model`, it is a group."},
+    {KEY(object_keys, cast_shadows, FLAG), DEFAULT(true),
+     .summary = "False on a group applies to all of it."},
+    {KEY(object_keys, receive_shadows, FLAG), DEFAULT(true),
+     .summary = "False on a group applies to all of it."},
+    {KEY(object_keys, lightmap, NODE), .form = "texture_reference|lightmap",
+     .summary = "Baked light, read on the second uv set."},
+    {KEY(object_keys, animation, NODE), .form = "string|integer",
+     .summary = "The name or index of the model's animation to play at `settings.time`. Left out, the model "
+                "stands in its rest pose."},
+    {KEY(object_keys, variant, TEXT), .summary = "The name of one of the model's material variants."},
+    {KEY(object_keys, up, CHOICE), CHOICES("auto", "y", "z", "x", "-y", "-z", "-x"), DEFAULT(UP_BY_FORMAT),
+     .summary = "The model's axis that points up. `auto` follows its format."},
+    {KEY(object_keys, lights, FLAG), DEFAULT(false),
+     .summary = "Adds the model's own lights to the scene, in place of the studio rig."},
+    {KEY(object_keys, camera, NODE), .form = "boolean|string|integer",
+     .summary = "Views the scene through a camera of the model: true for its first, or a name or an index."},
+};
+
+static const struct key lightmap_keys[] = {
+    {KEY(lightmap_keys, texture, NODE), .form = "texture_reference", .required = true,
+     .summary = "The baked light."},
+    {KEY(lightmap_keys, encoding, CHOICE), CHOICES("dldr", "rgbm"), DEFAULT(LIGHTMAP_DLDR),
+     .summary = "`dldr` is twice the colour; `rgbm` is five times the colour times alpha."},
+};
+
+const struct key_table object_table = {"scene_object", "A mesh, a model or a group, placed in the scene.",
+                                       KEYS(object_keys)};
+const struct key_table lightmap_table = {"lightmap", "A lightmap with its encoding.", KEYS(lightmap_keys)};
+
+static bool read_lightmap(struct scene_reading *reading, const struct node *node, struct object *object)
+{
+    struct lightmap_keys keys = {.texture = *node};
+    struct lightmap *lightmap = LOAD_NEW(reading->load, struct lightmap, 1);
+    bool has_keys = node_has(node, "texture") || node_has(node, "encoding");
+    if (!lightmap || (has_keys && !keys_read(&lightmap_table, node, &keys)))
+        return false;
+    *lightmap = (struct lightmap){sampler_of(NULL, (vec4){0}), keys.encoding};
+    object->lightmap = lightmap;
+    /* RGBM's alpha multiplies its colour, as coverage does. */
+    int weighting = keys.encoding == LIGHTMAP_RGBM ? TEXTURE_COVERAGE : 0;
+    return texture_bind(reading, &keys.texture, texture_color_use(reading) | TEXTURE_STORED | weighting,
+                        &lightmap->sampler);
+}
+
+static bool read_model(struct scene_reading *reading, const struct object_keys *keys,
+                       struct placement *placement)
+{
+    struct model_options options = {
+        .linear = reading->scene.linear,
+        .geometry_only = placement->object.material != NULL,
+        .centred = reading->hints.centre_models,
+        .up = keys->up,
+        .max_texture_side = reading->hints.max_texture_side,
+        .animation_name = json_string_value(keys->animation.json),
+        .animation_index = -1,
+        .variant = keys->variant,
+    };
+    if (keys->animation.json && !options.animation_name &&
+        !node_integer(&keys->animation, 0, INT32_MAX, &options.animation_index))
+        return false;
+    const struct file *file =
+        reading->hints.model ? reading->hints.model : reading_file(reading, &keys->model, NULL);
+    /* The separator cannot occur in UTF-8. */
+    const char *choice = reading_format(
+        reading, "%d %d %d %s\xff%s", options.geometry_only, options.up, options.animation_index,
+        options.animation_name ? options.animation_name : "\xff", options.variant ? options.variant : "\xff");
+    struct memo *memo =
+        file && choice
+            ? reading_memo(reading, (struct memo){.kind = MEMO_MODEL, .source = file, .name = choice})
+            : NULL;
+    if (memo && !memo->value && (memo->value = LOAD_NEW(reading->load, struct model_use, 1)))
+        *(struct model_use *)memo->value = (struct model_use){.file = file, .options = options};
+    placement->model = memo ? memo->value : NULL;
+    return placement->model != NULL;
+}
+
+static bool check_kind(const struct node *node, const struct object_keys *keys)
+{
+    static const char *const model_keys[] = {"animation", "variant", "up", "lights", "camera"};
+    if (keys->model.json)
+        return !keys->mesh.json || keys_exclude(node, "mesh", "model");
+    if (!keys->mesh.json && !keys->children.json)
+        return node_fail(node, "needs \"mesh\", \"model\" or \"children\"");
+    if (!keys->mesh.json && keys->lightmap.json)
+        return node_fail(&keys->lightmap, "needs \"mesh\" or \"model\"");
+    for (size_t i = 0; i < COUNT_OF(model_keys); i++) {
+        struct node key = node_member(node, model_keys[i]);
+        if (key.json)
+            return node_fail(&key, "needs \"model\"");
+    }
+    return true;
+}
+
+static bool check_transform(const struct node *node, const mat4 *to_world)
+{
+    for (int i = 0; i < 12; i++)
+        if (!(fabsf(to_world->m[i / 4][i % 4]) <= (float)MAX_COORDINATE))
+            return node_fail(node, "has a position or a scale beyond %g once its parents' are applied",
+                             MAX_COORDINATE);
+    return true;
+}
+
+static bool read_list(struct scene_reading *reading, const struct node *list, const struct object *parent);
+
+static bool read_object(struct scene_reading *reading, struct placement *placement,
+                        const struct object *parent)
+{
+    const struct node *node = &placement->node;
+    struct object_keys keys = {0};
+    if (!reading_continues(reading) || !keys_read(&object_table, node, &keys) || !check_kind(node, &keys))
+        return false;
+    mat4 local = mat4_compose(keys.position, keys.rotation, keys.scale);
+    struct object *object = &placement->object;
+    *object = (struct object){
+        .name = keys.name ? keys.name : reading_name(reading, node),
+        .id = (uint32_t)reading->placement_count,
+        .material = parent->material,
+        .to_world = mat4_multiply(&parent->to_world, &local),
+        .cast_shadows = keys.cast_shadows && parent->cast_shadows,
+        .receive_shadows = keys.receive_shadows && parent->receive_shadows,
+    };
+    placement->mesh = keys.mesh;
+    placement->camera = keys.camera;
+    placement->wants_lights = keys.lights;
+    bool needs_material = keys.material.json || (keys.mesh.json && !object->material);
+    if (!object->name || !check_transform(node, &object->to_world) ||
+        (needs_material && !(object->material = material_find(reading, &keys.material))) ||
+        (keys.lightmap.json && !read_lightmap(reading, &keys.lightmap, object)) ||
+        (keys.model.json && !read_model(reading, &keys, placement)))
+        return false;
+    if (!keys.children.json)
+        return true;
+    struct object inherited = keys.mesh.json || keys.model.json ? *parent : *object;
+    inherited.to_world = object->to_world;
+    struct node *children = LOAD_NEW(reading->load, struct node, 1);
+    if (children)
+        *children = keys.children;
+    return children && read_list(reading, children, &inherited);
+}
+
+/* `list` outlives the reading, as the placements' nodes lead to it. */
+static bool read_list(struct scene_reading *reading, const struct node *list, const struct object *parent)
+{
+    if (!node_expect_array(list))
+        return false;
+    for (size_t i = 0; i < json_array_size(list->json); i++) {
+        struct placement *placement = &reading->placements[reading->placement_count++];
+        placement->node = node_item(list, i);
+        if (!read_object(reading, placement, parent))
+            return false;
+    }
+    return true;
+}
+
+static size_t count_objects(const json_t *list)
+{
+    size_t count = json_array_size(list);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        count += count_objects(json_object_get(json_array_get(list, i), "children"));
+    return count;
+}
+
+bool objects_read(struct scene_reading *reading)
+{
+    const struct node *list = &reading->sections.objects;
+    size_t count = count_objects(list->json);
+    if (!READING_LIMIT(reading, max_objects, count, list))
+        return false;
+    if (count > MAX_ID)
+        return node_fail(list, "may hold at most %d objects", MAX_ID);
+    struct object world = {.to_world = mat4_identity(), .cast_shadows = true, .receive_shadows = true};
+    reading->placements = LOAD_NEW(reading->load, struct placement, count + 1);
+    if (!reading->placements || !read_list(reading, list, &world) || !meshes_read(reading))
+        return false;
+    for (struct placement *placement = reading->placements; placement < reading->placements + count;
+         placement++)
+        if (placement->mesh.json && !(placement->object.mesh = mesh_find(reading, &placement->mesh)))
+            return node_blame(&placement->mesh);
+    return true;
+}

@@ -1,0 +1,137 @@
+/* The reply of /v1/explain. A large scene has millions of draws, so each is written out as soon as it is
+ * described, and no tree of them is built. */
+#include "api/scene/describe/explain.h"
+
+#include "api/scene/materials/materials.h"
+#include "api/scene/scene.h"
+
+#include <string.h>
+
+#define DUMP_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(9))
+
+enum { FIRST_CAPACITY = 16384 };
+
+struct writer {
+    struct scene_reading *reading;
+    char *text;
+    size_t size, capacity;
+};
+
+static int append(const char *text, size_t size, void *context)
+{
+    struct writer *writer = context;
+    if (!writer->text || writer->size + size > writer->capacity) {
+        size_t capacity = 2 * (writer->size + size) + FIRST_CAPACITY;
+        char *larger = arena_take_raw(writer->reading->load->work->arena, capacity, 1);
+        if (!larger)
+            return -1;
+        if (writer->text)
+            memcpy(larger, writer->text, writer->size);
+        writer->text = larger;
+        writer->capacity = capacity;
+    }
+    memcpy(writer->text + writer->size, text, size);
+    writer->size += size;
+    return 0;
+}
+
+static bool write_text(struct writer *writer, const char *text)
+{
+    return append(text, strlen(text), writer) == 0;
+}
+
+/* Takes the value. */
+static bool write_value(struct writer *writer, const char *before, json_t *value)
+{
+    bool written = value && !workspace_stopped(writer->reading->load->work) && write_text(writer, before) &&
+                   json_dump_callback(value, append, writer, DUMP_FLAGS) == 0;
+    json_decref(value);
+    return written;
+}
+
+/* A name from a model file may not be UTF-8. */
+static json_t *describe_name(const char *name)
+{
+    json_t *text = json_string(name);
+    return text ? text : name ? json_string("?") : json_null();
+}
+
+static json_t *describe_lights(const struct light *const *lights, int count)
+{
+    json_t *names = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append_new(names, describe_name(lights[i]->name));
+    return names;
+}
+
+static json_t *describe_draw(const struct explained_draw *draw)
+{
+    const struct pass *pass = draw->pass;
+    return json_pack("{s:o, s:o, s:s, s:s?, s:i, s:s?, s:s, s:s*, s:o, s:o, s:o}",                    //
+                     "object", describe_name(draw->object ? draw->object->name : "skybox"),           //
+                     "material", describe_name(draw->material->name),                                 //
+                     "shader", material_shader_name(draw->material),                                  //
+                     "program", pass->grab ? NULL : pass->program->name,                              //
+                     "queue", draw->queue,                                                            //
+                     "render_type", draw->material->render_type,                                      //
+                     "light_mode", pass->grab ? "GrabPass" : light_mode_names[pass->light_mode],      //
+                     "grab", pass->grab,                                                              //
+                     "light", describe_name(draw->light ? draw->light->name : NULL),                  //
+                     "vertex_lights", describe_lights(draw->vertex_lights, draw->vertex_light_count), //
+                     "sh_lights", describe_lights(draw->sh_lights, draw->sh_light_count));
+}
+
+static bool write_draws(struct writer *writer, const char *opening, const struct explained_draw *draws,
+                        size_t count)
+{
+    bool written = write_text(writer, opening);
+    for (size_t i = 0; written && i < count; i++)
+        written = write_value(writer, i ? ",\n  " : "\n  ", describe_draw(&draws[i]));
+    return written;
+}
+
+static bool write_objects(struct writer *writer, const char *opening)
+{
+    bool written = write_text(writer, opening);
+    for (int i = 0; written && i < writer->reading->placement_count; i++) {
+        const struct object *object = &writer->reading->placements[i].object;
+        written =
+            write_value(writer, i ? ",\n  " : "\n  ",
+                        json_pack("{s:o, s:i}", "name", describe_name(object->name), "id", (int)object->id));
+    }
+    return written;
+}
+
+static json_t *describe_point(vec3 point)
+{
+    return json_pack("[f, f, f]", point.x, point.y, point.z);
+}
+
+/* In the form that a scene's `camera` takes. */
+static json_t *describe_camera(const struct camera *camera)
+{
+    return json_pack("{s:o, s:o, s:o, s:f, s:o*}", "position", describe_point(camera->position), "look_at",
+                     describe_point(camera->look_at), "up", describe_point(camera->up), "fov", camera->fov,
+                     "ortho_size", camera->ortho_size > 0 ? json_real(camera->ortho_size) : NULL);
+}
+
+bool scene_explain(struct scene_reading *reading, struct bytes *json)
+{
+    const struct scene *scene = scene_frame(reading, 0);
+    struct explanation explanation = {0};
+    struct writer writer = {.reading = reading};
+    enum render_status status = render_explain(scene, reading->load->work, &explanation);
+    if (status == RENDER_TOO_MANY_GRABS)
+        return LIMIT_CHECK(reading->load->limits, max_grabs, scene->max_grabs + 1, reading->load->problem);
+    if (status != RENDER_OK ||
+        !write_draws(&writer, "{\"draws\": [", explanation.draws, explanation.draw_count) ||
+        !write_draws(&writer, "],\n\"shadow_draws\": [", explanation.shadow_draws,
+                     explanation.shadow_draw_count) ||
+        !write_objects(&writer, "],\n\"objects\": [") ||
+        !write_value(&writer, "],\n\"camera\": ", describe_camera(&scene->camera)) ||
+        !write_value(&writer, ",\n\"lights_demoted\": ", json_boolean(explanation.lights_demoted)) ||
+        !write_text(&writer, "}\n"))
+        return load_failed(reading->load);
+    *json = (struct bytes){(const uint8_t *)writer.text, writer.size};
+    return true;
+}

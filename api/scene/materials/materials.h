@@ -1,0 +1,26 @@
+/* The scene's materials: written in it, or described by a model. */
+#pragma once
+
+#include "api/model/model.h"
+#include "api/scene/materials/shaders.h"
+
+#define DEFAULT_SHADER "BlinnPhong"
+
+extern const struct key_table material_table;
+
+bool materials_read(struct scene_reading *reading);
+
+/* These give NULL on failure. */
+
+/* By name, or written in place. A node that was left out gives the default material. */
+const struct material *material_find(struct scene_reading *reading, const struct node *node);
+/* From a model's description, whose values are borrowed. */
+const struct material *material_from_preset(struct scene_reading *reading,
+                                            const struct model_material *preset);
+/* The same material for a model's part that shows both of its sides. */
+const struct material *material_two_sided(struct scene_reading *reading, const struct material *material);
+/* What each material so far draws as under a replacement shader, by its index. `tag` may be NULL. */
+const struct material *const *materials_replace(struct scene_reading *reading, const struct shader *shader,
+                                                const char *tag);
+
+const char *material_shader_name(const struct material *material);

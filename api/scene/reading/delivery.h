@@ -1,0 +1,24 @@
+/* What passes between the scene reader and its caller, beside the scene. */
+#pragma once
+
+#include "api/image/image.h"
+
+enum output_format { FORMAT_PNG, FORMAT_RGBA };
+enum frame_layout { FRAMES_SHEET, FRAMES_ANIMATED };
+
+/* How the picture is to be delivered. */
+struct delivery {
+    enum output_format format;
+    enum compression compression;
+    int frame_count; /* 1 unless it is a turntable or an animation */
+    enum frame_layout layout;
+    int columns; /* of a sheet */
+    double frames_per_second;
+};
+
+/* What the scene's JSON cannot say. */
+struct scene_hints {
+    const struct file *model; /* if set, stands for every object's `model` */
+    bool centre_models;
+    int max_texture_side;
+};
