@@ -24,7 +24,8 @@ struct draco_mesh {
 static bool skip_metadata(draco::DecoderBuffer *buffer)
 {
     try {
-        allowance bound(largest_allocation(buffer->remaining_size(), {}));
+        allowance allowed = {largest_allocation(buffer->remaining_size(), {}), nullptr, false};
+        const allowance_scope scope(&allowed);
         draco::GeometryMetadata metadata;
         return draco::MetadataDecoder().DecodeGeometryMetadata(buffer, &metadata);
     } catch (const std::exception &) {
@@ -61,26 +62,28 @@ struct decoding {
     draco_counts counts = {};
     std::unique_ptr<draco_mesh> mesh = std::make_unique<draco_mesh>();
     std::atomic<bool> given_up = false;
-
-    ~decoding()
-    {
-        mesh.reset();
-        threads_left_behind -= given_up;
-    }
-
-    draco_result run() noexcept
-    {
-        allowance bound(largest_allocation(packed.size(), counts), &given_up);
-        try {
-            draco::DecoderBuffer buffer;
-            buffer.Init(packed.data(), packed.size());
-            return draco::Decoder().DecodeBufferToGeometry(&buffer, &mesh->geometry).ok() ? DRACO_DECODED
-                                                                                          : DRACO_DAMAGED;
-        } catch (const std::exception &) {
-            return bound.system_refused ? DRACO_NO_MEMORY : DRACO_DAMAGED;
-        }
-    }
 };
+
+static void end_decoding(decoding *work)
+{
+    const bool left_behind = work->given_up;
+    delete work;
+    threads_left_behind -= left_behind;
+}
+
+static draco_result decode(decoding &work)
+{
+    allowance allowed = {largest_allocation(work.packed.size(), work.counts), &work.given_up, false};
+    try {
+        const allowance_scope scope(&allowed);
+        draco::DecoderBuffer buffer;
+        buffer.Init(work.packed.data(), work.packed.size());
+        return draco::Decoder().DecodeBufferToGeometry(&buffer, &work.mesh->geometry).ok() ? DRACO_DECODED
+                                                                                           : DRACO_DAMAGED;
+    } catch (const std::exception &) {
+        return allowed.system_refused ? DRACO_NO_MEMORY : DRACO_DAMAGED;
+    }
+}
 
 static draco_result run_apart(const std::shared_ptr<decoding> &work, bool (*stopped)(const void *context),
                               const void *context)
@@ -89,7 +92,7 @@ static draco_result run_apart(const std::shared_ptr<decoding> &work, bool (*stop
     for (; threads_left_behind; std::this_thread::sleep_for(pause))
         if (stopped(context))
             return DRACO_STOPPED;
-    std::packaged_task<draco_result()> task([work] { return work->run(); });
+    std::packaged_task<draco_result()> task([work] { return decode(*work); });
     std::future<draco_result> result = task.get_future();
     std::thread thread(std::move(task));
     while (result.wait_for(pause) != std::future_status::ready) {
@@ -111,12 +114,12 @@ draco_result draco_create(const uint8_t *data, size_t size, draco_counts *counts
     if (stopped(context))
         return DRACO_STOPPED;
     try {
-        auto work = std::make_shared<decoding>();
+        const std::shared_ptr<decoding> work(new decoding, end_decoding);
         work->packed.assign(data, data + size);
         work->counts = *counts;
         const bool brief =
             std::max(counts->triangles, counts->vertices) <= most_brief_items && size <= most_brief_bytes;
-        const draco_result result = brief ? work->run() : run_apart(work, stopped, context);
+        const draco_result result = brief ? decode(*work) : run_apart(work, stopped, context);
         if (result == DRACO_DECODED) {
             *counts = {work->mesh->geometry.num_points(), work->mesh->geometry.num_faces()};
             *mesh = work->mesh.release();

@@ -8,13 +8,12 @@
 
 static thread_local allowance *current;
 
-allowance::allowance(size_t largest_bytes, const std::atomic<bool> *given_up)
-    : largest_bytes(largest_bytes), given_up(given_up)
+allowance_scope::allowance_scope(allowance *allowed)
 {
-    current = this;
+    current = allowed;
 }
 
-allowance::~allowance()
+allowance_scope::~allowance_scope()
 {
     current = nullptr;
 }

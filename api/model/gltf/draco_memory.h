@@ -3,15 +3,14 @@
 #include <atomic>
 #include <cstddef>
 
-/* While it lives, this thread's C++ allocations fail if they are larger, and all do once `given_up` is set.
- */
 struct allowance {
-    explicit allowance(size_t largest_bytes, const std::atomic<bool> *given_up = nullptr);
-    ~allowance();
-    allowance(const allowance &) = delete;
-    allowance &operator=(const allowance &) = delete;
+    size_t largest_bytes;
+    const std::atomic<bool> *given_up; /* once it is set, nothing is allowed; may be null */
+    bool system_refused;
+};
 
-    const size_t largest_bytes;
-    const std::atomic<bool> *const given_up;
-    bool system_refused = false;
+/* While it lives, this thread's C++ allocations fail beyond the allowance. */
+struct allowance_scope {
+    explicit allowance_scope(allowance *allowed);
+    ~allowance_scope();
 };
