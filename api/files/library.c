@@ -14,9 +14,11 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { KEY_BYTES = 2 * PATH_BYTES };
+
 struct library {
     char root[PATH_MAX + 1]; /* without links, and ending in a slash */
-    /* tsearch trees: the folders that were listed, and the paths in them, compared in any letter case. */
+    /* tsearch trees: the folders that were listed, and the paths in them by their caseless spelling. */
     void *listed, *spellings;
 };
 
@@ -123,54 +125,58 @@ static int compare_exactly(const void *a, const void *b)
     return strcmp(a, b);
 }
 
-static int compare_in_any_case(const void *a, const void *b)
+/* Keeps a key, followed by a folder and a name, and returns whether the key was new. */
+static bool remember(void **tree, const char *key, const char *folder, const char *name)
 {
-    return strcasecmp(a, b);
+    char *entry;
+    if (asprintf(&entry, "%s%c%s%s", key, 0, folder, name) < 0)
+        return false;
+    char **node = tsearch(entry, tree, compare_exactly);
+    if (node && *node == entry)
+        return true;
+    free(entry);
+    return false;
 }
 
-/* Whether it was new. */
-static bool remember(void **tree, const char *folder, const char *name,
-                     int (*compare)(const void *, const void *))
+/* The folder as it is, and then the name's caseless spelling. */
+static bool key_of(char key[KEY_BYTES], const char *folder, const char *name)
 {
-    char *path;
-    if (asprintf(&path, "%s%s", folder, name) < 0)
-        return false;
-    char **node = tsearch(path, tree, compare);
-    if (node && *node == path)
-        return true;
-    free(path);
-    return false;
+    char *caseless = path_caseless(name);
+    bool fits = caseless && snprintf(key, KEY_BYTES, "%s%s", folder, caseless) < KEY_BYTES;
+    free(caseless);
+    return fits;
 }
 
 /* Each folder is read once in a load, however many names miss. `folder` is empty or ends in a slash. */
 static void list_folder(struct library *library, const char *folder)
 {
     char real[PATH_MAX];
-    if (!remember(&library->listed, folder, "", compare_exactly) || !follow_links(library, folder, real))
+    if (!remember(&library->listed, folder, "", "") || !follow_links(library, folder, real))
         return;
     DIR *listing = opendir(real);
     if (!listing)
         return;
+    char key[KEY_BYTES];
     for (const struct dirent *entry; (entry = readdir(listing));)
-        remember(&library->spellings, folder, entry->d_name, compare_in_any_case);
+        if (key_of(key, folder, entry->d_name))
+            remember(&library->spellings, key, folder, entry->d_name);
     closedir(listing);
 }
 
 bool library_respell(struct load *load, char path[PATH_BYTES])
 {
     struct library *library = library_of(load);
-    char start[PATH_BYTES] = "";
-    for (size_t end = 0; library;) {
-        list_folder(library, start);
-        end += strcspn(path + end, "/");
-        snprintf(start, sizeof start, "%.*s", (int)end, path);
-        char **spelling = tfind(start, &library->spellings, compare_in_any_case);
-        if (!spelling)
+    char steps[PATH_BYTES], folder[PATH_BYTES] = "", key[KEY_BYTES];
+    snprintf(steps, sizeof steps, "%s", path);
+    for (char *rest = steps; library;) {
+        list_folder(library, folder);
+        char **entry =
+            key_of(key, folder, strsep(&rest, "/")) ? tfind(key, &library->spellings, compare_exactly) : NULL;
+        if (!entry || snprintf(rest ? folder : path, PATH_BYTES, rest ? "%s/" : "%s",
+                               *entry + strlen(*entry) + 1) >= PATH_BYTES)
             break;
-        memcpy(path, *spelling, end);
-        if (!path[end++])
+        if (!rest)
             return true;
-        snprintf(start, sizeof start, "%.*s", (int)end, path);
     }
     return false;
 }

@@ -7,7 +7,7 @@
 
 /* Opens and reads nothing. FILE_MISSING if the request has no library. */
 enum file_result library_find(struct load *load, const char *path, struct file_source **source);
-/* Respells the path in the letter case of what is on disk. False if nothing matches. */
+/* Respells the path in the letter case and Unicode form of what is on disk. False if nothing matches. */
 bool library_respell(struct load *load, char path[PATH_BYTES]);
 /* Opens a source's location for reading; -1, with errno, on failure. */
 int library_open(struct load *load, const char *location);

@@ -50,9 +50,9 @@ struct file {
 enum file_result { FILE_FOUND, FILE_MISSING, FILE_FAILED };
 
 /* Finds "sha256:HEX", a data URI, a part or a library file. With `beside`, the name is a side file of that
- * one: relative to its folder, and forgiving of backslashes, letter case and the exporter's own folders.
- * FILE_MISSING records nothing, since for some callers it is only a warning. A data URI is borrowed until
- * the file's last load_read; other names are copied. */
+ * one: relative to its folder, and forgiving of backslashes, letter case, Unicode form and the exporter's own
+ * folders. FILE_MISSING records nothing, since for some callers it is only a warning. A data URI is borrowed
+ * until the file's last load_read; other names are copied. */
 enum file_result load_find(struct load *load, const char *name, const struct file *beside, struct file *file);
 /* Bytes in memory as a file, such as a request's body. They must outlive the load. */
 bool load_wrap(struct load *load, const char *name, struct bytes content, struct file *file);

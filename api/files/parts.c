@@ -3,18 +3,17 @@
 #include "api/files/data_uri.h"
 #include "api/files/path.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 struct indexed_part {
     const struct api_part *part;
-    const char *name, *base;
-    struct file_source *source; /* once it is found, so that it is hashed once */
+    const char *name;
+    const char *caseless, *base; /* the whole name in its caseless spelling, and its last step */
+    struct file_source *source;  /* once it is found, so that it is hashed once */
 };
 
-/* Sorted by last name in any letter case. Some clients percent-encode a file's name and others send a percent
+/* Sorted by `base`. Some clients percent-encode a file's name and others send a percent
  * sign as it is, so such a part is here under both readings. */
 struct part_index {
     size_t count;
@@ -23,7 +22,16 @@ struct part_index {
 
 static int compare_bases(const void *a, const void *b)
 {
-    return strcasecmp(((const struct indexed_part *)a)->base, ((const struct indexed_part *)b)->base);
+    return strcmp(((const struct indexed_part *)a)->base, ((const struct indexed_part *)b)->base);
+}
+
+static bool add_part(struct load *load, struct part_index *index, const struct api_part *part,
+                     const char *name)
+{
+    const char *caseless = load_own(load, path_caseless(name), free);
+    if (caseless)
+        index->parts[index->count++] = (struct indexed_part){part, name, caseless, path_base(caseless), NULL};
+    return caseless;
 }
 
 static struct part_index *index_of(struct load *load)
@@ -38,14 +46,16 @@ static struct part_index *index_of(struct load *load)
     index->count = 0;
     for (size_t i = 0; i < count; i++) {
         const struct api_part *part = &load->request->parts[i];
-        index->parts[index->count++] = (struct indexed_part){part, part->name, path_base(part->name), NULL};
+        if (!add_part(load, index, part, part->name))
+            return NULL;
         if (!strchr(part->name, '%'))
             continue;
         char *decoded = load_own(load, calloc(strlen(part->name) + 1, 1), free);
         if (!decoded)
             return NULL;
-        if (percent_decode(part->name, (uint8_t *)decoded) == strlen(decoded))
-            index->parts[index->count++] = (struct indexed_part){part, decoded, path_base(decoded), NULL};
+        if (percent_decode(part->name, (uint8_t *)decoded) == strlen(decoded) &&
+            !add_part(load, index, part, decoded))
+            return NULL;
     }
     qsort(index->parts, index->count, sizeof index->parts[0], compare_bases);
     return load->state->parts = index;
@@ -56,7 +66,7 @@ static size_t first_with_base(const struct part_index *index, const char *base)
     size_t low = 0, high = index->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (strcasecmp(index->parts[middle].base, base) < 0)
+        if (strcmp(index->parts[middle].base, base) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -66,19 +76,21 @@ static size_t first_with_base(const struct part_index *index, const char *base)
 
 enum { MATCH_EXACT = 4 * PATH_BYTES };
 
-/* Grows with the number of last steps that agree, then with an equal letter case. Always above 0. */
-static int match_quality(const char *part_name, const char *wanted)
+/* Grows with the number of last steps that agree, then with an equal spelling. Always above 0. */
+static int match_quality(const struct indexed_part *part, const char *wanted, const char *caseless)
 {
     char path[PATH_BYTES];
-    if (!path_resolve(path, "", part_name))
+    if (!path_resolve(path, "", part->name))
         return 1;
     if (strcmp(path, wanted) == 0)
         return MATCH_EXACT;
     int quality = 2 + (strcmp(path_base(path), path_base(wanted)) == 0);
-    size_t a = strlen(path), b = strlen(wanted);
-    while (a && b && tolower((unsigned char)path[a - 1]) == tolower((unsigned char)wanted[b - 1])) {
+    if (!path_resolve(path, "", part->caseless))
+        return quality;
+    size_t a = strlen(path), b = strlen(caseless);
+    while (a && b && path[a - 1] == caseless[b - 1]) {
         a--, b--;
-        bool whole_step = (a == 0 || path[a - 1] == '/') && (b == 0 || wanted[b - 1] == '/');
+        bool whole_step = (a == 0 || path[a - 1] == '/') && (b == 0 || caseless[b - 1] == '/');
         quality += whole_step ? 2 : 0;
     }
     return quality;
@@ -94,16 +106,19 @@ enum file_result parts_find(struct load *load, const char *path, bool loosely, s
     if (load->request->part_count == 0)
         return FILE_MISSING;
     struct part_index *index = index_of(load);
-    if (!index)
+    char *caseless = index ? path_caseless(path) : NULL;
+    if (!caseless) {
+        load_failed(load);
         return FILE_FAILED;
-    const char *base = path_base(path);
+    }
+    const char *base = path_base(caseless);
     struct indexed_part *best = NULL, *rival = NULL;
     int best_quality = loosely ? 0 : 2 * MATCH_EXACT - 1;
-    for (size_t i = first_with_base(index, base); i < index->count && !strcasecmp(index->parts[i].base, base);
+    for (size_t i = first_with_base(index, base); i < index->count && !strcmp(index->parts[i].base, base);
          i++) {
         struct indexed_part *candidate = &index->parts[i];
         bool as_sent = candidate->name == candidate->part->name;
-        int quality = 2 * match_quality(candidate->name, path) + as_sent;
+        int quality = 2 * match_quality(candidate, path, caseless) + as_sent;
         if (quality > best_quality) {
             best = candidate;
             best_quality = quality;
@@ -113,6 +128,7 @@ enum file_result parts_find(struct load *load, const char *path, bool loosely, s
             rival = candidate;
         }
     }
+    free(caseless);
     if (!best)
         return FILE_MISSING;
     if (rival) {

@@ -1,7 +1,10 @@
 #include "api/files/path.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unicase.h>
+#include <unistr.h>
 
 static bool is_separator(char letter)
 {
@@ -14,6 +17,15 @@ const char *path_base(const char *name)
     while (base > name && !is_separator(base[-1]))
         base--;
     return base;
+}
+
+char *path_caseless(const char *name)
+{
+    size_t size = strlen(name) + 1;
+    const uint8_t *text = (const uint8_t *)name;
+    /* Bytes of some other encoding would all become one replacement character. */
+    return u8_check(text, size) ? strdup(name)
+                                : (char *)u8_casefold(text, size, NULL, UNINORM_NFD, NULL, &size);
 }
 
 bool path_is_absolute(const char *name)

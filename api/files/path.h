@@ -14,3 +14,5 @@ bool path_is_url(const char *name);
 /* `name` in the folder of the file `beside` (which may be ""), with single slashes and no "." or "..". A
  * leading slash is dropped. False if it is too long or climbs above the top. */
 bool path_resolve(char path[PATH_BYTES], const char *beside, const char *name);
+/* One spelling for all that differ only in letter case or Unicode form, for the caller to free; or NULL. */
+char *path_caseless(const char *name);

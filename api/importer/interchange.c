@@ -35,34 +35,3 @@ void fbx_read(struct content file, const char *name)
     source.scale = setting_or(scene, "UnitScaleFactor", 1) / 100; /* centimetres in a unit */
     assimp_send(scene, &source);
 }
-
-/* A skin's bind shape matrix is optional, but without one assimp takes zeros. The file's own, which then
- * comes second, overrules the one put in here. */
-static struct content with_bind_shapes(struct content file)
-{
-    struct output_text text = {0};
-    char *rest = file.data;
-    for (char *tag, *end; (tag = strstr(rest, "<skin ")) && (end = strchr(tag, '>')); rest = end + 1) {
-        *end = '\0';
-        text_append(&text, rest);
-        text_append(&text, "><bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>");
-    }
-    if (!text.data)
-        return file;
-    text_append(&text, rest);
-    free(file.data);
-    return (struct content){text.data, text.size};
-}
-
-void collada_read(struct content file, const char *name)
-{
-    (void)name;
-    const char *axis = strstr(file.data, "<up_axis>");
-    if (axis) {
-        axis += strlen("<up_axis>");
-        axis += strspn(axis, " \t\r\n");
-        send_up(*axis == 'Z' ? UP_Z : *axis == 'X' ? UP_X : UP_Y);
-    }
-    struct assimp_source source = {.format = FORMAT_COLLADA, .model = with_bind_shapes(file)};
-    assimp_send(assimp_parse(&source), &source);
-}

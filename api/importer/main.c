@@ -1,7 +1,4 @@
-/* rasterd-import: reads one model for the daemon, which starts it. It is confined before it sees the file.
- *
- * assimp parses OBJ, STL, FBX and Collada. PLY, OFF and 3MF have readers here, because assimp 5.2 drops
- * their face colours and 3MF's textures and colour groups, and misreads some binary PLY files. */
+/* rasterd-import: reads one model for the daemon, which starts it. It is confined before it sees the file. */
 #include "api/importer/common/readers.h"
 #include "api/importer/confine.h"
 #include "api/importer/images/images.h"

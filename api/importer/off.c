@@ -80,6 +80,7 @@ static void read_face(struct off *off)
 void off_read(struct content file, const char *name)
 {
     (void)name;
+    file = text_decoded(file);
     struct off off = {.cursor = text_start(file), .mesh = {.group = NO_NODE, .material = NO_MATERIAL}};
     /* The keyword is optional, and the counts may follow it on its line, even with no space. */
     char *line = next_line(&off), *keyword = strcasestr(line, "OFF");

@@ -414,6 +414,7 @@ static void read_elements(struct ply *ply)
 void ply_read(struct content file, const char *name)
 {
     (void)name;
+    file = text_decoded(file);
     struct ply ply = {.cursor = text_start(file), .end = file.data + file.size, .mesh = {.group = NO_NODE}};
     read_header(&ply);
     read_elements(&ply);

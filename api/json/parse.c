@@ -2,6 +2,7 @@
  * bounds the depth, the number of values and the memory before it sees anything. */
 #include "api/json/parse.h"
 
+#include "api/json/mend.h"
 #include "api/json/survey.h"
 
 #include <iconv.h>
@@ -37,6 +38,7 @@ struct parse {
     struct problem *problem;
     const struct workspace *work; /* or NULL */
     size_t heap_bytes;
+    bool lenient;
 };
 
 struct feed {
@@ -57,14 +59,31 @@ static size_t feed_parser(void *buffer, size_t room, void *context)
     return size;
 }
 
+static json_t *load_text(const struct parse *parse, struct bytes text, json_error_t *error)
+{
+    size_t flags = JSON_DECODE_ANY | (parse->lenient ? JSON_DECODE_INT_AS_REAL : JSON_REJECT_DUPLICATES);
+    return json_load_callback(feed_parser, &(struct feed){text, parse}, flags, error);
+}
+
+static json_t *load_mended(const struct parse *parse, struct bytes text, json_error_t *error)
+{
+    char *copy = calloc(text.size + 1, 1);
+    if (!copy)
+        return NULL;
+    json_mend(memcpy(copy, text.data, text.size), text.size);
+    json_t *document = load_text(parse, (struct bytes){(const uint8_t *)copy, text.size}, error);
+    free(copy);
+    return document;
+}
+
 static json_t *parse_utf8(struct parse *parse, struct bytes text)
 {
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
         text = (struct bytes){text.data + 3, text.size - 3};
     json_error_t error;
-    struct feed feed = {text, parse};
-    json_t *document =
-        json_load_callback(feed_parser, &feed, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    json_t *document = load_text(parse, text, &error);
+    if (!document && parse->lenient && json_error_code(&error) != json_error_out_of_memory)
+        document = load_mended(parse, text, &error);
     if (!document && json_error_code(&error) == json_error_out_of_memory) {
         problem_out_of_memory(parse->problem);
     } else if (!document) {
@@ -114,7 +133,7 @@ static json_t *parse_text(struct parse *parse, struct bytes text)
 json_t *json_parse_limited(struct bytes text, const struct limits *limits, const struct workspace *work,
                            size_t *heap_bytes, struct problem *problem)
 {
-    struct parse parse = {limits, problem, work, 0};
+    struct parse parse = {limits, problem, work, 0, false};
     json_t *document = parse_text(&parse, text);
     *heap_bytes = parse.heap_bytes;
     return document;
@@ -122,5 +141,5 @@ json_t *json_parse_limited(struct bytes text, const struct limits *limits, const
 
 json_t *load_parse_json(struct load *load, struct bytes text)
 {
-    return parse_text(&(struct parse){load->limits, load->problem, load->work, 0}, text);
+    return parse_text(&(struct parse){load->limits, load->problem, load->work, 0, true}, text);
 }

@@ -10,5 +10,6 @@
  * result. */
 json_t *json_parse_limited(struct bytes text, const struct limits *limits, const struct workspace *work,
                            size_t *heap_bytes, struct problem *problem);
-/* The same with a load's limits, workspace and problem. */
+/* The same for a model's JSON, with a load's limits, workspace and problem. It takes all that the standard
+ * does: the last of a repeated key counts, a NUL in a string reads as U+FFFD, and every number is a real. */
 json_t *load_parse_json(struct load *load, struct bytes text);

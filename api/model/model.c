@@ -5,6 +5,7 @@
 #include "api/model/gltf/gltf.h"
 #include "api/model/import/import.h"
 #include "api/model/pose.h"
+#include "api/model/unseen.h"
 
 #include <nettle/sha2.h>
 #include <stdio.h>
@@ -121,5 +122,10 @@ const struct model *model_load(struct load *load, const struct file *file,
     }
     for (int i = 0; i < asset->warnings.count; i++)
         warnings_add(load->warnings, "%.80s: %s", name, asset->warnings.texts[i]);
+    /* An animation may well begin with nothing to see. */
+    const char *cause =
+        options->animation_name || options->animation_index >= 0 ? NULL : model_unseen_cause(model);
+    if (cause)
+        warnings_add(load->warnings, "%.80s: nothing of it shows, since %s", name, cause);
     return model;
 }

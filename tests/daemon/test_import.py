@@ -224,7 +224,6 @@ BROKEN = {
     "index.off": (m.off(faces=[(0, 1, -1)]), "vertex -1"),
     "index.obj": (m.obj(faces=[(0, 1, 9)]), "index"),
     "comma.obj": (m.obj().replace(b".", b","), "comma"),
-    "wide.obj": (m.obj().decode().encode("utf-16"), "UTF-16"),
     "empty.obj": (b"# nothing\n", "no geometry"),
     "cut.fbx": (m.fbx()[:300], "FBX"),
     "cut.dae": (m.collada()[:400], "Collada"),

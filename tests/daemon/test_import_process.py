@@ -6,6 +6,7 @@ import time
 
 import harness
 import model_files
+import numpy as np
 import pytest
 from harness import Daemon
 
@@ -113,7 +114,9 @@ def test_its_answer_is_checked(stage, records, cause):
 
 
 def test_the_real_importer_is_held_to_its_memory():
-    large = model_files.binary_stl(count=400_000)[:84] + model_files.binary_stl()[84:] * 100_000
+    facets = np.zeros(600_000, [("numbers", "<f4", 12), ("attribute", "<u2")])
+    facets["numbers"] = np.random.default_rng(1).random((len(facets), 12))
+    large = model_files.binary_stl(count=len(facets))[:84] + facets.tobytes()
     with Daemon("--max-import-mib", 64) as daemon:
         assert_refused(daemon.post("/v1/preview", large), "max_import_mib")
         assert daemon.post("/v1/preview", model_files.binary_stl()).status == 200

@@ -43,6 +43,45 @@ uint32_t polygon_mesh_add_position(struct polygon_mesh *mesh, const double posit
     return (uint32_t)mesh->positions.count - 1;
 }
 
+/* The position's slot, or the empty one that it would take. */
+static uint32_t *slot_for(const struct polygon_mesh *mesh, const vec3 *position)
+{
+    uint32_t bits[3];
+    memcpy(bits, position, sizeof bits);
+    uint64_t hash = (uintptr_t)mesh; /* a randomized address, so that no file can choose collisions */
+    for (int i = 0; i < 3; i++) {
+        hash = (hash ^ bits[i]) * 0x9e3779b97f4a7c15;
+        hash ^= hash >> 32;
+    }
+    for (;; hash++) {
+        uint32_t *slot = &mesh->slots.items[hash & (mesh->slots.count - 1)];
+        const vec3 *held = &mesh->positions.items[*slot ? *slot - 1 : 0];
+        if (!*slot || (held->x == position->x && held->y == position->y && held->z == position->z))
+            return slot;
+    }
+}
+
+uint32_t polygon_mesh_weld_position(struct polygon_mesh *mesh, const double position[3])
+{
+    uint32_t added = polygon_mesh_add_position(mesh, position);
+    const vec3 *positions = mesh->positions.items;
+    if (!isfinite(positions[added].x + positions[added].y + positions[added].z))
+        fail("a vertex position is not a finite number");
+    if (3 * (size_t)added >= 2 * mesh->slots.count) {
+        size_t count = mesh->slots.count ? 2 * mesh->slots.count : 64;
+        LIST_FREE(mesh->slots);
+        LIST_EXTEND(mesh->slots, count);
+        for (uint32_t i = 0; i < added; i++)
+            *slot_for(mesh, &positions[i]) = i + 1;
+    }
+    uint32_t *slot = slot_for(mesh, &positions[added]);
+    if (*slot)
+        mesh->positions.count--;
+    else
+        *slot = added + 1;
+    return *slot - 1;
+}
+
 static const void *values_of_corner(const struct corner *corner, int kind)
 {
     return corner->has >> kind & 1 ? (const void *)((const char *)corner + fields[kind].offset)
@@ -244,6 +283,7 @@ int polygon_mesh_send_piece(struct polygon_mesh *mesh, const struct piece *piece
 void polygon_mesh_send(struct polygon_mesh *mesh)
 {
     LIST_FREE(mesh->newest);
+    LIST_FREE(mesh->slots);
     for (size_t i = 0; i < mesh->pieces.count; i++) {
         struct piece *piece = &mesh->pieces.items[i];
         send_part(piece->group, polygon_mesh_send_piece(mesh, piece, piece->material), piece->material);
@@ -260,8 +300,9 @@ void polygon_mesh_free(struct polygon_mesh *mesh)
     }
     for (int kind = 0; kind < ARRAY_KINDS; kind++)
         free(mesh->attributes[kind].items);
-    void *blocks[] = {mesh->positions.items, mesh->pieces.items,    mesh->vertices.items,  mesh->newest.items,
-                      mesh->outline.items,   mesh->triangles.items, mesh->renumbered.items};
+    void *blocks[] = {mesh->positions.items,  mesh->pieces.items,  mesh->vertices.items,
+                      mesh->newest.items,     mesh->outline.items, mesh->triangles.items,
+                      mesh->renumbered.items, mesh->slots.items};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
     lookup_free(&mesh->piece_numbers);

@@ -45,6 +45,7 @@ struct polygon_mesh {
     LIST(struct polygon_vertex) vertices; /* the distinct corners */
     LIST(float) attributes[ARRAY_KINDS];  /* of the vertices; each list is empty until a corner has it */
     LIST(uint32_t) newest;                /* for each position, its last vertex plus 1 */
+    LIST(uint32_t) slots;                 /* a hash table of positions, each plus 1 */
     struct lookup piece_numbers;
     size_t last_piece;
     LIST(vec3) outline;
@@ -56,6 +57,8 @@ struct polygon_mesh {
 uint32_t checked_index(double index, size_t count, const char *what);
 
 uint32_t polygon_mesh_add_position(struct polygon_mesh *mesh, const double position[3]);
+/* For a file that repeats its positions: equal ones get one number. Use it for all of a mesh's, or none. */
+uint32_t polygon_mesh_weld_position(struct polygon_mesh *mesh, const double position[3]);
 /* One of fewer than three corners draws nothing. */
 void polygon_mesh_add_face(struct polygon_mesh *mesh, const struct corner *corners, size_t count);
 /* The corners are the outline's and then each hole's, and ring i ends before ring_ends[i]. */

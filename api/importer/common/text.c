@@ -1,30 +1,70 @@
 #include "api/importer/common/text.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
+#include <unistr.h>
 
 #define BLANKS " \t\r\n\f\v"
 
+static bool is_utf16(struct content file)
+{
+    return strncmp(file.data, "\xff\xfe", 2) == 0 || strncmp(file.data, "\xfe\xff", 2) == 0;
+}
+
+struct content text_decoded(struct content file)
+{
+    if (!is_utf16(file))
+        return file;
+    uint16_t *units = (uint16_t *)file.data;
+    size_t count = file.size / 2, size = 3 * count;
+    for (size_t i = count; units[0] != 0xfeff && i--;)
+        units[i] = __builtin_bswap16(units[i]);
+    char *text = allocate(size + 1, 1);
+    if (!u16_to_u8(units, count, (uint8_t *)text, &size))
+        fail("it begins as UTF-16, but cannot be read as that");
+    free(file.data);
+    return (struct content){text, size};
+}
+
 char *text_start(struct content file)
 {
-    if (strncmp(file.data, "\xff\xfe", 2) == 0 || strncmp(file.data, "\xfe\xff", 2) == 0)
+    if (is_utf16(file))
         fail("it is saved as UTF-16; save it as UTF-8");
     return strncmp(file.data, "\xef\xbb\xbf", 3) == 0 ? file.data + 3 : file.data;
 }
 
-static char *skip_blanks(char *text)
+char *text_skip_blanks(const char *text)
 {
     while (isspace((unsigned char)*text))
         text++;
+    return (char *)text;
+}
+
+char *text_trimmed(char *text)
+{
+    text = text_skip_blanks(text);
+    char *end = text + strlen(text);
+    while (end > text && isspace((unsigned char)end[-1]))
+        end--;
+    *end = '\0';
+    return text;
+}
+
+char *text_unescaped(char *text)
+{
+    char *to = text;
+    for (const char *from = text; *from; to++) {
+        bool escape = from[0] == '%' && isxdigit((unsigned char)from[1]) && isxdigit((unsigned char)from[2]);
+        *to = escape ? (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16) : *from;
+        from += escape ? 3 : 1;
+    }
+    *to = '\0';
     return text;
 }
 
 char *text_line(char **cursor)
 {
-    char *line = skip_blanks(*cursor), *end = line + strcspn(line, "\r\n");
+    char *line = text_skip_blanks(*cursor), *end = line + strcspn(line, "\r\n");
     if (!*line)
         return NULL;
     *cursor = *end ? end + 1 : end;
@@ -36,17 +76,50 @@ char *text_line(char **cursor)
 
 char *text_word(char **cursor)
 {
-    char *word = skip_blanks(*cursor), *end = word + strcspn(word, BLANKS);
-    *cursor = skip_blanks(end);
+    char *word = text_skip_blanks(*cursor), *end = word + strcspn(word, BLANKS);
+    *cursor = text_skip_blanks(end);
     *end = '\0';
     return word;
+}
+
+/* Up to 15 digits with no exponent are one exact division, which is several times faster than strtod. */
+static bool read_short_decimal(char **cursor, double *number)
+{
+    static const double powers[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    char *start = text_skip_blanks(*cursor), *at = start + (*start == '-'), *point = NULL;
+    uint64_t whole = 0;
+    size_t digits = 0;
+    for (; (*at >= '0' && *at <= '9') || (*at == '.' && !point); at++) {
+        if (*at == '.') {
+            point = at;
+        } else {
+            whole = 10 * whole + (uint64_t)(*at - '0');
+            digits++;
+        }
+    }
+    if (!digits || digits >= COUNT_OF(powers) || isalpha((unsigned char)*at))
+        return false;
+    *number = (*start == '-' ? -(double)whole : (double)whole) / powers[point ? at - point - 1 : 0];
+    *cursor = at;
+    return true;
 }
 
 bool text_number(char **cursor, double *number)
 {
     char *start = *cursor;
-    *number = strtod(start, cursor);
+    if (!read_short_decimal(cursor, number))
+        *number = strtod(start, cursor);
     return *cursor != start;
+}
+
+bool text_lone_number(char **cursor, double *number)
+{
+    char *after = *cursor;
+    if (!text_number(&after, number) || (*after && !isspace((unsigned char)*after)))
+        return false;
+    *cursor = text_skip_blanks(after);
+    return true;
 }
 
 const char *text_file_name(const char *path)
@@ -54,68 +127,4 @@ const char *text_file_name(const char *path)
     for (const char *separator; (separator = strpbrk(path, "/\\"));)
         path = separator + 1;
     return path;
-}
-
-void text_append(struct output_text *text, const char *addition)
-{
-    size_t size = strlen(addition);
-    if (text->size + size >= text->capacity) {
-        text->capacity += text->capacity / 2 + size + 1;
-        char *grown = realloc(text->data, text->capacity);
-        if (!grown)
-            fail_for_memory();
-        text->data = grown;
-    }
-    memcpy(text->data + text->size, addition, size + 1);
-    text->size += size;
-}
-
-void text_append_line(struct output_text *text, const char *keyword, const char *rest)
-{
-    text_append(text, keyword);
-    text_append(text, " ");
-    text_append(text, rest);
-    text_append(text, "\n");
-}
-
-static bool read_point(char **cursor, double point[3])
-{
-    return text_number(cursor, &point[0]) && text_number(cursor, &point[1]) && text_number(cursor, &point[2]);
-}
-
-void text_choose_origin(const char *text, const char *keyword, double origin[3])
-{
-    /* A sample of the points is enough: moving a model that did not need it only costs time. */
-    enum { SAMPLE = 1000, FAR_IN_EXTENTS = 200 };
-    size_t length = strlen(keyword);
-    double extent = 0, distance = 0, point[3];
-    int count = 0;
-    for (char *line = (char *)text; *(line = skip_blanks(line)) && count < SAMPLE;
-         line += strcspn(line, "\r\n")) {
-        if (strncasecmp(line, keyword, length) != 0 || !isspace((unsigned char)line[length]))
-            continue;
-        if (!read_point(&(char *){line + length}, point))
-            continue;
-        if (!count++)
-            memcpy(origin, point, sizeof point);
-        for (int axis = 0; axis < 3; axis++) {
-            extent = fmax(extent, fabs(point[axis] - origin[axis]));
-            distance = fmax(distance, fabs(origin[axis]));
-        }
-    }
-    if (!(distance > FAR_IN_EXTENTS * extent))
-        memset(origin, 0, sizeof point);
-}
-
-void text_append_point(struct output_text *text, const char *keyword, char *rest, const double origin[3])
-{
-    double point[3];
-    char *after = rest, moved[128];
-    if ((origin[0] != 0 || origin[1] != 0 || origin[2] != 0) && read_point(&after, point)) {
-        snprintf(moved, sizeof moved, "%s %.9g %.9g %.9g", keyword, point[0] - origin[0],
-                 point[1] - origin[1], point[2] - origin[2]);
-        text_append_line(text, moved, after);
-    } else {
-        text_append_line(text, keyword, rest);
-    }
 }

@@ -3,6 +3,8 @@
 
 #include "api/importer/common/channel.h"
 
+/* Takes over a file, and gives it in UTF-8 if its mark says UTF-16. */
+struct content text_decoded(struct content file);
 /* Where a file's text begins, after any byte-order mark. */
 char *text_start(struct content file);
 
@@ -14,22 +16,14 @@ char *text_line(char **cursor);
 char *text_word(char **cursor);
 /* False, with the cursor in place, if no number comes next. */
 bool text_number(char **cursor, double *number);
+/* The same, but only for one that is a whole word, unlike the start of "2k.png". */
+bool text_lone_number(char **cursor, double *number);
+
+char *text_skip_blanks(const char *text);
+/* Cuts the blanks off both ends. */
+char *text_trimmed(char *text);
+/* Replaces each %XX with its byte. */
+char *text_unescaped(char *text);
 
 /* What follows the last slash or backslash. */
 const char *text_file_name(const char *path);
-
-/* A growing text. */
-struct output_text {
-    char *data;
-    size_t size, capacity;
-};
-
-void text_append(struct output_text *text, const char *addition);
-/* Appends "keyword rest" and a line end. */
-void text_append_line(struct output_text *text, const char *keyword, const char *rest);
-
-/* assimp keeps coordinates in floats. If the lines that begin with `keyword` hold points too far out for
- * that, this sets the origin to the first of them, and otherwise to zero. */
-void text_choose_origin(const char *text, const char *keyword, double origin[3]);
-/* text_append_line for such a line, with the origin subtracted. */
-void text_append_point(struct output_text *text, const char *keyword, char *rest, const double origin[3]);

@@ -1,17 +1,18 @@
 #include "api/importer/threemf/package.h"
 
 #include "api/importer/common/memory_file.h"
+#include "api/importer/common/text.h"
 
 #include <ctype.h>
 #include <minizip/unzip.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
-
-enum { IGNORE_CASE = 2 };
 
 struct package {
     struct memory_file file;
     unzFile archive;
+    LIST(unz64_file_pos) members;
+    struct lookup by_name;
 };
 
 static voidpf open_stream(voidpf file, const void *name, int mode)
@@ -44,6 +45,25 @@ static int succeed(voidpf file, voidpf stream)
     return 0;
 }
 
+void package_plain_path(char plain[IMPORT_NAME_BYTES], const char *path)
+{
+    snprintf(plain, IMPORT_NAME_BYTES, "%s", path + (*path == '/'));
+    for (char *at = text_unescaped(plain); *at; at++)
+        *at = *at == '\\' ? '/' : (char)tolower((unsigned char)*at);
+}
+
+static void list_members(struct package *package)
+{
+    unzFile archive = package->archive;
+    for (int result = unzGoToFirstFile(archive); result == UNZ_OK; result = unzGoToNextFile(archive)) {
+        char name[IMPORT_NAME_BYTES] = "", plain[IMPORT_NAME_BYTES];
+        unzGetCurrentFileInfo64(archive, NULL, name, sizeof name - 1, NULL, 0, NULL, 0);
+        package_plain_path(plain, name);
+        *lookup_entry(&package->by_name, plain, strlen(plain)) = (int)package->members.count;
+        unzGetFilePos64(archive, LIST_ADD(package->members));
+    }
+}
+
 struct package *package_open(struct content file)
 {
     struct package *package = allocate(1, sizeof *package);
@@ -60,21 +80,17 @@ struct package *package_open(struct content file)
     package->archive = unzOpen2_64("", &functions);
     if (!package->archive)
         fail("it is not a whole zip archive");
+    list_members(package);
     return package;
 }
 
 static bool locate(struct package *package, const char *path)
 {
-    char plain[IMPORT_NAME_BYTES] = "";
-    path += *path == '/';
-    if (unzLocateFile(package->archive, path, IGNORE_CASE) == UNZ_OK)
-        return true;
-    for (size_t length = 0; *path && length + 1 < sizeof plain; length++) {
-        bool escape = path[0] == '%' && isxdigit((unsigned char)path[1]) && isxdigit((unsigned char)path[2]);
-        plain[length] = escape ? (char)strtol((char[]){path[1], path[2], '\0'}, NULL, 16) : *path;
-        path += escape ? 3 : 1;
-    }
-    return unzLocateFile(package->archive, plain, IGNORE_CASE) == UNZ_OK;
+    char plain[IMPORT_NAME_BYTES];
+    package_plain_path(plain, path);
+    int member = lookup_find(&package->by_name, plain, strlen(plain));
+    return member != NOT_FOUND &&
+           unzGoToFilePos64(package->archive, &package->members.items[member]) == UNZ_OK;
 }
 
 bool package_read(struct package *package, const char *path,

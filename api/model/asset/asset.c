@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -88,13 +89,23 @@ bool asset_add_part(struct asset_builder *builder, int node, int mesh, int mater
            LIST_ADD(builder, asset->parts, (struct asset_part){node, mesh, material}) >= 0;
 }
 
+bool asset_fail_empty(struct asset_builder *builder, const char *message)
+{
+    const struct warnings *warnings = &builder->asset->warnings;
+    char reasons[2 * WARNING_MAX_BYTES] = "";
+    for (size_t i = 0, length = 0; i < (size_t)warnings->count && length < sizeof reasons; i++)
+        length += (size_t)snprintf(reasons + length, sizeof reasons - length, "%s %s", i ? ";" : ":",
+                                   warnings->texts[i]);
+    return ASSET_FAIL(builder, "%s%s", message, reasons);
+}
+
 static bool check_not_empty(struct asset_builder *builder)
 {
     const struct asset *asset = builder->asset;
     if (builder->triangle_count > 0)
         return true;
     if (!asset->lights.count && !asset->cameras.count)
-        return ASSET_FAIL(builder, "the model has nothing to draw");
+        return asset_fail_empty(builder, "the model has nothing to draw");
     ASSET_WARN(builder, "the model has nothing to draw");
     return true;
 }

@@ -107,6 +107,9 @@ void asset_destroy(struct asset *asset);
 #define ASSET_FAIL(builder, ...) (problem_set((builder)->load->problem, FAULT_BAD_FILE, __VA_ARGS__), false)
 #define ASSET_WARN(builder, ...) warnings_add(&(builder)->asset->warnings, __VA_ARGS__)
 
+/* Fails for want of anything to draw, with the warnings so far as the reasons. */
+bool asset_fail_empty(struct asset_builder *builder, const char *message);
+
 /* Zeroed memory, and a string's copy, that last as long as the asset. NULL on failure. */
 void *asset_take(struct asset_builder *builder, size_t count, size_t item_bytes);
 const char *asset_copy_text(struct asset_builder *builder, const char *text);
@@ -145,6 +148,9 @@ bool asset_add_part(struct asset_builder *builder, int node, int mesh, int mater
  * asset->materials.items[index]. With geometry_only it has no program, and the setters do nothing. They also
  * ignore a property that the program lacks. */
 int asset_add_material(struct asset_builder *builder, const char *name, const char *program_name);
+/* The named property's value, which is writable until the asset is complete; or NULL. */
+union value *asset_find_value(struct asset_builder *builder, int index, const char *name,
+                              const struct property **property);
 /* Clamped to the property's range. */
 void asset_set_number(struct asset_builder *builder, int material, const char *property, float number);
 /* Linear, with straight alpha; it is encoded for a gamma scene. */
@@ -160,6 +166,20 @@ int asset_add_side_image(struct asset_builder *builder, const char *name);
  * property's type decides whether the image is sRGB-encoded. */
 bool asset_set_texture(struct asset_builder *builder, int material, const char *property, int image,
                        struct sampler sampler);
+
+enum map_role { ROLE_NONE, ROLE_OPACITY, ROLE_ROUGHNESS, ROLE_METALNESS, ROLE_BUMP };
+
+/* An image that gives one number. */
+struct number_map {
+    enum map_role role;
+    enum image_channel channel;
+    bool inverted;
+    struct sampler sampler;
+};
+
+/* It goes into the texture that holds that number, so set that one first. An opacity map also chooses the
+ * material's mode, and a bump map may hold heights or normals. */
+bool asset_set_number_map(struct asset_builder *builder, int material, int image, struct number_map map);
 
 /* For asset_create: decodes the images that drawn materials use, and releases what tracked them. */
 bool asset_decode_images(struct asset_builder *builder);

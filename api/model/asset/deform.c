@@ -44,6 +44,8 @@ static bool morph(struct scratch *scratch, struct rest_mesh *rest, struct weight
             if (!load_continues(scratch->load))
                 return false;
         }
+        for (size_t i = 0; attribute == ATTRIBUTE_COLOR && rest->target_count && i < count; i++)
+            sum[i] = clamp_float(sum[i], 0, 1);
     }
     return true;
 }

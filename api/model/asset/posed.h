@@ -42,6 +42,7 @@ struct model_part {
 struct model_camera {
     const char *name;
     struct camera camera;
+    float aspect; /* the width of its view over the height; 0 if that is left to the picture */
 };
 
 /* Y-up. Valid until the load ends. */

@@ -21,9 +21,10 @@ static const json_t *expect(struct gltf *gltf, const json_t *value, bool as_want
     return as_wanted ? value : NULL;
 }
 
-static bool is_float(const json_t *value)
+/* The largest float is printed a little larger, and the largest double stands for infinity too. */
+static double float_value(const json_t *value)
 {
-    return json_is_number(value) && fabs(json_number_value(value)) <= FLT_MAX;
+    return fmax(-FLT_MAX, fmin(json_number_value(value), FLT_MAX));
 }
 
 static bool is_whole(const json_t *value)
@@ -64,8 +65,7 @@ bool gltf_flag(struct gltf *gltf, const json_t *object, const char *key, bool ab
 double gltf_number(struct gltf *gltf, const json_t *object, const char *key, double absent)
 {
     const json_t *value = field(object, key);
-    return expect(gltf, value, is_float(value), key, "a number that fits a float") ? json_number_value(value)
-                                                                                   : absent;
+    return expect(gltf, value, json_is_number(value), key, "a number") ? float_value(value) : absent;
 }
 
 bool gltf_numbers(struct gltf *gltf, const json_t *object, const char *key, double *numbers, size_t count)
@@ -75,11 +75,11 @@ bool gltf_numbers(struct gltf *gltf, const json_t *object, const char *key, doub
         return false;
     bool valid = json_array_size(array) == count;
     for (size_t i = 0; valid && i < count; i++)
-        valid = is_float(json_array_get(array, i));
+        valid = json_is_number(json_array_get(array, i));
     if (!valid)
-        return GLTF_FAIL(gltf, "\"%s\" must be %zu numbers that fit a float", key, count);
+        return GLTF_FAIL(gltf, "\"%s\" must be %zu numbers", key, count);
     for (size_t i = 0; i < count; i++)
-        numbers[i] = json_number_value(json_array_get(array, i));
+        numbers[i] = float_value(json_array_get(array, i));
     return true;
 }
 

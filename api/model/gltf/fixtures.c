@@ -1,7 +1,8 @@
 /* Cameras and KHR_lights_punctual. Both look along their node's -Z. */
 #include "api/model/gltf/reader.h"
 
-static const float FARTHEST_RANGE = 1e15f, WIDEST_DEGREES = 179.9f, NARROWEST_DEGREES = 0.001f;
+static const float FARTHEST_RANGE = 1e15f, WIDEST_DEGREES = 179.9f, NARROWEST_DEGREES = 0.001f,
+                   WIDEST_ASPECT = 1000;
 
 static float degrees_within_range(double angle)
 {
@@ -28,6 +29,16 @@ static struct camera read_camera(struct gltf *gltf, const json_t *object)
     return camera;
 }
 
+static float read_aspect(struct gltf *gltf, const json_t *object)
+{
+    const json_t *lens = gltf_object(gltf, object, "orthographic");
+    double height = gltf_number(gltf, lens, "ymag", 0);
+    double aspect = height != 0
+                        ? fabs(gltf_number(gltf, lens, "xmag", 0) / height)
+                        : gltf_number(gltf, gltf_object(gltf, object, "perspective"), "aspectRatio", 0);
+    return (float)fmin(fmax(aspect, 0), WIDEST_ASPECT);
+}
+
 bool gltf_add_camera(struct gltf *gltf, const json_t *node, int place)
 {
     int index = gltf_index(gltf, node, "camera", "cameras");
@@ -35,8 +46,9 @@ bool gltf_add_camera(struct gltf *gltf, const json_t *node, int place)
         return gltf_ok(gltf);
     const json_t *object = gltf_item(gltf, "cameras", index);
     const json_t *named = json_object_get(object, "name") ? object : node;
-    struct asset_camera camera = {place,
-                                  {gltf_name(gltf, named, "camera", index), read_camera(gltf, object)}};
+    struct asset_camera camera = {
+        place,
+        {gltf_name(gltf, named, "camera", index), read_camera(gltf, object), read_aspect(gltf, object)}};
     return gltf_ok_at(gltf, "cameras", index) &&
            LIST_ADD(gltf->builder, gltf->builder->asset->cameras, camera) >= 0;
 }

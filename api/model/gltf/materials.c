@@ -24,6 +24,10 @@ struct row {
 static const struct row core_rows[] = {
     {"normalTexture", "_BumpMap", NORMAL_MAP, 0, "scale", "_BumpScale"},
     {"occlusionTexture", "_OcclusionMap", TEXTURE, 0, "strength", "_OcclusionStrength"},
+    {0},
+};
+
+static const struct row emission_rows[] = {
     MAP("emissiveTexture", "_EmissionMap"),
     {0},
 };
@@ -147,11 +151,14 @@ static void apply_rows(struct gltf *gltf, struct gltf_material *material, const 
     }
 }
 
-static vec3 read_emission(struct gltf *gltf, const json_t *object)
+static void apply_emission(struct gltf *gltf, struct gltf_material *material, const json_t *object)
 {
     const json_t *extension = gltf_extension(gltf, object, "KHR_materials_emissive_strength");
-    return vec3_scale(vec4_xyz(read_color(gltf, object, "emissiveFactor", 3, 0)),
-                      (float)gltf_number(gltf, extension, "emissiveStrength", 1));
+    vec3 emission = vec3_scale(vec4_xyz(read_color(gltf, object, "emissiveFactor", 3, 0)),
+                               (float)gltf_number(gltf, extension, "emissiveStrength", 1));
+    asset_set_color(gltf->builder, material->index, "_Emission",
+                    (vec4){emission.x, emission.y, emission.z, 1});
+    apply_rows(gltf, material, object, emission_rows);
 }
 
 static void apply_layers(struct gltf *gltf, struct gltf_material *material, const json_t *object)
@@ -180,9 +187,7 @@ static void apply_lit(struct gltf *gltf, struct gltf_material *material, const j
         apply_rows(gltf, material, metallic, metallic_roughness_rows);
     }
     apply_rows(gltf, material, object, core_rows);
-    vec3 emission = read_emission(gltf, object);
-    asset_set_color(gltf->builder, material->index, "_Emission",
-                    (vec4){emission.x, emission.y, emission.z, 1});
+    apply_emission(gltf, material, object);
     if (!glossy)
         apply_layers(gltf, material, object);
 }
@@ -192,9 +197,21 @@ static void apply_without_normals(struct gltf *gltf, struct gltf_material *mater
 {
     const json_t *metallic = gltf_object(gltf, object, "pbrMetallicRoughness");
     apply_rows(gltf, material, metallic, base_color_rows);
-    vec4 base = read_color(gltf, metallic, "baseColorFactor", 4, 1);
-    vec3 sum = vec3_add(vec4_xyz(base), read_emission(gltf, object));
-    asset_set_color(gltf->builder, material->index, "_Color", (vec4){sum.x, sum.y, sum.z, base.w});
+    apply_emission(gltf, material, object);
+}
+
+/* Tangents come from a mesh's first uvs, so the set that the normal map reads is put first. */
+static void order_uv_sets(struct gltf *gltf, struct gltf_material *material, const json_t *object)
+{
+    const json_t *coat = gltf_extension(gltf, object, "KHR_materials_clearcoat");
+    const json_t *info = gltf_object(gltf, object, "normalTexture");
+    info = info ? info : gltf_object(gltf, coat, "clearcoatNormalTexture");
+    int set = gltf_uv_set(gltf, info);
+    if (set == 0)
+        return;
+    material->uv_sets[0] = set;
+    material->uv_sets[1] = 0;
+    material->uses_uvs[0] = true;
 }
 
 static void read_material(struct gltf *gltf, int index, bool without_normals, struct gltf_material *material)
@@ -205,9 +222,11 @@ static void read_material(struct gltf *gltf, int index, bool without_normals, st
     bool unlit = gltf_extension(gltf, object, "KHR_materials_unlit") != NULL;
     bool transmits = gltf_number(gltf, gltf_extension(gltf, object, "KHR_materials_transmission"),
                                  "transmissionFactor", 0) > 0;
-    const char *program = unlit || without_normals ? "Unlit"
-                          : transmits              ? "Standard/Transmission"
-                                                   : "Standard";
+    bool glows = !unlit && vec3_length(vec4_xyz(read_color(gltf, object, "emissiveFactor", 3, 0))) > 0;
+    const char *program = without_normals && glows   ? "Unlit/Emissive"
+                          : unlit || without_normals ? "Unlit"
+                          : transmits                ? "Standard/Transmission"
+                                                     : "Standard";
     const char *name = index < 0 ? "default" : gltf_name(gltf, object, "material", index);
     *material = (struct gltf_material){.read = true, .uv_sets = {0, 1}};
     material->index = name ? asset_add_material(gltf->builder, name, program) : -1;
@@ -221,6 +240,8 @@ static void read_material(struct gltf *gltf, int index, bool without_normals, st
         return;
     asset_set_number(gltf->builder, material->index, "_Cutoff",
                      (float)gltf_number(gltf, object, "alphaCutoff", 0.5));
+    if (!unlit && !without_normals)
+        order_uv_sets(gltf, material, object);
     if (unlit)
         apply_rows(gltf, material, gltf_object(gltf, object, "pbrMetallicRoughness"), base_color_rows);
     else if (without_normals)

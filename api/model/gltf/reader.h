@@ -61,7 +61,7 @@ const json_t *gltf_array(struct gltf *gltf, const json_t *object, const char *ke
 const json_t *gltf_extension(struct gltf *gltf, const json_t *object, const char *name);
 const char *gltf_text(struct gltf *gltf, const json_t *object, const char *key, const char *absent);
 bool gltf_flag(struct gltf *gltf, const json_t *object, const char *key, bool absent);
-/* Within a float's range. */
+/* Clamped to a float's range. */
 double gltf_number(struct gltf *gltf, const json_t *object, const char *key, double absent);
 /* Leaves `numbers` alone and gives false if the key is absent. */
 bool gltf_numbers(struct gltf *gltf, const json_t *object, const char *key, double *numbers, size_t count);
@@ -93,6 +93,8 @@ bool gltf_count_unpacked(struct gltf *gltf, double bytes);
 
 /* Index -1 is the default material. NULL on failure. */
 const struct gltf_material *gltf_material(struct gltf *gltf, int index, bool unlit);
+/* The TEXCOORD number that a textureInfo object reads. */
+int gltf_uv_set(struct gltf *gltf, const json_t *info);
 /* Binds a textureInfo object to a property. Returns which of the mesh's uv sets it reads, or -1 for none. */
 int gltf_bind_texture(struct gltf *gltf, struct gltf_material *material, const char *property,
                       const json_t *info);

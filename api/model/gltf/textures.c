@@ -102,6 +102,12 @@ static int claim_uv_set(struct gltf_material *material, int wanted)
     return set;
 }
 
+int gltf_uv_set(struct gltf *gltf, const json_t *info)
+{
+    const json_t *transform = gltf_extension(gltf, info, "KHR_texture_transform");
+    return (int)gltf_whole(gltf, transform, "texCoord", gltf_whole(gltf, info, "texCoord", 0));
+}
+
 int gltf_bind_texture(struct gltf *gltf, struct gltf_material *material, const char *property,
                       const json_t *info)
 {
@@ -113,8 +119,7 @@ int gltf_bind_texture(struct gltf *gltf, struct gltf_material *material, const c
     const json_t *transform = gltf_extension(gltf, info, "KHR_texture_transform");
     if (transform)
         read_transform(gltf, transform, &sampler);
-    int set = claim_uv_set(
-        material, (int)gltf_whole(gltf, transform, "texCoord", gltf_whole(gltf, info, "texCoord", 0)));
+    int set = claim_uv_set(material, gltf_uv_set(gltf, info));
     if (set < 0) {
         GLTF_WARN(gltf, "a material reads more than two uv sets, so textures[%d] was left out", texture);
         return -1;

@@ -58,12 +58,15 @@ static bool is_stl(struct bytes content)
     if (count && content.size >= binary_size && content.size - binary_size < 1024) /* some writers pad */
         return true;
     struct bytes head = head_of(content);
-    return starts_with(head, "solid") && (contains(head, "facet") || contains(head, "FACET"));
+    return starts_with(head, "facet normal") ||
+           (starts_with(head, "solid") &&
+            (contains(head, "facet") || contains(head, "FACET") || contains(head, "Facet")));
 }
 
 static bool is_obj(struct bytes content)
 {
-    static const char *const openers[] = {"mtllib", "usemtl", "o", "g", "s", "vn", "vt"};
+    static const char *const openers[] = {"mtllib", "usemtl", "o",  "g",      "s",     "vn",
+                                          "vt",     "vp",     "mg", "maplib", "usemap"};
     for (struct bytes text = head_of(content);; text = after_comments(after_line(text))) {
         bool opens = false;
         for (size_t i = 0; i < COUNT_OF(openers); i++)
@@ -120,11 +123,25 @@ static const struct format_row {
     {FORMAT_OBJ, "OBJ", ".obj", is_obj},
 };
 
+/* The low bytes of UTF-16 text, which are enough to know it by. Other content is returned as it is. */
+static struct bytes narrowed(struct bytes content, uint8_t room[HEAD_BYTES])
+{
+    bool big_endian = starts_with(content, "\xfe\xff");
+    if (!big_endian && !starts_with(content, "\xff\xfe"))
+        return content;
+    size_t size = 0;
+    for (; size < HEAD_BYTES && 2 * size + 3 < content.size; size++)
+        room[size] = content.data[2 * size + 2 + big_endian];
+    return (struct bytes){room, size};
+}
+
 bool import_format_of(const char *name, struct bytes content, enum import_format *format)
 {
+    uint8_t room[HEAD_BYTES];
+    struct bytes text = narrowed(content, room);
     const struct format_row *found = NULL;
     for (size_t i = 0; content.size && !found && i < COUNT_OF(formats); i++)
-        if (formats[i].matches(content))
+        if (formats[i].matches(content) || formats[i].matches(text))
             found = &formats[i];
     const char *suffix = name ? strrchr(name, '.') : NULL;
     for (size_t i = 0; suffix && !found && i < COUNT_OF(formats); i++)

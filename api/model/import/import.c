@@ -43,13 +43,10 @@ static struct record *receive_record(struct conversation *talk)
         child_lacks_memory(&talk->child);
         return NULL;
     }
-    struct record *record = arena_take_raw(load->work->arena, 1, sizeof *record + header.size_bytes + 1);
-    if (!record) {
-        load_failed(load);
+    struct record *record = scratch_take(&talk->builder->scratch, 1, sizeof *record + header.size_bytes + 1);
+    if (!record)
         return NULL;
-    }
     *record = (struct record){.header = header};
-    record->content[header.size_bytes] = '\0';
     return child_receive(&talk->child, record->content, header.size_bytes) ? record : NULL;
 }
 

@@ -22,7 +22,8 @@ bool record_read_image(struct reading *reading, const struct record *record)
 static bool map_is_sound(const struct reading *reading, const struct map_record *map)
 {
     return map->image >= NO_IMAGE && map->image < reading->image_count && map->wrap_u <= WRAP_MIRROR &&
-           map->wrap_v <= WRAP_MIRROR && all_finite(map->transform[0], 3) && all_finite(map->transform[1], 3);
+           map->wrap_v <= WRAP_MIRROR && map->channel <= IMAGE_GREY && all_finite(map->transform[0], 3) &&
+           all_finite(map->transform[1], 3);
 }
 
 bool record_read_material(struct reading *reading, const struct record *record)
@@ -42,24 +43,42 @@ static vec4 color_within(const float rgb[3], float alpha, float most)
                   clamp_float(alpha, 0, 1)};
 }
 
+static bool set_map(struct reading *reading, int material, const struct map_record *maps,
+                    enum material_map slot)
+{
+    static const char *const properties[MAP_COUNT] = {"_MainTex", "_BumpMap", "_EmissionMap"};
+    static const enum map_role roles[MAP_COUNT] = {[MAP_OPACITY] = ROLE_OPACITY,
+                                                   [MAP_ROUGHNESS] = ROLE_ROUGHNESS,
+                                                   [MAP_METALNESS] = ROLE_METALNESS,
+                                                   [MAP_HEIGHT] = ROLE_BUMP};
+    const struct map_record *map = &maps[slot];
+    if (map->image == NO_IMAGE || (slot == MAP_HEIGHT && maps[MAP_NORMAL].image != NO_IMAGE))
+        return true;
+    struct sampler sampler = {.wrap_u = map->wrap_u, .wrap_v = map->wrap_v, .second_uvs = map->second_uvs};
+    memcpy(sampler.transform, map->transform, sizeof sampler.transform);
+    int image = reading->images[map->image];
+    if (properties[slot])
+        return asset_set_texture(reading->builder, material, properties[slot], image, sampler);
+    /* The colour map's grey is never meant as its opacity. */
+    bool own_alpha =
+        slot == MAP_OPACITY && map->image == maps[MAP_COLOR].image && map->channel == IMAGE_BY_DEFAULT;
+    return asset_set_number_map(
+        reading->builder, material, image,
+        (struct number_map){roles[slot], own_alpha ? IMAGE_ALPHA : map->channel, map->inverted, sampler});
+}
+
 static bool set_properties(struct reading *reading, int material, const struct material_record *record)
 {
-    static const char *const map_properties[MAP_COUNT] = {"_MainTex", "_BumpMap", "_EmissionMap"};
     struct asset_builder *builder = reading->builder;
     builder->asset->materials.items[material].mode = record->mode;
     asset_set_color(builder, material, "_Color", color_within(record->color, record->color[3], 1));
     asset_set_color(builder, material, "_Emission", color_within(record->emission, 1, 1000));
     asset_set_number(builder, material, "_Metallic", clamp_float(record->metallic, 0, 1));
     asset_set_number(builder, material, "_Roughness", clamp_float(record->roughness, 0, 1));
-    for (int i = 0; i < MAP_OPACITY; i++) {
-        const struct map_record *map = &record->maps[i];
-        struct sampler sampler = {
-            .wrap_u = map->wrap_u, .wrap_v = map->wrap_v, .second_uvs = map->second_uvs};
-        memcpy(sampler.transform, map->transform, sizeof sampler.transform);
-        if (map->image != NO_IMAGE &&
-            !asset_set_texture(builder, material, map_properties[i], reading->images[map->image], sampler))
+    asset_set_number(builder, material, "_BumpScale", record->bump_scale);
+    for (int slot = 0; slot < MAP_COUNT; slot++)
+        if (!set_map(reading, material, record->maps, slot))
             return false;
-    }
     return true;
 }
 
@@ -67,8 +86,11 @@ static int make_material(struct reading *reading, const struct material_record *
                          const struct mesh_slot *mesh)
 {
     struct asset_builder *builder = reading->builder;
-    int material =
-        asset_add_material(builder, record ? record->name : "default", mesh->unlit ? "Unlit" : "Standard");
+    bool glows = record && record->emission[0] + record->emission[1] + record->emission[2] > 0;
+    const char *program = !mesh->unlit && !(record && record->unlit) ? "Standard"
+                          : glows                                    ? "Unlit/Emissive"
+                                                                     : "Unlit";
+    int material = asset_add_material(builder, record ? record->name : "default", program);
     if (material < 0)
         return -1;
     /* These formats have no sidedness, and their files often wind faces both ways. */

@@ -153,5 +153,5 @@ bool records_build(struct asset_builder *builder, const struct record *first)
     for (const struct record *record = first; record; record = record->next)
         if (!load_continues(builder->load) || !readers[record->header.kind](&reading, record))
             return false;
-    return builder->asset->parts.count || ASSET_FAIL(builder, "it has no geometry");
+    return builder->asset->parts.count || asset_fail_empty(builder, "it has no geometry");
 }

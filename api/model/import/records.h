@@ -4,7 +4,7 @@
 #include "api/model/asset/asset.h"
 #include "api/model/import/protocol.h"
 
-/* In the job's arena. A NUL follows the content, which may be hostile. */
+/* In the builder's scratch memory. A NUL follows the content, which may be hostile. */
 struct record {
     struct record *next;
     struct record_header header;

@@ -3,6 +3,7 @@
 #include "api/scene/contents/lights.h"
 #include "api/scene/contents/objects.h"
 #include "api/scene/materials/materials.h"
+#include "api/scene/settings/cameras.h"
 
 #include <string.h>
 
@@ -146,7 +147,11 @@ static bool add_camera(struct scene_reading *reading, const struct placement *pl
     camera->position = bounded_point(to_world, camera->position);
     camera->look_at = bounded_point(to_world, camera->look_at);
     camera->up = mat4_direction(to_world, camera->up);
-    camera->ortho_size *= scale;
+    /* A narrower picture gains height, so that all of the camera's own view stays in it. */
+    float taller = max_float(placement->model->model->cameras[index].aspect / reading->main_shot->aspect, 1);
+    if (taller > 1)
+        camera->fov = min_float(atanf(tanf(radians(camera->fov) / 2) * taller) * (360 / PI_F), 179.9f);
+    camera->ortho_size *= scale * taller;
     camera->near *= scale;
     camera->far *= scale;
     snapshot->camera = camera;

@@ -44,7 +44,6 @@ Test(json, common_mistakes_are_named)
         const char *words;
     } cases[] = {
         {{0}, "empty"},
-        {TEXT_BYTES("{\"a\": 1, \"a\": 2}"), "duplicate"},
         {TEXT_BYTES("{ // note\n}"), "no comments"},
         {TEXT_BYTES("{'a': 1}"), "double quotes"},
         {TEXT_BYTES("{\"a\": \"caf\xe9\"}"), "UTF-8"},
@@ -57,6 +56,27 @@ Test(json, common_mistakes_are_named)
         cr_expect_not(parses(cases[i].text));
         expect_problem(FAULT_NOT_JSON, cases[i].words);
     }
+}
+
+Test(json, a_scene_may_not_repeat_a_key)
+{
+    size_t heap_bytes;
+    cr_expect_null(json_parse_limited(TEXT_BYTES("{\"a\": 1, \"a\": 2}"), load_bench.load->limits, NULL,
+                                      &heap_bytes, &load_bench.problem));
+    expect_problem(FAULT_NOT_JSON, "duplicate");
+}
+
+Test(json, a_model_may_use_all_of_the_standard)
+{
+    json_t *document = load_parse_json(
+        load_bench.load, TEXT_BYTES("{\"a\": 1, \"a\": 18446744073709551615, \"\\u0000\": -1e999, "
+                                    "\"b\": \"\\\\u0000 1e999 \\ud83d\\ude00\\udc00\\ud83d\"}"));
+    cr_assert(document, "%s", load_bench.problem.detail);
+    cr_expect_eq(json_number_value(json_object_get(document, "a")), 0x1p64);
+    cr_expect_eq(json_number_value(json_object_get(document, "\uFFFD")), -1e308);
+    cr_expect_str_eq(json_string_value(json_object_get(document, "b")),
+                     "\\u0000 1e999 \U0001F600\uFFFD\uFFFD");
+    json_decref(document);
 }
 
 Test(json, limits_are_exact_and_ignore_strings)

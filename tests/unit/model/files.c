@@ -101,7 +101,7 @@ Test(model_files, faulty_geometry_is_named)
             "{'meshes': [{'primitives': [{'attributes': {'POSITION': 0, 'NORMAL': 3}}]}]}");
     REFUSED("no accessors[9]", "{'meshes': [{'primitives': [{'attributes': {'POSITION': 9}}]}]}");
     REFUSED("it is a SCALAR", "{'meshes': [{'primitives': [{'attributes': {'POSITION': 1}}]}]}");
-    REFUSED("\"scale\" must be 3 numbers", "{" MESH ", 'nodes': [{'mesh': 0, 'scale': [1e300, 1, 1]}]}");
+    REFUSED("\"scale\" must be 3 numbers", "{" MESH ", 'nodes': [{'mesh': 0, 'scale': [1, 1]}]}");
     REFUSED("lies beyond", "{" MESH ", 'nodes': [{'mesh': 0, 'scale': [1e30, 1, 1]}]}");
 }
 
