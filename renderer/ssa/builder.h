@@ -11,7 +11,7 @@ struct ssa_builder;
 
 enum ssa_build_status { SSA_BUILD_OK, SSA_BUILD_TOO_LARGE, SSA_BUILD_OUT_OF_MEMORY };
 
-/* NULL if memory ran out. */
+/* NULL if memory ran out. Value 0 is the constant 0 from the start. */
 struct ssa_builder *ssa_builder_create(int max_instructions);
 void ssa_builder_destroy(struct ssa_builder *builder);
 enum ssa_build_status ssa_builder_status(const struct ssa_builder *builder);
@@ -37,6 +37,8 @@ ssa_value ssa_dot(struct ssa_builder *builder, const ssa_value *a, const ssa_val
 ssa_value ssa_derivative(struct ssa_builder *builder, ssa_value a, enum ssa_axis axis);
 void ssa_read(struct ssa_builder *builder, int texture, enum ssa_read_form form, const ssa_value *operands,
               ssa_value results[SSA_READ_RESULTS]);
+/* Any instruction, as the function for its op would add it. SSA_NONE for one that has no value. */
+ssa_value ssa_add(struct ssa_builder *builder, const struct ssa_instruction *instruction);
 
 /* Whether a value is known now. A mask's bits are 0 or 1. */
 bool ssa_is_constant(const struct ssa_builder *builder, ssa_value value, uint32_t *bits);

@@ -11,3 +11,6 @@ ssa_function1 ssa_negate, ssa_abs, ssa_saturate, ssa_ceil, ssa_trunc, ssa_frac, 
 ssa_function1 ssa_exp2, ssa_log2, ssa_sin, ssa_cos, ssa_tan, ssa_asin, ssa_acos, ssa_atan;
 ssa_function1 ssa_uint_to_float, ssa_float_to_uint;
 ssa_function2 ssa_pow, ssa_atan2, ssa_fmod, ssa_uint_less;
+
+/* A float as an integer, as asuint gives it: every NaN that arithmetic made has the same bits. */
+ssa_function1 ssa_float_bits;

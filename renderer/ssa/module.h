@@ -86,7 +86,7 @@ struct ssa_module {
      * the prologue derives from them, once for each draw. */
     const struct ssa_variable *variables; /* all that were declared */
     const uint32_t *initial_words;        /* word_count of them: initializers and tables, else 0 */
-    struct ssa_routine prologue;          /* output k goes to word derived_offset + k */
+    struct ssa_code prologue;             /* value k goes to word derived_offset + k */
     int variable_count, word_count, derived_offset;
 
     const struct ssa_texture *textures; /* all that were declared */

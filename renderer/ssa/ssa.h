@@ -20,7 +20,8 @@ enum { SSA_NONE = -1, SSA_MAX_OPERANDS = 6, SSA_READ_RESULTS = 4 };
  *
  * Floats follow IEEE 754 with denormals flushed. MIN and MAX give their second operand if either is NaN, and
  * only NOT_EQUAL holds for NaN. Integers wrap, shifts take their count modulo 32, and dividing by 0 gives 0.
- * Conversions to integers truncate and saturate, with 0 for NaN. */
+ * Conversions to integers truncate and saturate, with 0 for NaN. Which NaN an operation gives differs between
+ * back ends, so a float's bits are read as an integer only through ssa_float_bits. */
 #define SSA_OPS(X)                                                                                     \
     X(CONSTANT, 0, false) /* the word `immediate` */                                                   \
     X(TRUTH, 0, true)     /* whether `immediate` is not 0 */                                           \
@@ -87,6 +88,9 @@ enum ssa_read_form {
     SSA_READ_CUBE_LEVEL,     /* x, y, z, level */
 };
 
+/* The builder ties the marks of control flow together. LOOP and REPEAT have each other's index as
+ * `immediate`, and so have IF and END_IF. A PHI and a WHILE have their LOOP's, and a LOOP's `extent` is its
+ * WHILE's. */
 struct ssa_instruction {
     uint8_t op;
     bool is_mask; /* as the table says; a PHI or a MERGE is what its values are */
@@ -98,3 +102,29 @@ struct ssa_code {
     const struct ssa_instruction *instructions;
     int count;
 };
+
+/* These have no operands, and are in scope everywhere. */
+static inline bool ssa_is_leaf(enum ssa_op op)
+{
+    return op == SSA_CONSTANT || op == SSA_TRUTH || op == SSA_UNIFORM || op == SSA_INPUT;
+}
+
+/* A function of its operands alone. */
+static inline bool ssa_is_arithmetic(enum ssa_op op)
+{
+    return (op >= SSA_ADD && op <= SSA_SELECT) || op == SSA_MERGE;
+}
+
+static inline bool ssa_is_control(enum ssa_op op)
+{
+    return op >= SSA_LOOP && op <= SSA_END_IF;
+}
+
+/* Those that are used come first. */
+static inline int ssa_operand_count(const struct ssa_instruction *instruction)
+{
+    int count = 0;
+    while (count < SSA_MAX_OPERANDS && instruction->operands[count] != SSA_NONE)
+        count++;
+    return count;
+}
