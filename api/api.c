@@ -182,6 +182,10 @@ static bool run(struct api_job *job, struct load *load, struct api_reply *reply)
     struct scene_reading *reading = scene_read(load, job->document, &hints, &delivery);
     if (!reading)
         return false;
+    if (job->request->action == API_PREVIEW)
+        preview_warn(load, reading, &delivery);
+    if (!load_warn_of_unused_parts(load, hints.model))
+        return false;
     reply->parse_ms = lap_ms(&mark_ms);
 
     if (job->request->action == API_EXPLAIN) {

@@ -1,10 +1,12 @@
 /* The command line: picks the command and sorts its arguments. */
+#include "api/preview/options.h"
 #include "server/cli/command.h"
 
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char usage[] = "Usage: rasterd serve [SETTING...]\n"
                             "       rasterd render SCENE.json|MODEL -o OUT.png [OPTION...] [SETTING...]\n"
@@ -21,10 +23,11 @@ static const char help[] =
     "  health    exit with 0 if the daemon at --listen answers\n"
     "\nOptions:\n"
     "  -o, --output FILE         where the result goes; - is standard output, as it is standard input\n"
-    "  --width N, --height N, --yaw DEGREES, --pitch DEGREES, --up AXIS, --background COLOR, --samples N\n"
-    "                            for a model; these and the other options of /v1/preview\n"
     "  -h, --help                print this\n"
     "  -V, --version             print the version\n"
+    "\nOptions for a model, as in /v1/preview:\n";
+
+static const char closing_help[] =
     "\nExit codes: 0 success; 1 the scene was refused or the daemon is unhealthy; 2 a wrong argument or\n"
     "setting; 3 a file, address or store could not be used.\n"
     "\nSettings, with their defaults. --queue-size is also the variable RASTERD_QUEUE_SIZE and the key\n"
@@ -46,16 +49,26 @@ static bool is_either(const char *word, const char *one, const char *other)
     return strcmp(word, one) == 0 || strcmp(word, other) == 0;
 }
 
+/* What follows a switch may be the input instead of its value. */
+static bool is_value_of(const char *name, const char *word, bool awaits_input)
+{
+    if (!word || strncmp(word, "--", 2) == 0 || strcmp(word, "-o") == 0)
+        return false;
+    if (!preview_option_is_switch(name))
+        return true;
+    return preview_option_accepts(name, word) &&
+           !(awaits_input && (strcmp(word, "-") == 0 || access(word, F_OK) == 0));
+}
+
 /* Takes --NAME=VALUE or --NAME VALUE, and returns the last word that it used. */
-static char **read_flag(char **word, struct flag *flag)
+static char **read_flag(char **word, bool awaits_input, struct flag *flag)
 {
     char *equals = strchr(*word, '=');
     flag->name = *word + 2;
     if (equals) {
         *equals = '\0';
         flag->value = equals + 1;
-    } else if (word[1] && strncmp(word[1], "--", 2) != 0 && strcmp(word[1], "-o") != 0 &&
-               !is_either(flag->name, "shadow", "turntable")) { /* the options that are switches */
+    } else if (is_value_of(flag->name, word[1], awaits_input)) {
         flag->value = *++word;
     }
     return word;
@@ -75,7 +88,7 @@ static enum exit_code read_arguments(char **word, bool takes_files, struct argum
         } else if (is_flag && takes_files && strncmp(*word, "--output=", strlen("--output=")) == 0) {
             arguments->output = *word + strlen("--output=");
         } else if (is_flag && (*word)[1] == '-') {
-            word = read_flag(word, &arguments->flags[arguments->flag_count++]);
+            word = read_flag(word, !arguments->input, &arguments->flags[arguments->flag_count++]);
         } else {
             return complain(EXIT_USAGE, "unexpected argument \"%s\"; see rasterd --help", *word);
         }
@@ -108,6 +121,8 @@ int main(int count, char **words)
     for (int i = 1; i < count && strcmp(words[i], "--") != 0; i++) {
         if (is_either(words[i], "-h", "--help") || (i == 1 && strcmp(words[i], "help") == 0)) {
             printf("%s%s", usage, help);
+            preview_write_help(stdout);
+            fputs(closing_help, stdout);
             settings_write_help(stdout);
             return EXIT_OK;
         }

@@ -60,6 +60,9 @@ bool load_wrap(struct load *load, const char *name, struct bytes content, struct
 bool load_read(struct load *load, const struct file *file, struct bytes *content);
 void load_forget(struct load *load, const struct file *file);
 
+/* Names each part of the request that was not found by load_find and is not `wrapped`, which may be NULL. */
+bool load_warn_of_unused_parts(struct load *load, const struct file *wrapped);
+
 enum { ASSET_HEX_DIGITS = 64 };
 /* Whether `name` is "sha256:HEX"; if so, gives the digits in lower case. */
 bool asset_name_parse(const char *name, char hex[ASSET_HEX_DIGITS + 1]);

@@ -146,3 +146,14 @@ enum file_result parts_find(struct load *load, const char *path, bool loosely, s
     *source = best->source;
     return FILE_FOUND;
 }
+
+bool load_warn_of_unused_parts(struct load *load, const struct file *wrapped)
+{
+    const struct part_index *index = load->request->part_count ? index_of(load) : NULL;
+    for (size_t i = 0; index && i < index->count; i++) {
+        const struct api_part *part = index->parts[i].part;
+        if (!index->parts[i].source && !(wrapped && wrapped->source->content.data == part->content.data))
+            warnings_add(load->warnings, "the part \"%.100s\" was not used", part->name);
+    }
+    return index || !load->request->part_count;
+}

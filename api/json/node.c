@@ -1,5 +1,7 @@
 #include "api/json/node.h"
 
+#include "api/json/color_names.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -232,13 +234,32 @@ static bool parse_hex_color(const char *text, float channels[4])
     return true;
 }
 
+static bool parse_color(const char *text, float channels[4])
+{
+    const struct named_color *named = named_color_find(text);
+    for (int i = 0; named && i < 4; i++)
+        channels[i] = (float)(named->rgba >> (24 - 8 * i) & 255) / 255;
+    return named || parse_hex_color(text, channels);
+}
+
+static bool refuse_color(const struct node *node)
+{
+    struct suggestion nearest = {.wrong = json_string_value(node->json)};
+    for (int i = 0; nearest.wrong && named_color_at(i); i++)
+        suggestion_offer(&nearest, named_color_at(i)->name);
+    if (nearest.best)
+        return node_fail(node, "must be a colour; did you mean \"%s\"?", nearest.best);
+    return node_fail(node,
+                     "must be a colour: \"#rgb\", \"#rrggbb\", \"#rrggbbaa\", a CSS name, or 3 or 4 numbers");
+}
+
 bool node_encoded_color(const struct node *node, vec4 *color)
 {
     float channels[4] = {0, 0, 0, 1};
     size_t count = json_array_size(node->json);
-    if (json_is_string(node->json) ? !parse_hex_color(json_string_value(node->json), channels)
+    if (json_is_string(node->json) ? !parse_color(json_string_value(node->json), channels)
                                    : count != 3 && count != 4)
-        return node_fail(node, "must be a colour: \"#rgb\", \"#rrggbb\", \"#rrggbbaa\" or 3 or 4 numbers");
+        return refuse_color(node);
     for (size_t i = 0; i < count; i++) {
         struct node item = node_item(node, i);
         if (json_number_value(item.json) > MAX_CHANNEL)

@@ -1,3 +1,5 @@
+#include "api/preview/options.h"
+
 #include "api/preview/preview.h"
 #include "api/problem/suggest.h"
 
@@ -53,6 +55,13 @@ static json_t *read_flag_or_number(const char *text)
     return flag ? flag : read_number(text);
 }
 
+/* For an amount whose 1 is not the same as true. */
+static json_t *read_number_or_flag(const char *text)
+{
+    json_t *number = read_number(text);
+    return number ? number : read_flag(text);
+}
+
 static json_t *read_flag_or_name(const char *text)
 {
     json_t *flag = *text == '0' || *text == '1' ? NULL : read_flag(text);
@@ -62,49 +71,90 @@ static json_t *read_flag_or_name(const char *text)
 static const struct option_kind {
     json_t *(*read)(const char *text);
     const char *expected;
-} number = {read_number, "a number"}, flag = {read_flag, "true or false"},
-  words = {json_string, "UTF-8 text"},
-  color = {read_color, "\"transparent\" or a colour such as ff8800 (in a URL, leave out the # or write %23)"},
-  axis = {read_axis, "an axis"}, name_or_index = {read_name_or_index, "a name or an index"},
-  flag_or_number = {read_flag_or_number, "true or false, or a number"},
-  flag_or_name = {read_flag_or_name, "true or false, a name or an index"};
+    const char *placeholder; /* for --help; in brackets if the value may be left out */
+} number = {read_number, "a number", "N"}, flag = {read_flag, "true or false", "[BOOL]"},
+  words = {json_string, "UTF-8 text", "NAME"},
+  color = {read_color, "a colour such as white or ff8800 (in a URL, leave out the # or write %23)", "COLOR"},
+  axis = {read_axis, "an axis", "AXIS"}, name_or_index = {read_name_or_index, "a name or an index", "NAME"},
+  flag_or_number = {read_flag_or_number, "true or false, or a number", "[N]"},
+  number_or_flag = {read_number_or_flag, "a number, or true or false", "[N]"},
+  flag_or_name = {read_flag_or_name, "true or false, a name or an index", "[NAME]"};
 
 static const struct option {
     const char *name;
     const struct option_kind *kind;
     const char *pointer; /* its place in the scene, or NULL */
+    const char *summary;
 } options[] = {
-    {"width", &number, "/output/width"},
-    {"height", &number, "/output/height"},
-    {"samples", &number, "/output/samples"},
-    {"background", &color, "/output/background"},
-    {"format", &words, "/output/format"},
-    {"compression", &words, "/output/compression"},
-    {"buffer", &words, "/output/buffer"},
-    {"exposure", &number, "/output/exposure"},
-    {"tonemap", &words, "/output/tonemap"},
-    {"yaw", &number, "/camera/orbit/yaw"},
-    {"pitch", &number, "/camera/orbit/pitch"},
-    {"zoom", &number, "/camera/orbit/zoom"},
-    {"environment", &words, "/settings/environment"},
-    {"skybox", &flag, "/settings/skybox"},
-    {"shadow", &flag_or_number, "/settings/shadow_floor"},
-    {"time", &number, "/settings/time"},
-    {"up", &axis, "/objects/0/up"},
-    {"animation", &name_or_index, "/objects/0/animation"},
-    {"variant", &words, "/objects/0/variant"},
-    {"lights", &flag, "/objects/0/lights"},
-    {"camera", &flag_or_name, "/objects/0/camera"},
-    {"frames", &number, "/output/frames/count"},
-    {"turntable", &flag_or_number, "/output/frames/turntable"},
-    {"duration", &number, "/output/frames/duration"},
-    {"layout", &words, "/output/frames/layout"},
-    {"columns", &number, "/output/frames/columns"},
-    {"fps", &number, "/output/frames/fps"},
-    {"name", NULL, NULL},
+    {"width", &number, "/output/width", "in pixels; 512"},
+    {"height", &number, "/output/height", "in pixels; 512"},
+    {"samples", &number, "/output/samples", "1, 4 or 8 for each pixel; 4"},
+    {"background", &color, "/output/background", "such as white or ff8800; transparent"},
+    {"format", &words, "/output/format", "png or rgba"},
+    {"compression", &words, "/output/compression", "fast or small"},
+    {"buffer", &words, "/output/buffer", "color, depth, normal or id"},
+    {"exposure", &number, "/output/exposure", "multiplies the light; 1"},
+    {"tonemap", &words, "/output/tonemap", "neutral, aces or none"},
+    {"yaw", &number, "/camera/orbit/yaw", "degrees round the model; 30"},
+    {"pitch", &number, "/camera/orbit/pitch", "degrees above the horizon; 20"},
+    {"zoom", &number, "/camera/orbit/zoom", "magnifies the picture; 1"},
+    {"environment", &words, "/settings/environment", "studio, or a panorama's file"},
+    {"skybox", &flag, "/settings/skybox", "show the environment behind the model"},
+    {"shadow", &number_or_flag, "/settings/shadow_floor", "a shadow on a floor, of this opacity"},
+    {"time", &number, "/settings/time", "the animation's second to show"},
+    {"up", &axis, "/objects/0/up", "the model's axis that points up, such as z or -y"},
+    {"animation", &name_or_index, "/objects/0/animation", "the animation to play, or its index"},
+    {"variant", &words, "/objects/0/variant", "a material variant"},
+    {"lights", &flag, "/objects/0/lights", "use the model's own lights"},
+    {"camera", &flag_or_name, "/objects/0/camera", "look through a camera of the model's"},
+    {"frames", &number, "/output/frames/count", "frames of the animation, or else of a turntable"},
+    {"turntable", &flag_or_number, "/output/frames/turntable", "go round the model, by so many degrees"},
+    {"duration", &number, "/output/frames/duration", "the seconds that the frames cover"},
+    {"layout", &words, "/output/frames/layout", "sheet or animated"},
+    {"columns", &number, "/output/frames/columns", "of a sheet"},
+    {"fps", &number, "/output/frames/fps", "of an animated PNG"},
+    {"name", &words, NULL, "the model's file name, which tells formats apart"},
 };
 
-enum { OPTION_COUNT = sizeof options / sizeof options[0] };
+enum { OPTION_COUNT = sizeof options / sizeof options[0], HELP_COLUMN = 23 };
+
+static const struct option *find_option(const char *name)
+{
+    for (const struct option *option = options; option < options + OPTION_COUNT; option++)
+        if (strcmp(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+bool preview_option_is_switch(const char *name)
+{
+    const struct option *option = find_option(name);
+    return option && *option->kind->placeholder == '[';
+}
+
+bool preview_option_accepts(const char *name, const char *text)
+{
+    json_t *value = find_option(name)->kind->read(text);
+    bool accepted = value != NULL;
+    json_decref(value);
+    return accepted;
+}
+
+void preview_write_help(FILE *stream)
+{
+    for (const struct option *option = options; option < options + OPTION_COUNT; option++)
+        fprintf(stream, "  --%s %-*s%s\n", option->name, HELP_COLUMN - (int)strlen(option->name),
+                option->kind->placeholder, option->summary);
+}
+
+const char *preview_option_at(const char *pointer, size_t length)
+{
+    for (const struct option *option = options; option < options + OPTION_COUNT; option++)
+        if (option->pointer && strlen(option->pointer) == length &&
+            strncmp(option->pointer, pointer, length) == 0)
+            return option->name;
+    return NULL;
+}
 
 const char *preview_option(const struct api_request *request, const char *name)
 {
@@ -146,12 +196,10 @@ static bool place(json_t *parent, const char *pointer, json_t *value)
 static bool apply(json_t *document, const struct api_option *given, bool seen[OPTION_COUNT],
                   struct problem *problem)
 {
-    int index = 0;
-    while (index < OPTION_COUNT && strcmp(options[index].name, given->name) != 0)
-        index++;
-    if (index == OPTION_COUNT)
+    const struct option *option = find_option(given->name);
+    if (!option)
         return refuse_unknown(given->name, problem);
-    const struct option *option = &options[index];
+    ptrdiff_t index = option - options;
     if (seen[index])
         return problem_set(problem, FAULT_BAD_OPTION, "the option \"%s\" is given twice", option->name);
     seen[index] = true;
@@ -194,11 +242,11 @@ json_t *preview_document(const struct api_request *request, struct problem *prob
 
 void preview_blame(struct problem *problem)
 {
-    for (int i = 0; problem->has_pointer && i < OPTION_COUNT; i++) {
-        if (options[i].pointer && strcmp(options[i].pointer, problem->pointer) == 0) {
-            problem_prefix(problem, "the option \"%s\"", options[i].name);
-            problem->fault = problem->fault == FAULT_BAD_SCENE ? FAULT_BAD_OPTION : problem->fault;
-        }
+    const char *name =
+        problem->has_pointer ? preview_option_at(problem->pointer, strlen(problem->pointer)) : NULL;
+    if (name) {
+        problem_prefix(problem, "the option \"%s\"", name);
+        problem->fault = problem->fault == FAULT_BAD_SCENE ? FAULT_BAD_OPTION : problem->fault;
     }
     problem->has_pointer = false; /* the client never saw the document */
 }

@@ -15,5 +15,8 @@ bool preview_open(struct load *load, const json_t *document, struct file *model,
 /* Rewords a problem with the document as one with the option that caused it. */
 void preview_blame(struct problem *problem);
 
+/* Once the scene is read: names the options that had no effect on it. */
+void preview_warn(struct load *load, struct scene_reading *reading, const struct delivery *delivery);
+
 /* The value of an option, or NULL. */
 const char *preview_option(const struct api_request *request, const char *name);

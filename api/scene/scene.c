@@ -4,6 +4,7 @@
 #include "api/scene/contents/lights.h"
 #include "api/scene/contents/objects.h"
 #include "api/scene/contents/post.h"
+#include "api/scene/framing/floor.h"
 #include "api/scene/framing/rig.h"
 #include "api/scene/framing/shots.h"
 #include "api/scene/materials/materials.h"
@@ -60,7 +61,7 @@ static bool read_settings(struct scene_reading *reading, struct settings_keys *s
     reading->scene.output = output.output;
     reading->scene.max_grabs = (int)limits->max_grabs;
     reading->start_time = settings->scene.time;
-    reading->floor_opacity = settings->shadow_floor;
+    reading->floor.opacity = settings->shadow_floor;
     reading->motion = output.motion;
     reading->frame_count = output.delivery.frame_count;
     reading->pixel_count = output.pixel_count;
@@ -97,7 +98,7 @@ struct scene_reading *scene_read(struct load *load, json_t *document, const stru
     reading->context = (struct node_context){.problem = load->problem, .warnings = load->warnings};
     reading->root = (struct node){.json = document, .context = &reading->context};
     if (!read_document(reading, delivery) || !snapshots_create(reading) || !rig_add(reading) ||
-        !cameras_complete(reading))
+        !floor_add(reading) || !cameras_complete(reading))
         return NULL;
     float duration = reading->motion.duration;
     if (delivery->frames_per_second == 0)
@@ -118,6 +119,7 @@ const struct scene *scene_frame(struct scene_reading *reading, int frame)
     scene->lights = snapshot->lights;
     scene->light_count = snapshot->light_count;
     rig_aim(reading, snapshot);
+    floor_aim(reading, snapshot);
     for (int i = 0; i < scene->render_texture_count; i++)
         *scene->render_textures[i].target = (struct texture){0};
     return scene;

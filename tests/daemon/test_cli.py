@@ -190,3 +190,17 @@ def test_the_manual_has_every_setting_with_its_summary_and_default():
     text = (ROOT / "docs/settings.md").read_text()
     rows = re.findall(r"^\| `([a-z-]+)` \| ?(.*?) \| (.*) \|$", text, re.MULTILINE)
     assert {name: (summary, value) for name, value, summary in rows} == listed_settings()
+
+
+def test_the_command_takes_and_lists_every_preview_option(daemon, tmp_path):
+    model = tmp_path / "a.obj"
+    model.write_text(TRIANGLE)
+    described = daemon.request("GET", "/openapi.json").json()["paths"]["/v1/preview"]["post"]["parameters"]
+    usage = rasterd("--help").stdout.decode()
+    assert all(f"  --{option['name']} " in usage for option in described if option.get("in") == "query")
+    for words, query in [([model, "--shadow", 0.9], "shadow=0.9"), (["--shadow", model], "shadow"),
+                         (["--skybox", model], "skybox"), (["--skybox", "no", model], "skybox=no"),
+                         (["--frames", 2, "--turntable", -90, model], "frames=2&turntable=-90")]:
+        made = rasterd("render", "--width", 32, "--height", 32, *words, "-o", "-")
+        assert made.stdout == daemon.post("/v1/preview?width=32&height=32&name=a.obj&" + query, TRIANGLE.encode()).body
+    assert_fails(rasterd("render", "--camera", model, "-o", "-"), 2, "the model has none")

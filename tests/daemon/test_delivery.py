@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image
-from scenes import SIDE, assert_color, directional, flat_view, paint, wall
+from scenes import SIDE, assert_color, flat_view, paint, wall
 
 
 def still_life(**output):

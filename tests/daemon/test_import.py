@@ -150,6 +150,7 @@ def test_mtl_map_options_move_the_texture(daemon):
 def test_several_libraries_and_a_renamed_one(daemon):
     sides = {"a.mtl": b"newmtl other\n", "b.mtl": b"newmtl paint\nmap_Kd t.png", "t.png": m.quarters_png()}
     assert_quarters(flat(daemon, m.textured_obj("a.mtl b.mtl"), sides))
+    del sides["a.mtl"]
     assert_quarters(flat(daemon, m.textured_obj("old.mtl"), sides, "b.obj"))
 
 

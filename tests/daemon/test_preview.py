@@ -148,3 +148,34 @@ def test_a_large_texture_is_reduced_in_place(daemon, kind):
     image = preview(daemon, FRONT, SIDE_FILES | {"card.gltf": model, "large": file.getvalue()}).image()
     assert_color(image[14, 19], [1, 1, 0], 8)
     assert_color(image[[14, 34], [29, 19]], [0, 0, 1], 8)
+
+
+@pytest.mark.parametrize("query, option", [
+    ("lights", "lights"), ("time=1", "time"), ("buffer=id&exposure=2", "exposure"), ("buffer=depth&shadow", "shadow"),
+    ("skybox&background=red", "background"), ("environment=studio", "environment"),
+    ("format=rgba&compression=small", "compression"), ("frames=2&fps=5", "fps"), ("frames=2&duration=1", "duration"),
+    ("frames=2&layout=animated&columns=1", "columns"), ("animation=0&time=1&shadow&frames=2&columns=1", None)])
+def test_an_option_with_no_effect_is_named(daemon, query, option):
+    warnings = preview(daemon, "width=8&height=8&" + query).warnings()
+    assert {text.split(" has no effect")[0] for text in warnings} == ({f'the option "{option}"'} if option else set())
+
+
+def test_an_unused_part_is_named_whether_or_not_the_model_is_cached(daemon):
+    files = SIDE_FILES | {"card.gltf": card(extras="spare"), "spare.png": b"?"}
+    for _ in range(2):
+        assert preview(daemon, FRONT, files).warnings() == ['the part "spare.png" was not used']
+
+
+@pytest.mark.parametrize("amount, alpha", [("1", 255), ("0.8", 204), ("true", 115)])
+def test_a_shadow_has_the_opacity_that_is_asked(daemon, amount, alpha):
+    slab = b"v -1 1 -1\nv 1 1 -1\nv 1 1 1\nv -1 1 1\nv 0 0 0\nf 4 3 2 1\nf 1 2 5\n"
+    image = preview(daemon, f"width=64&height=64&samples=1&shadow={amount}", {"slab.obj": slab}).image()
+    assert image[image[..., :3].max(axis=-1) == 0][:, 3].max() == alpha
+
+
+def test_a_point_cloud_covers_as_much_at_any_size(daemon):
+    grid = "".join(f"v {x} {y} 0\n" for x in range(64) for y in range(64)).encode()
+    for side in (200, 800):
+        image = preview(daemon, f"width={side}&height={side}&yaw=0&pitch=0", {"grid.obj": grid}).image()
+        middle = image[side // 4:-side // 4, side // 4:-side // 4, 3]
+        assert middle.mean() / 255 == pytest.approx((63 / 64)**2, abs=0.06)

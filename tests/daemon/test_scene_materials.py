@@ -1,4 +1,6 @@
 """How materials, shaders and textures are read: defaults, spellings and what overrides what."""
+import base64
+
 import numpy as np
 import pytest
 from scenes import SIDE, assert_color, directional, flat_view, paint, srgb_decode, srgb_encode, wall
@@ -224,3 +226,23 @@ def test_a_render_texture_shows_a_second_camera_and_clamps(daemon):
     picture = daemon.render(flat_view(objects, textures={"view": view}))
     assert_color(picture[:, :SIDE // 4], RED)
     assert_color(picture[:, SIDE // 4:], BLUE)
+
+
+@pytest.mark.parametrize("name, color", [("rebeccapurple", [0.4, 0.2, 0.6]), ("AliceBlue", [240 / 255, 248 / 255, 1]),
+                                         ("yellowgreen", [154 / 255, 205 / 255, 50 / 255]), ("transparent", [0] * 3)])
+def test_colours_take_css_names(daemon, name, color):
+    assert_color(daemon.render(flat_view([wall(paint("Unlit", _Color=name))])), color, 0)
+    refusal = daemon.post("/v1/render", flat_view([], output={"background": name + "x"}))
+    assert f'did you mean "{name.lower()}"' in refusal.json()["detail"]
+
+
+@pytest.mark.parametrize("material, shows", [
+    (paint("Lambert"), True), (paint("Own"), True), (paint("Lambert", state={"cull": "Back"}), False),
+    (paint("Sided"), False)])
+def test_a_new_material_keeps_a_model_two_sided_and_lit(daemon, material, shows):
+    sheet = b"v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 4 3 2 1\n"
+    facing_away = "data:model/obj;base64," + base64.b64encode(sheet).decode()
+    lit = {"program": "Lambert", "tags": {"LightMode": "ForwardBase"}}
+    shaders = {"Own": {"passes": [lit]}, "Sided": {"passes": [lit | {"cull": "Back"}]}}
+    scene = flat_view([{"model": facing_away, "material": material}], [directional(intensity=0.6)], shaders=shaders)
+    assert_color(daemon.render(scene), [0.6 * shows] * 3)

@@ -100,6 +100,9 @@ static void add_lights(const struct placement *placement, struct snapshot *snaps
     const struct model *model = placement->model->model;
     const mat4 *to_world = &placement->object.to_world;
     float scale = mean_scale(to_world);
+    struct node key = node_member(&placement->node, "lights");
+    if (!model->light_count)
+        node_warn(&key, "has no effect: the model has no lights");
     for (int i = 0; i < model->light_count; i++) {
         struct light light = model->lights[i];
         vec3 direction = vec3_normalize(mat4_direction(to_world, light.direction));
@@ -178,7 +181,7 @@ static bool prepare_snapshot(struct scene_reading *reading, float time, struct s
             return false;
     }
     snapshot->objects = LOAD_NEW(reading->load, struct object, (size_t)objects + 1);
-    snapshot->lights = LOAD_NEW(reading->load, struct light, (size_t)lights + RIG_LIGHT_COUNT);
+    snapshot->lights = LOAD_NEW(reading->load, struct light, (size_t)lights + RIG_LIGHT_COUNT + 1);
     return snapshot->objects && snapshot->lights;
 }
 

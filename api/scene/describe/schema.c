@@ -1,5 +1,6 @@
 #include "api/scene/describe/schema.h"
 
+#include "api/json/color_names.h"
 #include "api/scene/contents/lights.h"
 #include "api/scene/contents/objects.h"
 #include "api/scene/contents/post.h"
@@ -19,7 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PATTERN_BYTES = 4096 };
+enum { MAX_PATTERN_BYTES = 8192 };
 
 /* In the order of the reference. */
 static const struct key_table *const tables[] = {
@@ -325,12 +326,15 @@ static json_t *suggested(json_t *words)
 
 static void add_values(const char *prefix, json_t *definitions)
 {
-    json_t *primitives = json_array();
+    json_t *primitives = json_array(), *colors = json_array();
+    for (int i = 0; named_color_at(i); i++)
+        json_array_append_new(colors, json_string(named_color_at(i)->name));
     for (int i = 0; mesh_primitive_name(i); i++)
         json_array_append_new(primitives, json_string(mesh_primitive_name(i)));
     with(definitions, "color",
-         either(with(of_type("string"), "pattern",
-                     json_string("^#([0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$")),
+         either(either(with(of_type("string"), "pattern",
+                            json_string("^#([0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$")),
+                       any_case(colors)),
                 array_of(with_range(of_type("number"), 0, MAX_CHANNEL), 3, 4)));
     with(definitions, "vector", array_of(of_type("number"), 2, 4));
     with(definitions, "vector3", array_of(of_type("number"), 3, 3));

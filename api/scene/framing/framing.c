@@ -3,12 +3,13 @@
  * the nearest eye exactly. Reaches at smaller slopes centre the axis that has room to spare. */
 #include "api/scene/framing/framing.h"
 
+#include "api/scene/framing/floor.h"
+
 #define DEFAULT_YAW 30
 #define DEFAULT_PITCH 20
 #define GROUND_PITCH 40 /* for a subject that lies flat */
 #define FILL 0.9f
-#define FILL_OVER_FLOOR 0.82f /* leaves room for the shadow */
-#define FLAT_THICKNESS 0.02f  /* as a share of the subject's size */
+#define FLAT_THICKNESS 0.02f /* as a share of the subject's size */
 
 enum { SLOPES = 3, TOWARDS_VIEWER = 4 * SLOPES, SAMPLED_OBJECTS = 64, SAMPLED_TRIANGLES = 32 };
 
@@ -118,8 +119,11 @@ static bool measure(struct scene_reading *reading, const struct shot *shot, cons
         vec3 turned[EXTENT_DIRECTIONS];
         for (int k = 0; k < EXTENT_DIRECTIONS; k++)
             turned[k] = mat4_direction(&turn, directions[k]);
-        if (!extent_measure(reading->load, &reading->snapshots[frame % reading->snapshot_count], shot->pivot,
-                            turned, reach))
+        const struct snapshot *snapshot = &reading->snapshots[frame % reading->snapshot_count];
+        const vec3 turned_axes[3] = {mat4_direction(&turn, axes[0]), mat4_direction(&turn, axes[1]),
+                                     mat4_direction(&turn, axes[2])};
+        if (!extent_measure(reading->load, snapshot, shot->pivot, turned, reach) ||
+            !floor_measure_shadow(reading, snapshot, turned_axes, shot->pivot, turned, reach))
             return false;
     }
     return true;
@@ -178,8 +182,7 @@ bool shot_frame(struct scene_reading *reading, struct shot *shot)
     size = max_float(size > 1e-18f ? size : 1, 1e-4f * vec3_length(shot->pivot));
 
     float tangent = tanf(radians(camera->fov) / 2), reach[EXTENT_DIRECTIONS] = {0};
-    float slope =
-        camera->ortho_size > 0 ? 0 : tangent * (reading->floor_opacity > 0 ? FILL_OVER_FLOOR : FILL);
+    float slope = camera->ortho_size > 0 ? 0 : tangent * FILL;
     const float slopes[2] = {slope * shot->aspect, slope};
     vec3 axes[3];
     choose_axes(reading, shot, axes);
@@ -193,20 +196,5 @@ bool shot_frame(struct scene_reading *reading, struct shot *shot)
     camera->ortho_size /= shot->orbit.zoom;
     if (shot->orbit.zoom != 1)
         camera->fov = clamp_float(atanf(tangent / shot->orbit.zoom) * (360 / PI_F), 0.001f, 179);
-    return true;
-}
-
-bool subject_find_lowest(struct scene_reading *reading, float *height)
-{
-    vec3 down[EXTENT_DIRECTIONS], origin = box_centre(reading->subject_bounds);
-    float reach[EXTENT_DIRECTIONS];
-    for (int k = 0; k < EXTENT_DIRECTIONS; k++) {
-        down[k] = (vec3){0, -1, 0};
-        reach[k] = -INFINITY;
-    }
-    for (int i = 0; i < reading->snapshot_count; i++)
-        if (!extent_measure(reading->load, &reading->snapshots[i], origin, down, reach))
-            return false;
-    *height = origin.y - reach[0];
     return true;
 }

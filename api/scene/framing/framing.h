@@ -8,5 +8,3 @@
 bool shot_frame(struct scene_reading *reading, struct shot *shot);
 /* The turn of the scene's camera about +Y. */
 mat4 turntable_at_frame(const struct scene_reading *reading, int frame);
-/* The height of the subject's lowest vertex in any frame. The subject must not be empty. */
-bool subject_find_lowest(struct scene_reading *reading, float *height);

@@ -1,15 +1,8 @@
-/* What a scene gets without asking: lights that follow the camera as a photographer's would, and on request
- * a floor that shows only the shadow. */
 #include "api/scene/framing/rig.h"
 
 #include "api/scene/contents/lights.h"
-#include "api/scene/framing/framing.h"
-#include "api/scene/materials/materials.h"
-#include "api/scene/materials/values.h"
-#include "api/scene/resources/meshes.h"
+#include "api/shader/values.h"
 #include "renderer/plan/view.h"
-
-#include <string.h>
 
 /* Directions point at the light, in the camera's frame: right, up, and towards the viewer. */
 static const struct {
@@ -24,13 +17,8 @@ static const struct {
 
 #define RIG_AMBIENT 0.1f
 #define RIG_ENVIRONMENT 0.68f
-#define MODEL_LIGHTS_ENVIRONMENT                                               \
-    0.1f /* beside a model's own lights, just enough to keep metals from black \
-          */
-/* A steep key light keeps the floor's shadow under the subject, and so inside the picture. */
-#define FLOOR_LIGHT_LEAN 0.22f
-
-enum { FLOOR_SHADOW_RESOLUTION = 128, FLOOR_SHADOW_SOFTNESS = 7 };
+/* Beside a model's own lights, just enough to keep metals from black. */
+#define MODEL_LIGHTS_ENVIRONMENT 0.1f
 
 /* Metals show only what they reflect. */
 static bool needs_environment(const struct snapshot *snapshot)
@@ -59,68 +47,6 @@ static void add_rig_lights(const struct scene_reading *reading, struct snapshot 
     }
 }
 
-static float brightness(const struct light *light)
-{
-    return vec3_dot(light->color, (vec3){0.3f, 0.59f, 0.11f});
-}
-
-/* The floor shows the main light's shadow. A scene with no such light gets one too faint to see. */
-static void cast_on_floor(const struct scene_reading *reading, struct snapshot *snapshot)
-{
-    struct light *main = NULL;
-    for (struct light *light = snapshot->lights; light < snapshot->lights + snapshot->light_count; light++)
-        if (light->type == LIGHT_DIRECTIONAL && light->importance != LIGHT_NOT_IMPORTANT &&
-            brightness(light) > (main ? brightness(main) : 0))
-            main = light;
-    if (!main) {
-        main = &snapshot->lights[snapshot->light_count++];
-        *main = light_default(reading, "shadow_floor");
-        main->color = (vec3){1e-6f, 1e-6f, 1e-6f};
-    }
-    if (main->shadows != SHADOWS_NONE)
-        return;
-    struct light usual = light_default(reading, NULL);
-    main->shadows = SHADOWS_SOFT;
-    main->shadow_strength = usual.shadow_strength;
-    main->shadow_bias = usual.shadow_bias;
-    main->shadow_normal_bias = usual.shadow_normal_bias;
-    main->shadow_cascades = 1;
-    main->shadow_resolution = FLOOR_SHADOW_RESOLUTION;
-    main->shadow_softness = FLOOR_SHADOW_SOFTNESS;
-}
-
-static bool add_floor(struct scene_reading *reading)
-{
-    const struct program *program = program_find("ShadowCatcher");
-    union value *values = values_default(reading, program);
-    float lowest;
-    if (!values || !subject_find_lowest(reading, &lowest))
-        return false;
-    values[P_COLOR].vector.w = reading->floor_opacity;
-    struct box bounds = reading->subject_bounds;
-    float size = vec3_length(vec3_sub(bounds.high, bounds.low));
-    vec3 centre = box_centre(bounds);
-    struct object floor = {
-        .name = "shadow_floor",
-        .id = (uint32_t)reading->placement_count + 1,
-        .mesh = mesh_find_primitive(reading, "quad"),
-        .material = material_from_preset(
-            reading, &(struct model_material){.name = "shadow_floor", .program = program, .values = values}),
-        .to_world =
-            mat4_compose((vec3){centre.x, lowest - 1e-3f * size, centre.z},
-                         quaternion_from_euler((vec3){-90, 0, 0}), (vec3){3 * size, 3 * size, 3 * size}),
-        .receive_shadows = true,
-    };
-    if (!floor.mesh || !floor.material)
-        return false;
-    for (struct snapshot *snapshot = reading->snapshots;
-         snapshot < reading->snapshots + reading->snapshot_count; snapshot++) {
-        snapshot->objects[snapshot->object_count++] = floor;
-        cast_on_floor(reading, snapshot);
-    }
-    return true;
-}
-
 bool rig_add(struct scene_reading *reading)
 {
     struct scene *scene = &reading->scene;
@@ -137,8 +63,7 @@ bool rig_add(struct scene_reading *reading)
     }
     for (int i = 0; reading->rig.lit && i < reading->snapshot_count; i++)
         add_rig_lights(reading, &reading->snapshots[i]);
-    return reading->floor_opacity == 0 || scene->output.buffer != BUFFER_COLOR ||
-           box_is_empty(reading->subject_bounds) || add_floor(reading);
+    return true;
 }
 
 void rig_aim(struct scene_reading *reading, struct snapshot *snapshot)
@@ -150,8 +75,6 @@ void rig_aim(struct scene_reading *reading, struct snapshot *snapshot)
         vec3 local = rig_lights[i].toward;
         vec3 toward = vec3_add(vec3_add(vec3_scale(view.right, local.x), vec3_scale(view.up, local.y)),
                                vec3_scale(view.forward, -local.z));
-        if (snapshot->lights[i].shadows != SHADOWS_NONE)
-            toward = (vec3){FLOOR_LIGHT_LEAN * toward.x, 1, FLOOR_LIGHT_LEAN * toward.z};
         snapshot->lights[i].direction = vec3_normalize(vec3_scale(toward, -1));
     }
 }

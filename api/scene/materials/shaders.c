@@ -229,11 +229,12 @@ static bool read_fallback(struct scene_reading *reading, const struct node *node
     if (!node_text(node, &name))
         return false;
     const struct shader *own = find_own(reading, name);
+    bool hidden = own && own != shader; /* by another of the scene's */
     struct shader stock;
-    if ((!own || own == shader) && shader_find_stock(name, &stock))
+    if (!hidden && shader_find_stock(name, &stock))
         return (shader->fallback = keep_shader(reading, stock));
     shader->fallback =
-        own == shader && program_find(name) ? shader_builtin(reading, name) : shader_find(reading, node);
+        !hidden && program_find(name) ? shader_builtin(reading, name) : shader_find(reading, node);
     return shader->fallback != NULL;
 }
 

@@ -21,7 +21,7 @@ struct motion {
 /* The objects and lights at one time. A scene whose models do not move has one for all frames. */
 struct snapshot {
     struct object *objects; /* with room for the shadow floor */
-    struct light *lights;   /* with room for the studio rig */
+    struct light *lights;   /* with room for the studio rig and the floor's light */
     int object_count, light_count;
     int subject_count;           /* the objects before the floor */
     const struct camera *camera; /* a model's, or NULL */
@@ -64,7 +64,11 @@ struct scene_reading {
     struct shot *shots, *main_shot; /* every camera */
     bool has_normal_maps;
 
-    float floor_opacity;
+    struct {
+        float opacity;
+        float side; /* 0 if there is none */
+        vec3 centre;
+    } floor;
     struct {
         bool lit, turns_environment;
     } rig;

@@ -41,13 +41,6 @@ static const struct key orbit_keys[] = {
 
 const struct key_table camera_table = {"camera", "A point of view.", KEYS(camera_keys)};
 const struct key_table orbit_table = {"orbit", "A view of the framed scene.", KEYS(orbit_keys)};
-bool background_read(const struct node *node, const struct key *key, void *field)
-{
-    (void)key;
-    *(vec4 *)field = (vec4){0};
-    return node_is(node, "transparent") || node_color(node, field);
-}
-
 static bool check_camera(const struct node *node, const struct camera *camera)
 {
     struct node position = node_member(node, "position"), up = node_member(node, "up"),

@@ -4,7 +4,6 @@
 #include "api/scene/reading/reading.h"
 
 #define SAMPLE_COUNTS CHOICES("1", "4", "8")
-#define BACKGROUND_FORM .read = background_read, .form = "color|'transparent'"
 
 struct orbit {
     float yaw, pitch, zoom;
@@ -24,8 +23,6 @@ struct shot {
 };
 
 extern const struct key_table camera_table, orbit_table;
-
-bool background_read(const struct node *node, const struct key *key, void *field);
 
 /* `target` is filled in by cameras_complete. NULL on failure. */
 struct shot *camera_read(struct scene_reading *reading, const struct node *node, int width, int height,

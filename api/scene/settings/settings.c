@@ -16,7 +16,7 @@ static const struct key output_keys[] = {
     {OUTPUT(height, INTEGER), RANGE(1, PICTURE_MAX_SIDE), DEFAULT(512), .summary = "In pixels."},
     {OUTPUT(samples, INTEGER), SAMPLE_COUNTS, DEFAULT(4),
      .summary = "Coverage samples per pixel. Shading is once for each pixel and triangle."},
-    {OUTPUT(background, COLOR), BACKGROUND_FORM, DEFAULT(0, 0, 0, 1),
+    {OUTPUT(background, COLOR), DEFAULT(0, 0, 0, 1),
      .summary = "Tone mapping leaves it alone. A transparent one gives straight alpha."},
     {DELIVERY(format, CHOICE), CHOICES("png", "rgba"), DEFAULT(FORMAT_PNG),
      .summary = "`rgba` is the same pixels as raw rows of four bytes each."},

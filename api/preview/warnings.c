@@ -1,0 +1,63 @@
+/* Options that are valid, but change nothing in this picture. */
+#include "api/preview/options.h"
+#include "api/preview/preview.h"
+#include "renderer/scene.h"
+
+#include <string.h>
+
+#define OPTIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static void warn_if(bool idle, struct load *load, const char *const *names, const char *reason)
+{
+    for (; idle && *names; names++)
+        if (preview_option(load->request, *names))
+            warnings_add(load->warnings, "the option \"%s\" has no effect: %s", *names, reason);
+}
+
+static bool takes_light(const struct scene *scene)
+{
+    for (const struct object *object = scene->objects; object < scene->objects + scene->object_count;
+         object++)
+        for (int i = 0; !object->sole_light && i < object->material->pass_count; i++)
+            if (!object->material->passes[i].grab && object->material->passes[i].program->lit)
+                return true;
+    return false;
+}
+
+/* The scene reader starts a warning with a pointer into the document, which the client never saw. */
+static void reword(struct warnings *warnings)
+{
+    struct warnings before = *warnings;
+    warnings->count = 0;
+    for (int i = 0; i < before.count; i++) {
+        const char *text = before.texts[i];
+        size_t length = strcspn(text, ":");
+        const char *name = text[length] ? preview_option_at(text, length) : NULL;
+        if (name)
+            warnings_add(warnings, "the option \"%s\"%s", name, text + length + 1);
+        else
+            warnings_add(warnings, "%s", text);
+    }
+}
+
+void preview_warn(struct load *load, struct scene_reading *reading, const struct delivery *delivery)
+{
+    const struct scene *scene = scene_frame(reading, 0);
+    bool color = scene->output.buffer == BUFFER_COLOR, lit = takes_light(scene);
+    bool raw = delivery->format == FORMAT_RGBA, sheet = delivery->layout == FRAMES_SHEET;
+    reword(load->warnings);
+    warn_if(!color, load,
+            OPTIONS("samples", "background", "exposure", "tonemap", "environment", "skybox", "lights"),
+            "it is for the color buffer");
+    warn_if(!color, load, OPTIONS("shadow"),
+            "only the color buffer shows it; the others are just framed alike");
+    warn_if(color && scene->skybox, load, OPTIONS("background"), "the skybox hides it");
+    warn_if(color && !lit, load, OPTIONS("lights"), "the model is unlit");
+    warn_if(color && !lit && !scene->skybox, load, OPTIONS("environment"), "the model is unlit");
+    warn_if(!preview_option(load->request, "animation"), load, OPTIONS("time"), "no \"animation\" is named");
+    warn_if(!preview_option(load->request, "animation") && (sheet || raw), load, OPTIONS("duration"),
+            "no \"animation\" is named");
+    warn_if(raw, load, OPTIONS("compression", "fps"), "it is for a PNG");
+    warn_if(sheet && !raw, load, OPTIONS("fps"), "it is for layout=animated");
+    warn_if(!sheet, load, OPTIONS("columns"), "it is for a sheet");
+}

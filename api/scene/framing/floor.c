@@ -1,0 +1,165 @@
+#include "api/scene/framing/floor.h"
+
+#include "api/scene/contents/lights.h"
+#include "api/scene/materials/materials.h"
+#include "api/scene/materials/values.h"
+#include "api/scene/resources/meshes.h"
+#include "renderer/plan/view.h"
+
+/* Under the rig, the shadow leans this far away from the key light: in the camera's frame, the way to it. */
+static const vec3 rig_lean = {-0.11f, 0.13f, 0.14f};
+
+enum { SHADOW_RESOLUTION = 128, SHADOW_SOFTNESS = 7 };
+/* How far that softness spreads a shadow, as a share of the subject's size across the light. */
+#define SHADOW_SPREAD 0.08f
+#define FLOOR_SIZES 3 /* its side, in diagonals of the subject */
+
+/* The height of the subject's lowest vertex in any frame. */
+static bool find_lowest(struct scene_reading *reading, float *height)
+{
+    vec3 down[EXTENT_DIRECTIONS], origin = box_centre(reading->subject_bounds);
+    float reach[EXTENT_DIRECTIONS];
+    for (int k = 0; k < EXTENT_DIRECTIONS; k++) {
+        down[k] = (vec3){0, -1, 0};
+        reach[k] = -INFINITY;
+    }
+    for (int i = 0; i < reading->snapshot_count; i++)
+        if (!extent_measure(reading->load, &reading->snapshots[i], origin, down, reach))
+            return false;
+    *height = origin.y - reach[0];
+    return true;
+}
+
+static float brightness(const struct light *light)
+{
+    return vec3_dot(light->color, (vec3){0.3f, 0.59f, 0.11f});
+}
+
+/* The brightest directional light, or NULL. */
+static const struct light *find_main_light(const struct snapshot *snapshot)
+{
+    const struct light *main = NULL;
+    for (const struct light *light = snapshot->lights; light < snapshot->lights + snapshot->light_count;
+         light++)
+        if (light->type == LIGHT_DIRECTIONAL && light->importance != LIGHT_NOT_IMPORTANT &&
+            brightness(light) > (main ? brightness(main) : 0))
+            main = light;
+    return main;
+}
+
+/* The way that the shadow is cast. */
+static vec3 shadow_direction(const struct scene_reading *reading, const struct snapshot *snapshot,
+                             const vec3 axes[3])
+{
+    if (!reading->rig.lit) {
+        const struct light *main = find_main_light(snapshot);
+        return main ? main->direction : (vec3){0, -1, 0};
+    }
+    vec3 lean = vec3_add(vec3_add(vec3_scale(axes[0], rig_lean.x), vec3_scale(axes[1], rig_lean.y)),
+                         vec3_scale(axes[2], rig_lean.z));
+    return vec3_normalize((vec3){-lean.x, -1, -lean.z});
+}
+
+/* Unless the main light casts shadows already, the floor gets a light of its own, so that nothing else
+ * changes. */
+static const struct light *add_light(const struct scene_reading *reading, struct snapshot *snapshot)
+{
+    const struct light *main = find_main_light(snapshot);
+    if (main && main->shadows != SHADOWS_NONE)
+        return main;
+    struct light *own = &snapshot->lights[snapshot->light_count++];
+    *own = light_default(reading, "shadow_floor");
+    own->reserved = true;
+    own->color = (vec3){0, 0, 0};
+    own->direction = main ? main->direction : own->direction;
+    own->shadows = SHADOWS_SOFT;
+    own->shadow_resolution = SHADOW_RESOLUTION;
+    own->shadow_softness = SHADOW_SOFTNESS;
+    return own;
+}
+
+static bool add_objects(struct scene_reading *reading)
+{
+    const struct program *program = program_find("ShadowCatcher");
+    union value *values = values_default(reading, program);
+    if (!values)
+        return false;
+    values[P_COLOR].vector.w = reading->floor.opacity;
+    float side = reading->floor.side;
+    struct object floor = {
+        .name = "shadow_floor",
+        .id = (uint32_t)reading->placement_count + 1,
+        .mesh = mesh_find_primitive(reading, "quad"),
+        .material = material_from_preset(
+            reading, &(struct model_material){.name = "shadow_floor", .program = program, .values = values}),
+        .to_world = mat4_compose(reading->floor.centre, quaternion_from_euler((vec3){-90, 0, 0}),
+                                 (vec3){side, side, side}),
+        .receive_shadows = true,
+    };
+    if (!floor.mesh || !floor.material)
+        return false;
+    for (struct snapshot *snapshot = reading->snapshots;
+         snapshot < reading->snapshots + reading->snapshot_count; snapshot++) {
+        floor.sole_light = add_light(reading, snapshot);
+        snapshot->objects[snapshot->object_count++] = floor;
+    }
+    return true;
+}
+
+bool floor_add(struct scene_reading *reading)
+{
+    struct box bounds = reading->subject_bounds;
+    float lowest, size = vec3_length(vec3_sub(bounds.high, bounds.low));
+    if (reading->floor.opacity == 0 || box_is_empty(bounds))
+        return true;
+    if (reading->scene.path == PATH_VERTEX_LIT) {
+        struct node key = node_member(&reading->sections.settings, "shadow_floor");
+        node_warn(&key, "has no effect: the vertex_lit path has no shadows");
+        return true;
+    }
+    if (!find_lowest(reading, &lowest))
+        return false;
+    reading->floor.centre = (vec3){box_centre(bounds).x, lowest - 1e-3f * size, box_centre(bounds).z};
+    reading->floor.side = FLOOR_SIZES * size;
+    /* The other buffers have no floor, but are framed as if they had. */
+    return reading->scene.output.buffer != BUFFER_COLOR || add_objects(reading);
+}
+
+void floor_aim(const struct scene_reading *reading, struct snapshot *snapshot)
+{
+    if (!reading->rig.lit || snapshot->object_count == snapshot->subject_count)
+        return;
+    struct view view = view_of_camera(&reading->scene.camera, 1, 1, box_empty());
+    const vec3 axes[3] = {view.right, view.up, vec3_scale(view.forward, -1)};
+    snapshot->lights[snapshot->light_count - 1].direction = shadow_direction(reading, snapshot, axes);
+}
+
+/* A vertex v's shadow lies at v + light (height - v.y) / light.y, which is linear in v: its reach along one
+ * direction is the subject's own along another. */
+bool floor_measure_shadow(const struct scene_reading *reading, const struct snapshot *snapshot,
+                          const vec3 axes[3], vec3 origin, const vec3 directions[EXTENT_DIRECTIONS],
+                          float reach[EXTENT_DIRECTIONS])
+{
+    vec3 light = shadow_direction(reading, snapshot, axes), centre = reading->floor.centre;
+    if (reading->floor.side == 0 || light.y > -1e-3f)
+        return true;
+    vec3 sheared[EXTENT_DIRECTIONS];
+    float own[EXTENT_DIRECTIONS];
+    for (int k = 0; k < EXTENT_DIRECTIONS; k++) {
+        sheared[k] = directions[k];
+        sheared[k].y -= vec3_dot(directions[k], light) / light.y;
+        own[k] = -INFINITY;
+    }
+    if (!extent_measure(reading->load, snapshot, centre, sheared, own))
+        return false;
+    mat4 to_light = mat4_look(centre, light, fabsf(light.z) < 0.9f ? (vec3){0, 0, 1} : (vec3){0, 1, 0});
+    struct box seen = box_transform(reading->subject_bounds, &to_light);
+    float spread = SHADOW_SPREAD * max_float(seen.high.x - seen.low.x, seen.high.y - seen.low.y);
+    for (int k = 0; k < EXTENT_DIRECTIONS; k++) {
+        /* A long shadow fades out before the floor's edge. */
+        float edge = reading->floor.side / 2 * (fabsf(directions[k].x) + fabsf(directions[k].z));
+        float shadow = min_float(own[k] + spread * vec3_length(sheared[k]), edge);
+        reach[k] = max_float(shadow + vec3_dot(directions[k], vec3_sub(centre, origin)), reach[k]);
+    }
+    return true;
+}

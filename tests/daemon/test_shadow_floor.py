@@ -1,0 +1,42 @@
+"""The floor that shows only a shadow."""
+import numpy as np
+import pytest
+from scenes import assert_color, directional, paint
+
+SUN = {"lights": [directional([1, -1, -0.5])]}
+
+
+def on_floor(daemon, floor, *, scale=1, background="transparent", output=None, **sections):
+    return daemon.render({
+        "output": {"width": 96, "height": 96, "background": background} | (output or {}),
+        "settings": {"shadow_floor": floor},
+        "objects": [{"mesh": "capsule", "scale": scale, "material": paint("Lambert", _Emission="#222")}]} | sections)
+
+
+@pytest.mark.parametrize("lights", [{}, SUN])
+def test_it_changes_nothing_on_the_subject(daemon, lights):
+    camera = {"position": [0, 1, 4]}
+    plain, floored = (on_floor(daemon, floor, camera=camera, **lights) for floor in (False, True))
+    subject = plain[..., 3] == 255
+    assert subject.sum() > 300 and (plain[subject] == floored[subject]).all()
+    assert (floored[~subject][:, 3] > 30).sum() > 30
+
+
+@pytest.mark.parametrize("scale", [1, [0.1, 3, 0.1], [0.3, 1, 4], [5, 0.1, 5]])
+@pytest.mark.parametrize("sections", [
+    {}, SUN, {"camera": {"orbit": {"pitch": 80}}}, {"lights": [directional([-1, -0.2, 0.4])]},
+    {"output": {"frames": {"count": 4, "columns": 1}}}])
+def test_the_frame_holds_the_whole_shadow(daemon, scale, sections):
+    alphas = on_floor(daemon, 1, scale=scale, **sections)[..., 3].reshape(-1, 96, 96)
+    assert alphas[:, [0, -1]].max() == 0 and alphas[:, :, [0, -1]].max() == 0
+    assert 0 < ((alphas > 0) & (alphas < 255)).sum()
+
+
+@pytest.mark.parametrize("tonemap", ["none", "neutral", "aces"])
+@pytest.mark.parametrize("grey", [1, 0.5])
+def test_it_is_as_dark_on_any_background(daemon, grey, tonemap):
+    clear, solid = (on_floor(daemon, 0.7, background=background, output={"tonemap": tonemap, "samples": 1})
+                    for background in ("transparent", [grey] * 3))
+    shadow = clear[..., 3] < 255
+    assert clear[shadow][:, 3].max() > 150
+    assert_color(solid[shadow][:, :3], grey * (1 - clear[shadow][:, 3:] / 255) * np.ones(3))
