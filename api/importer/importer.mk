@@ -13,6 +13,7 @@ $(IMPORTER_OBJECTS): $(BUILD)/importer/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# The unit tests check the confinement itself.
+# The unit tests check the triangulator, and the confinement itself.
+$(BUILD)/unit-tests: $(patsubst %,$(BUILD)/api/importer/common/%.o,triangulate sequence memory)
 $(BUILD)/unit-tests: $(BUILD)/importer/api/importer/confine.o
 $(BUILD)/unit-tests: EXTRA_LIBS += $(shell $(PKG_CONFIG) --libs libseccomp)

@@ -233,7 +233,9 @@ static void read_item(struct ply *ply, const struct element *element)
             ply->values[property->field] = value;
             continue;
         }
-        double count = read_number(ply, property->count_type);
+        /* A list that the header promises is sometimes left off the end of the line. */
+        bool absent = ply->encoding == TEXT && p && strchr("\r\n", ply->cursor[strspn(ply->cursor, " \t")]);
+        double count = absent ? 0 : read_number(ply, property->count_type);
         for (size_t i = 0; (double)i < count; i++) {
             double value = read_number(ply, property->type);
             if (property->field == CORNERS)

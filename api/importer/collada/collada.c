@@ -79,6 +79,7 @@ void collada_read(struct content file, const char *name)
     struct collada collada = {0};
     dom_parse(&collada.document, file);
     const struct dom_element *root = collada.document.root;
+    collada.transparency_inverted = collada_inverts_transparency(root);
     const struct dom_element *chosen = dom_child(dom_child(root, "scene"), "instance_visual_scene");
     const struct dom_element *scene = dom_follow(&collada.document, chosen, "url", "visual_scene");
     if (!scene && !(scene = dom_below(root, "visual_scene")))

@@ -1,9 +1,9 @@
 #include "api/importer/collada/dom.h"
 
 #include "api/importer/common/text.h"
+#include "api/importer/common/xml_line.h"
 
 #include <ctype.h>
-#include <expat.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistr.h>
@@ -91,7 +91,7 @@ static void feed(struct building *building, const char *text, size_t size, bool 
     enum XML_Error error = XML_GetErrorCode(building->parser);
     if (error == XML_ERROR_NO_MEMORY)
         fail_for_memory();
-    fail("line %lu: %s", XML_GetCurrentLineNumber(building->parser),
+    fail("line %llu: %s", xml_line(building->parser),
          last ? "it ends early" : XML_ErrorString(error));
 }
 

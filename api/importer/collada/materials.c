@@ -134,6 +134,16 @@ static void find_textures(const struct collada_effect *effect, const struct dom_
     }
 }
 
+bool collada_inverts_transparency(const struct dom_element *root)
+{
+    const struct dom_element *library = dom_child(root, "library_effects");
+    for (const struct dom_element *element = library; element; element = dom_walk(element, library))
+        if (dom_is(element, "transparency") && dom_number(dom_child(element, "float"), 1) == 0 &&
+            !*dom_attribute(dom_child(element->parent, "transparent"), "opaque"))
+            return true;
+    return false;
+}
+
 /* `opaque` says whether alpha or colour counts, and which end of it is opaque. */
 static void read_opacity(const struct collada_effect *effect, struct phong_material *material)
 {
@@ -146,6 +156,8 @@ static void read_opacity(const struct collada_effect *effect, struct phong_mater
         map->inverted = inverted && (own || !by_color);
     }
     float amount = number_or(effect, "transparency", 0, 1);
+    if (!*mode && effect->collada->transparency_inverted)
+        amount = 1 - amount;
     vec3 color;
     if (dom_child(dom_child(effect->shading, "transparent"), "texture"))
         amount = inverted ? 1 : amount;

@@ -22,6 +22,7 @@ struct collada {
     LIST(struct instance) instances;
     struct lookup nodes_by_name; /* by sid and by name */
     struct lookup materials;     /* by effect and uv sets */
+    bool transparency_inverted;
 };
 
 /* sources.c */
@@ -72,6 +73,8 @@ struct geometry *collada_geometry_read(struct collada *collada, struct dom_eleme
 
 /* materials.c */
 
+/* Some exporters write 0 for opaque, against the standard. Nobody means a material to be invisible. */
+bool collada_inverts_transparency(const struct dom_element *root);
 /* The material of an <instance_material>, which may be NULL, for a slot. Sends it if need be. */
 int collada_material_for(struct collada *collada, const struct dom_element *binding, const struct slot *slot);
 

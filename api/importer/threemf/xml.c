@@ -1,8 +1,8 @@
 #include "api/importer/threemf/xml.h"
 
 #include "api/importer/common/text.h"
+#include "api/importer/common/xml_line.h"
 
-#include <expat.h>
 #include <stdlib.h>
 
 enum { NAME_BYTES = 256 };
@@ -109,8 +109,8 @@ static void parse_piece(void *context, const char *bytes, size_t size)
     if (XML_GetErrorCode(stream->parser) == XML_ERROR_NO_MEMORY)
         fail_for_memory();
     stream->broken = true;
-    (stream->handlers->optional ? warn : fail)("%s, line %lu: %s", stream->path,
-                                               XML_GetCurrentLineNumber(stream->parser),
+    (stream->handlers->optional ? warn : fail)("%s, line %llu: %s", stream->path,
+                                               xml_line(stream->parser),
                                                XML_ErrorString(XML_GetErrorCode(stream->parser)));
 }
 
