@@ -29,7 +29,7 @@ def obj(points=WEDGE, faces=WEDGE_FACES, first=1):
     return "\n".join(lines).encode() + b"\n"
 
 
-def textured_obj(library="a.mtl", material="paint"):
+def textured_obj(library="a.mtl", material="wall"):
     uvs = "".join(f"vt {words(uv)}\n" for uv in SQUARE_UVS)
     return f"mtllib {library}\n{uvs}".encode() + obj(SQUARE, []) + f"usemtl {material}\nf 1/1 2/2 3/3 4/4\n".encode()
 
@@ -113,6 +113,50 @@ def collada(points=WEDGE, faces=WEDGE_FACES, up="Y_UP", libraries="",
 <scene><instance_visual_scene url="#s"/></scene></COLLADA>""".encode()
 
 
+def collada_with(primitives, points, **keys):
+    """The primitives' XML has {input} where its vertex input goes."""
+    text = collada(points, [], **keys).decode()
+    start, end = text.index("<triangles"), text.index("</mesh>")
+    vertex = '<input semantic="VERTEX" source="#v" offset="0"/>'
+    return (text[:start] + primitives.replace("{input}", vertex) + text[end:]).encode()
+
+
+def collada_polygons(points, faces):
+    lists = f"<vcount>{words(map(len, faces))}</vcount><p>{words(*faces)}</p>"
+    return collada_with(f"<polylist>{{input}}{lists}</polylist>", points)
+
+
+def shaded_collada(shading, model="phong", image="<init_from>t.png</init_from>", extra=""):
+    """The square, with two uv sets, of which the second is mirrored. Its texture is the sampler "sampler"."""
+    uvs = collada_source("uv", np.ravel(SQUARE_UVS), *"ST")
+    inputs = "".join(f'<input semantic="TEXCOORD" source="#uv" offset="{i}" set="{i}"/>' for i in (0, 1))
+    libraries = f"""<library_images><image id="image">{image}</image></library_images>
+<library_effects><effect id="effect"><profile_COMMON>
+<newparam sid="surface"><surface type="2D"><init_from>image</init_from></surface></newparam>
+<newparam sid="sampler"><sampler2D><source>surface</source></sampler2D></newparam>
+<newparam sid="orange"><float4>1 0.5 0 1</float4></newparam>
+<technique sid="t"><{model}>{shading}</{model}>{extra}</technique></profile_COMMON></effect></library_effects>
+<library_materials><material id="m"><instance_effect url="#effect"/></material></library_materials>"""
+    nodes = """<node><instance_geometry url="#g"><bind_material><technique_common>
+<instance_material symbol="slot" target="#m">
+<bind_vertex_input semantic="mirrored" input_semantic="TEXCOORD" input_set="1"/>
+</instance_material></technique_common></bind_material></instance_geometry></node>"""
+    return collada_with(f'{uvs}<polygons material="slot">{{input}}{inputs}<p>0 1 1 0 2 3 3 2</p></polygons>', SQUARE,
+                        libraries=libraries, nodes=nodes)
+
+
+def collada_animation(name, target, times, values, interpolation="LINEAR", tangents=()):
+    """Drives one number. The tangents are the keys' ingoing and outgoing control points."""
+    sources = {"INPUT": collada_source(f"{name}-INPUT", times, "TIME"),
+               "OUTPUT": collada_source(f"{name}-OUTPUT", values, "X"),
+               "INTERPOLATION": collada_source(f"{name}-INTERPOLATION", [interpolation] * len(times), "I", kind="name")}
+    for semantic, points in zip(("IN_TANGENT", "OUT_TANGENT"), tangents):
+        sources[semantic] = collada_source(f"{name}-{semantic}", points, *"XY")
+    inputs = "".join(f'<input semantic="{semantic}" source="#{name}-{semantic}"/>' for semantic in sources)
+    return (f'<animation id="{name}">{"".join(sources.values())}<sampler id="{name}-s">{inputs}</sampler>'
+            f'<channel source="#{name}-s" target="{target}"/></animation>')
+
+
 def shift_x(distance):
     return [1, 0, 0, distance, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]
 
@@ -151,7 +195,7 @@ LayerElementMaterial: 0 {{
 MappingInformationType: "AllSame"\nReferenceInformationType: "IndexToDirect"\n{array("Materials", [0])}\n}}
 Layer: 0 {{\nLayerElement: {{\nType: "LayerElementUV"\nTypedIndex: 0\n}}
 LayerElement: {{\nType: "LayerElementMaterial"\nTypedIndex: 0\n}}\n}}"""
-        objects = f"""Material: 3, "Material::paint", "" {{\nShadingModel: "phong"\n}}
+        objects = f"""Material: 3, "Material::wall", "" {{\nShadingModel: "phong"\n}}
 Texture: 4, "Texture::t", "" {{\nRelativeFilename: "..\\art\\t.png"\n}}
 Video: 5, "Video::t", "Clip" {{\nRelativeFilename: "..\\art\\t.png"\nContent: ,\n"{embedded}"\n}}"""
         links = 'C: "OO",3,2\nC: "OP",4,3,"DiffuseColor"\nC: "OO",5,4'

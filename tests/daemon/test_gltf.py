@@ -98,6 +98,47 @@ def test_a_texture_reads_the_uv_set_that_it_names_through_its_transform(daemon):
     assert_color(quarters(render(daemon, model)), [[WHITE, BLUE], [GREEN, RED]])
 
 
+def test_a_normal_map_leans_along_the_uv_set_that_it_reads(daemon):
+    model = Gltf()
+    material = matte(normalTexture=model.texture([[(0.5, 0.8, 0.9)]]) | {"texCoord": 1})
+    model.square(material, {"TEXCOORD_0": UVS[2:] + UVS[:2], "TEXCOORD_1": UVS})
+    light = {"type": "directional", "direction": [0, -1, 0]}
+    assert_color(render(daemon, model, [light]), srgb_encode([0.6] * 3))
+
+
+def test_a_line_without_normals_adds_its_emission(daemon):
+    model = Gltf()
+    material = {"emissiveFactor": [0, 1, 1], "emissiveTexture": model.texture([[GREEN]])}
+    ends = [(-1, -0.025, 0), (1, -0.025, 0)]
+    model.square(material, {"POSITION": ends * 2, "COLOR_0": [RED] * 4})
+    primitive = model.document["meshes"][0]["primitives"][0]
+    primitive["mode"] = 1
+    del primitive["attributes"]["NORMAL"]
+    assert_color(render(daemon, model)[20, 20], (1, 1, 0))
+
+
+def test_morphed_colours_stay_within_one(daemon):
+    model = Gltf().square(unlit((0.25, 0.25, 0.25)), {"COLOR_0": [WHITE] * 4}, weights=[1])
+    model.document["meshes"][0]["primitives"][0]["targets"] = [{"COLOR_0": model.accessor([(1, 0, -2)] * 4)}]
+    assert_color(render(daemon, model), srgb_encode([0.25, 0.25, 0]))
+
+
+@pytest.mark.parametrize("camera", [
+    {"type": "perspective", "perspective": {"yfov": 2 * np.arctan(0.2), "aspectRatio": 2, "znear": 1}},
+    {"type": "orthographic", "orthographic": {"xmag": 2, "ymag": 1, "znear": 1, "zfar": 9}},
+], ids=["perspective", "orthographic"])
+def test_a_square_picture_holds_all_of_a_wide_cameras_view(daemon, camera):
+    model = Gltf(cameras=[camera]).square(unlit())
+    model.add("nodes", {"camera": 0, "translation": [0, 0, 5]})
+    alpha = daemon.post("/v1/preview?width=40&height=40&camera=true", model.glb()).image()[..., 3]
+    assert (alpha[10:30, 10:30] == 255).all() and alpha.astype(bool).sum() == 400
+
+
+def test_a_model_that_cannot_be_seen_says_so(daemon):
+    reply = daemon.post("/v1/preview?width=8&height=8", Gltf().square(unlit(alpha=0, alphaMode="BLEND")).glb())
+    assert ["fully transparent" in warning for warning in reply.warnings()] == [True]
+
+
 def test_webp_is_preferred_to_its_fallback(daemon):
     model = Gltf(extensionsRequired=["EXT_texture_webp"])
     texture = model.texture([[RED]])

@@ -5,33 +5,12 @@ import struct
 import model_files as m
 import numpy as np
 import pytest
-from harness import multipart
 from model_files import SQUARE, WEDGE, WEDGE_FACES
-from scenes import assert_color, flat_view, pixel_centres
+from model_views import HALVES, assert_quarters, covered_columns, flat, preview, z_up
+from scenes import assert_color, pixel_centres
 
-HALVES = [(0, 1, 2), (0, 2, 3)]
 FAR = [tuple(c + 4500000.25 for c in point) for point in WEDGE]
 BOM = b"\xef\xbb\xbf"
-
-
-def z_up(points):
-    return [(x, -z, y) for x, y, z in points]
-
-
-def preview(daemon, content, query=""):
-    return daemon.post(f"/v1/preview?width=64&height=64&{query}", content)
-
-
-def flat(daemon, model, sides=None, name="model", settings=None, **keys):
-    """The model in plain ambient light, which shows its colours as they are."""
-    settings = {"color_space": "linear", "ambient": "#fff"} | (settings or {})
-    scene = flat_view([{"model": name} | keys], settings=settings)
-    return daemon.post("/v1/render", *multipart({name: model} | (sides or {}), scene))
-
-
-def assert_quarters(reply):
-    assert_color(reply.image()[10::20, 10::20], m.QUARTERS / 255)
-    assert not reply.warnings()
 
 
 @pytest.fixture(scope="module")
@@ -41,12 +20,21 @@ def wedge(daemon):
     return picture
 
 
+FACES_FIRST = ("ply\nformat ascii 1.0\nelement face 4\nproperty list uchar int vertex_indices\nelement vertex 4\n"
+               "property float x\nproperty float y\nproperty float z\nend_header\n")
 WEDGES = {
     "obj negative indices": m.obj(first=-4),
     "obj windows": BOM + m.obj().replace(b"\n", b"\r\n"),
     "obj old mac": m.obj().replace(b"\n", b"\r"),
     "obj untidy": b"# x\no a\n" + m.obj().replace(b" ", b" \t ").replace(b"\n", b" # note\n  ").rstrip(),
     "obj continued": m.obj().replace(b"f 1 ", b"f 1 \\\r\n"),
+    "obj no leading zeros": m.obj().replace(b" 0.", b" ."),
+    "obj capitals": m.obj().upper(),
+    "obj utf-16": m.obj().decode().encode("utf-16"),
+    "obj utf-16 big": b"\xfe\xff" + m.obj().decode().encode("utf-16-be"),
+    "obj weights": m.obj([(*p, 2) for p in WEDGE]),
+    "obj indices without lists": m.obj().replace(b"f 1 3 2", b"f 1/1/1 3/2/1 2/0/1"),
+    "obj faces first": b"v 9 9 9\n" + m.obj([], first=2) + m.obj(faces=[]),
     "obj far": m.obj(FAR),
     "obj tiny": m.obj(np.multiply(WEDGE, 2.0 ** -20)),
     "obj wound both ways": m.obj(faces=[face[::-1] for face in WEDGE_FACES]),
@@ -57,6 +45,11 @@ WEDGES = {
     "stl text": m.text_stl(z_up(WEDGE)),
     "stl capitals": BOM + m.text_stl(z_up(WEDGE)).upper().replace(b"\n", b"\r\n"),
     "stl two solids": m.text_stl(z_up(WEDGE), WEDGE_FACES[:2]) + m.text_stl(z_up(WEDGE), WEDGE_FACES[2:]),
+    "stl loose words": m.text_stl(z_up(WEDGE)).replace(b"end", b"end ").replace(b"outer loop", b"outerloop"),
+    "stl no loops": m.text_stl(z_up(WEDGE)).replace(b"endloop", b"").replace(b"outer loop", b""),
+    "stl one line": m.text_stl(z_up(WEDGE)).replace(b"\n", b" "),
+    "stl named vertex": m.text_stl(z_up(WEDGE)).replace(b"a part", b"vertex 1 facet"),
+    "stl utf-16": m.text_stl(z_up(WEDGE)).decode().encode("utf-16"),
     "stl far": m.text_stl(z_up(FAR)),
     "ply text": m.ply(),
     "ply windows": BOM + m.ply().replace(b"\n", b"\r\n"),
@@ -64,6 +57,10 @@ WEDGES = {
     "ply little": m.ply(order="<"),
     "ply big": m.ply(order=">"),
     "ply data begins with a line feed": m.ply([(struct.unpack("<f", b"\n\0\0\0")[0], 0, 0), *WEDGE[1:]], order="<"),
+    "ply mixed line ends": m.ply(order="<").replace(b"end_header\n", b"end_header \r\n"),
+    "ply comment about its end": m.ply(order="<").replace(b"plain", b"see end_header"),
+    "ply faces first": FACES_FIRST.encode() + m.obj([], first=0).replace(b"f", b"3")
+    + m.obj(faces=[]).replace(b"v", b""),
     "ply far": m.ply(FAR, order="<", real="double"),
     "off": m.off(),
     "off counts joined": m.off(keyword="OFF"),
@@ -74,6 +71,10 @@ WEDGES = {
     "fbx windows": BOM + m.fbx().replace(b"\n", b"\r\n"),
     "collada": m.collada(),
     "collada z up": BOM + m.collada(z_up(WEDGE), up="Z_UP"),
+    "collada utf-16": m.collada().decode().encode("utf-16"),
+    "collada blanks": b"\n" + m.collada().replace(b"<p>", b"<p>\n ").replace(b'"#', b'" #') + b"\0",
+    "collada unescaped": m.collada().replace(b"<asset>", b"<asset><title>R&D &amp; caf\xe9</title>"),
+    "collada commas": m.collada().replace(b"0.", b"0,"),
     "3mf": m.threemf(m.threemf_object(z_up(WEDGE))),
     "3mf in two parts": m.threemf(
         '<object id="1"><components><component p:path="/3D/a%20b.model" objectid="1" '
@@ -100,9 +101,16 @@ def test_options_settle_what_the_content_does_not(daemon, wedge, content, query)
 
 
 ORANGE = (255, 132, 0)
-PAINTED = b"mtllib a.mtl\nusemtl paint\n" + m.obj(SQUARE, HALVES)
+WITH_MATERIAL = b"mtllib a.mtl\nusemtl wall\n" + m.obj(SQUARE, HALVES)
 COLORED = {
     "obj vertices": m.obj([(*p, 1, 132 / 255, 0) for p in SQUARE], HALVES),
+    "obj to 255": m.obj([(*p, *ORANGE) for p in SQUARE], HALVES),
+    "obj with alpha": m.obj([(*p, 1, 132 / 255, 0, 0.5) for p in SQUARE], HALVES),
+    "obj polypaint": m.obj(SQUARE, []) + b"#MRGB 00ff8400\n#MRGB " + b"ffff8400" * 3 + b"\n" + m.obj([], HALVES),
+    "ply of splats": m.ply(SQUARE, HALVES, vertex_color=(1.7725, 0.0626, -1.7725))
+    .replace(b"uchar red", b"float f_dc_0").replace(b"uchar green", b"float f_dc_1")
+    .replace(b"uchar blue", b"float f_dc_2"),
+    "stl materialise whole": m.binary_stl(z_up(SQUARE), HALVES, b"COLOR=\xff\x84\0\xff", attribute=0x8000),
     "ply vertices": m.ply(SQUARE, HALVES, "<", vertex_color=ORANGE),
     "ply faces": m.ply(SQUARE, HALVES, face_color=ORANGE, vertex_color=(192, 192, 192)),
     "off vertices": m.off([(*p, *ORANGE, 255) for p in SQUARE], HALVES, "COFF\n"),
@@ -124,31 +132,31 @@ def test_colours_are_srgb(daemon, case):
 @pytest.mark.parametrize("lines, opacity", [("", 1), ("Tr 1", 1), ("Tr 0", 1), ("d 0.25", 0.25), ("Tr 0.75", 0.25),
                                             ("d 0.25\nTr 0.25", 0.25)])
 def test_mtl_opacity(daemon, lines, opacity):
-    library = f"newmtl paint\nKd 1 0.5 0\n{lines}\n".encode()
-    picture = flat(daemon, PAINTED, {"a.mtl": library}, settings={"color_space": "gamma"}).image()
+    library = f"newmtl wall\nKd 1 0.5 0\n{lines}\n".encode()
+    picture = flat(daemon, WITH_MATERIAL, {"a.mtl": library}, settings={"color_space": "gamma"}).image()
     assert_color(picture, np.multiply((1, 0.5, 0), opacity))
 
 
 @pytest.mark.parametrize("library, written, sent", [
     ("a.mtl", "t.png", "t.png"),
-    ("my paints.mtl", "my t.png", "my t.png"),
+    ("my walls.mtl", "my t.png", "my t.png"),
     ("a.mtl", "C:\\Users\\me\\T.PNG", "t.png"),
     ("a.mtl", "-blendu on -s 1 1 1 -mm 0 1 2 t.png", "2 t.png"),
     ("a.mtl", '"my t.png"', "my t.png"),
-    ("paints/a.mtl", "t.png", "paints/t.png"),
+    ("walls/a.mtl", "t.png", "walls/t.png"),
 ])
 def test_mtl_texture_names(daemon, library, written, sent):
-    text = BOM + f"newmtl my paint\r\n\tKd 0.64 0.64 0.64\r\n\tmap_Kd {written} ".encode()
-    assert_quarters(flat(daemon, m.textured_obj(library, "my paint"), {library: text, sent: m.quarters_png()}))
+    text = BOM + f"newmtl my wall\r\n\tKd 0.64 0.64 0.64\r\n\tmap_Kd {written} ".encode()
+    assert_quarters(flat(daemon, m.textured_obj(library, "my wall"), {library: text, sent: m.quarters_png()}))
 
 
 def test_mtl_map_options_move_the_texture(daemon):
-    sides = {"a.mtl": b"newmtl paint\nmap_Kd -s 0.5 0.5 1 -o 0.5 0 0 t.png", "t.png": m.quarters_png()}
+    sides = {"a.mtl": b"newmtl wall\nmap_Kd -s 0.5 0.5 1 -o 0.5 0 0 t.png", "t.png": m.quarters_png()}
     assert_color(flat(daemon, m.textured_obj(), sides).image()[10::20, 10::20], (1, 1, 0))
 
 
 def test_several_libraries_and_a_renamed_one(daemon):
-    sides = {"a.mtl": b"newmtl other\n", "b.mtl": b"newmtl paint\nmap_Kd t.png", "t.png": m.quarters_png()}
+    sides = {"a.mtl": b"newmtl other\n", "b.mtl": b"newmtl wall\nmap_Kd t.png", "t.png": m.quarters_png()}
     assert_quarters(flat(daemon, m.textured_obj("a.mtl b.mtl"), sides))
     del sides["a.mtl"]
     assert_quarters(flat(daemon, m.textured_obj("old.mtl"), sides, "b.obj"))
@@ -167,9 +175,9 @@ def test_textures_of_the_other_formats(daemon):
 
 @pytest.mark.parametrize("sides, named", [
     ({}, "a.mtl"),
-    ({"a.mtl": b"newmtl other\n"}, "paint"),
-    ({"a.mtl": b"newmtl paint\nmap_Kd gone.png\n"}, "gone.png"),
-    ({"a.mtl": b"newmtl paint\nmap_Kd deep.exr\n", "deep.exr": b"v/1\1"}, "deep.exr"),
+    ({"a.mtl": b"newmtl other\n"}, "wall"),
+    ({"a.mtl": b"newmtl wall\nmap_Kd gone.png\n"}, "gone.png"),
+    ({"a.mtl": b"newmtl wall\nmap_Kd deep.exr\n", "deep.exr": b"v/1\1"}, "deep.exr"),
 ])
 def test_what_is_left_out_is_named(daemon, sides, named):
     reply = flat(daemon, m.textured_obj(), sides)
@@ -178,16 +186,16 @@ def test_what_is_left_out_is_named(daemon, sides, named):
 
 
 def test_a_file_outside_the_request_is_not_read(daemon, tmp_path):
-    (tmp_path / "outside.mtl").write_text("newmtl paint\nKd 1 0 0\n")
+    (tmp_path / "outside.mtl").write_text("newmtl wall\nKd 1 0 0\n")
     reply = flat(daemon, m.textured_obj(tmp_path / "outside.mtl"))
     assert reply.image()[20, 20, 1] > 100 and "outside.mtl" in reply.warnings()[0]
 
 
-@pytest.mark.parametrize("write", [m.obj, m.ply, m.off])
+@pytest.mark.parametrize("write", [m.obj, m.ply, m.off, m.collada_polygons])
 def test_concave_faces_keep_their_notch(daemon, write):
-    corners = [(1, 0, 0), (0, 0, 0), (0, 1, 0), (-1, 1, 0), (-1, -1, 0), (1, -1, 0)]
+    corners = [(1, 0, 0), (0, 0, 0), (0, 1, 0), (-1, 1, 0), (-1, 0, 0), (-1, -1, 0), (0, -1, 0), (1, -1, 0)]
     x, y, _ = np.moveaxis(pixel_centres(), -1, 0)
-    assert np.array_equal(flat(daemon, write(corners, [range(6)])).image()[..., 0] > 0, (x < 0) | (y < 0))
+    assert np.array_equal(flat(daemon, write(corners, [range(8)])).image()[..., 0] > 0, (x < 0) | (y < 0))
 
 
 @pytest.mark.parametrize("content", [
@@ -198,10 +206,6 @@ def test_point_clouds(daemon, content):
     picture = flat(daemon, content).image()
     assert_color(picture[[19, 9], [20, 30]], (1, 0, 0))
     assert (picture[..., 0] > 0).sum() < 40
-
-
-def covered_columns(reply):
-    return np.flatnonzero(reply.image()[20, :, 0])[[0, -1]].tolist()
 
 
 def test_fbx_comes_out_in_metres(daemon):
@@ -225,6 +229,15 @@ BROKEN = {
     "index.off": (m.off(faces=[(0, 1, -1)]), "vertex -1"),
     "index.obj": (m.obj(faces=[(0, 1, 9)]), "index"),
     "comma.obj": (m.obj().replace(b".", b","), "comma"),
+    "vertex.obj": (m.obj() + b"v 1 2", "cut short"),
+    "face.obj": (m.obj() + b"f 1 2", "cut short"),
+    "corner.obj": (m.textured_obj()[:-2], "cut short"),
+    "counted.obj": (b"# Faces: 5\n" + m.obj().rstrip(), "4 of the 5 faces"),
+    "word.obj": (b"v 1 x 3\n" + m.obj(), "v 1 x 3"),
+    "zeros.obj": (m.obj().replace(b"f 1 2", bytes(5)), "zero byte"),
+    "nurbs.obj": (m.obj(faces=[]) + b"cstype bspline\nsurf 0 1 0 1 1 2 3 4\n", "NURBS"),
+    "nurbs.dae": (m.collada().replace(b"mesh>", b"spline>"), "NURBS"),
+    "loop.dae": (m.collada(nodes='<node id="n"><instance_node url="#n"/></node>'), "themselves"),
     "empty.obj": (b"# nothing\n", "no geometry"),
     "cut.fbx": (m.fbx()[:300], "FBX"),
     "cut.dae": (m.collada()[:400], "Collada"),
@@ -238,6 +251,24 @@ def test_a_broken_file_is_refused_with_its_cause(daemon, name):
     content, cause = BROKEN[name]
     reply = preview(daemon, content, f"name={name}")
     assert reply.status == 422 and cause in reply.json()["detail"], reply.body[:300]
+
+
+@pytest.mark.parametrize("content, cause", [
+    (m.obj([(0, 0, 0), (1, 1, 1), (3, 3, 3)], [(0, 1, 2)]), "no area"),
+    (m.collada(nodes='<node><scale>0 0 1</scale><instance_geometry url="#g"/></node>'), "scale of 0"),
+    (m.obj(faces=[])[:-2], "cut short"),
+    (m.text_stl().replace(b"endsolid a part", b""), "cut short"),
+], ids=range(4))
+def test_a_doubtful_picture_names_its_cause(daemon, content, cause):
+    assert [cause in warning for warning in preview(daemon, content).warnings()] == [True]
+
+
+def test_ply_edges_are_lines(daemon):
+    content = m.ply([(-0.5, -0.025, 0), (0.5, -0.025, 0)], [(1,)], face_color=(255, 0, 0)).replace(b"face", b"edge")
+    content = content.replace(b"list uchar int vertex_indices", b"int vertex1\nproperty int vertex2")
+    reply = flat(daemon, content.replace(b"\n1 1 255", b"\n0 1 255"))
+    assert_color(reply.image()[20, 10:30], (1, 0, 0))
+    assert (reply.image()[..., 0] > 0).sum() < 60
 
 
 def test_a_garbled_ply_declaration_is_refused_rather_than_skipped(daemon):
