@@ -35,7 +35,7 @@ sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' 2>/dev/null))
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(filter-out %.simd.c,$(1)))) \
 	$(foreach level,$(LEVELS),$(patsubst %.simd.c,$(BUILD)/%.$(level).o,$(filter %.simd.c,$(1))))
 
-# api/importer is a program of its own, so that the daemon does not link assimp.
+# api/importer is a program of its own, which the daemon starts and confines.
 RENDERER_OBJECTS := $(call objects,$(call sources,renderer))
 API_OBJECTS := $(call objects,$(filter-out api/importer/%,$(call sources,api)))
 SERVER_OBJECTS := $(call objects,$(filter-out server/main.c,$(call sources,server)))

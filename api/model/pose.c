@@ -12,16 +12,6 @@
 /* Beyond this the renderer's squared distances would overflow a float. */
 static const double FARTHEST = 1e18;
 
-/* Rotations that bring each axis to +Y. */
-static const struct affine uprights[] = {
-    [UP_Y] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
-    [UP_Z] = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}},
-    [UP_X] = {{{0, -1, 0, 0}, {1, 0, 0, 0}, {0, 0, 1, 0}}},
-    [UP_MINUS_Y] = {{{-1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, 1, 0}}},
-    [UP_MINUS_Z] = {{{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}}},
-    [UP_MINUS_X] = {{{0, 1, 0, 0}, {-1, 0, 0, 0}, {0, 0, 1, 0}}},
-};
-
 struct pose {
     struct load *load;
     const struct asset *asset;
@@ -148,12 +138,14 @@ static const struct mesh *locate_part(const struct pose *pose, int index, struct
 {
     const struct asset_part *part = &pose->asset->parts.items[index];
     const struct asset_mesh *mesh = &pose->meshes[part->mesh];
-    *to_model = affine_multiply(&pose->frame, &pose->to_model[part->node]);
+    /* Joints alone place a skinned mesh, but its node can hide it. */
+    const struct affine *node = &pose->to_model[part->node];
+    *to_model =
+        mesh->deformation && mesh->deformation->skin ? pose->frame : affine_multiply(&pose->frame, node);
     bool has_size = false;
     for (int row = 0; row < 3; row++) {
-        double *m = to_model->m[row];
-        m[3] = affine_coordinate(to_model, row, mesh->origin);
-        has_size |= m[0] != 0 || m[1] != 0 || m[2] != 0;
+        to_model->m[row][3] = affine_coordinate(to_model, row, mesh->origin);
+        has_size |= node->m[row][0] != 0 || node->m[row][1] != 0 || node->m[row][2] != 0;
     }
     return has_size && mesh->primitive_count ? mesh->mesh : NULL;
 }
@@ -303,7 +295,7 @@ const struct model *pose_asset(struct load *load, const struct asset *asset,
                         .options = options,
                         .animation = -1,
                         .time = options->time,
-                        .frame = uprights[up]};
+                        .frame = affine_upright(up)};
     pose.model = LOAD_NEW(load, struct model, 1);
     if (!pose.model || !take_pose(&pose) || (options->centred && !centre_frame(&pose)))
         return NULL;

@@ -49,7 +49,7 @@ def test_the_debian_package_names_its_libraries_and_works(tmp_path):
     subprocess.run([ROOT / "deploy/deb/pack.sh", tmp_path / "deb", "1.2.3"], check=True)
     package, = tmp_path.glob("rasterd_1.2.3_*.deb")
     depends = subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
-    assert "libmicrohttpd" in depends and "libassimp" in depends
+    assert "libmicrohttpd" in depends and "libtiff" in depends
     subprocess.run(["dpkg-deb", "--extract", package, tmp_path / "root"], check=True)
     assert {"etc/rasterd/rasterd.conf", "usr/lib/systemd/system/rasterd.service",
             "usr/share/man/man1/rasterd.1.gz"} < set(files_below(tmp_path / "root"))

@@ -41,3 +41,16 @@ mat4 affine_to_mat4(const struct affine *a)
             result.m[row][column] = (float)a->m[row][column];
     return result;
 }
+
+struct affine affine_upright(enum up_axis up)
+{
+    static const struct affine uprights[] = {
+        [UP_Y] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+        [UP_Z] = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}},
+        [UP_X] = {{{0, -1, 0, 0}, {1, 0, 0, 0}, {0, 0, 1, 0}}},
+        [UP_MINUS_Y] = {{{-1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, 1, 0}}},
+        [UP_MINUS_Z] = {{{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}}},
+        [UP_MINUS_X] = {{{0, 1, 0, 0}, {-1, 0, 0, 0}, {0, 0, 1, 0}}},
+    };
+    return uprights[up];
+}

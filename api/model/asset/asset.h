@@ -185,6 +185,22 @@ bool asset_set_number_map(struct asset_builder *builder, int material, int image
 bool asset_decode_images(struct asset_builder *builder);
 void asset_release_images(struct asset_builder *builder);
 
+/* A model's light before its reader fills it in: along -Z, as far as any may reach, and with no shadow. */
+static inline struct light asset_plain_light(void)
+{
+    return (struct light){.importance = LIGHT_IMPORTANT,
+                          .direction = {0, 0, -1},
+                          .range = 1e15f,
+                          .attenuation = ATTENUATION_INVERSE_SQUARE,
+                          .cookie_size = 1,
+                          .shadow_strength = 1,
+                          .shadow_softness = 1,
+                          .shadow_bias = 0.25f,
+                          .shadow_normal_bias = 1.5f,
+                          .shadow_resolution = 512,
+                          .shadow_cascades = 1};
+}
+
 /* A linear colour in the scene's working space. */
 static inline vec4 working_color(vec4 color, bool linear)
 {

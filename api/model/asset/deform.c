@@ -1,4 +1,5 @@
 /* Turns a rest mesh into a real mesh for one pose: morph targets first, then the skin. */
+#include "api/model/asset/dual_quaternion.h"
 #include "api/model/asset/rig.h"
 
 #include <string.h>
@@ -17,8 +18,20 @@ struct mesh_source rest_mesh_as_source(const struct rest_mesh *rest)
         .uvs = of[ATTRIBUTE_UV],
         .uvs2 = of[ATTRIBUTE_UV2],
         .colors = of[ATTRIBUTE_COLOR],
+        .crease_degrees = rest->crease_degrees,
         .want_tangents = rest->want_tangents,
     };
+}
+
+static void add_offsets(const struct rest_mesh *rest, struct weights weights, enum attribute attribute,
+                        float *sum)
+{
+    for (size_t i = 0; i < rest->offset_count; i++) {
+        const struct vertex_offset *offset = &rest->offsets[i];
+        for (size_t axis = 0; offset->target < (uint32_t)weights.count && axis < 3; axis++)
+            sum[3 * (size_t)offset->vertex + axis] +=
+                weights.values[offset->target] * offset->of[attribute][axis];
+    }
 }
 
 /* Replaces the rest mesh's attributes with morphed copies, which it also leaves in `copies`. */
@@ -34,6 +47,8 @@ static bool morph(struct scratch *scratch, struct rest_mesh *rest, struct weight
             return false;
         memcpy(sum, rest->base.of[attribute], count * sizeof *sum);
         rest->base.of[attribute] = copies[attribute] = sum;
+        if (attribute <= ATTRIBUTE_NORMAL)
+            add_offsets(rest, weights, attribute, sum);
         for (int target = 0; target < min_int(weights.count, rest->target_count); target++) {
             const float *offsets = rest->targets[target].of[attribute];
             float weight = weights.values[target];
@@ -91,6 +106,25 @@ static mat4 blend_joints(const struct rest_mesh *rest, const mat4 *matrices, siz
     return sum;
 }
 
+static void mix_dual_blend(const struct rest_mesh *rest, const struct dual_joint *joints, size_t vertex,
+                           mat4 *matrix)
+{
+    struct dual_joint sum = {0};
+    float total = 0, share = rest->dual_shares[vertex];
+    for (int set = 0; set < rest->influence_count; set++)
+        for (size_t i = 4 * vertex; i < 4 * vertex + 4 && share > 0; i++) {
+            float weight = rest->influences[set].weights[i];
+            if (weight > 0)
+                dual_joint_add(&sum, &joints[(int)rest->influences[set].joints[i]], weight);
+            total += weight;
+        }
+    if (!(total > 1e-9f))
+        return;
+    mat4 blend = dual_joint_matrix(&sum, total);
+    for (int i = 0; i < 16; i++)
+        matrix->m[i / 4][i % 4] += share * (blend.m[i / 4][i % 4] - matrix->m[i / 4][i % 4]);
+}
+
 static vec3 get_vector(const float *numbers)
 {
     return (vec3){numbers[0], numbers[1], numbers[2]};
@@ -138,9 +172,16 @@ static bool reverse_winding(struct scratch *scratch, struct rest_mesh *rest)
 static bool apply_skin(struct scratch *scratch, struct rest_mesh *rest, const mat4 *matrices,
                        float *const copies[ATTRIBUTE_COUNT])
 {
+    struct dual_joint *duals = NULL;
+    if (rest->dual_shares && !(duals = SCRATCH_NEW(scratch, struct dual_joint, (size_t)rest->joint_count)))
+        return false;
+    for (int i = 0; duals && i < rest->joint_count; i++)
+        duals[i] = dual_joint_of(&matrices[i]);
     size_t mirrored = 0;
     for (size_t vertex = 0; vertex < rest->vertex_count; vertex++) {
         mat4 matrix = blend_joints(rest, matrices, vertex);
+        if (duals)
+            mix_dual_blend(rest, duals, vertex, &matrix);
         mirrored += skin_vertex(&matrix, copies, vertex);
         if (vertex % 16384 == 0 && !load_continues(scratch->load))
             return false;

@@ -30,6 +30,12 @@ struct influences {
     const float *joints, *weights;
 };
 
+/* How a morph target moves one vertex. */
+struct vertex_offset {
+    uint32_t target, vertex;
+    float of[ATTRIBUTE_NORMAL + 1][3];
+};
+
 enum { MAX_INFLUENCE_SETS = 16 };
 
 /* A mesh before it is posed. */
@@ -38,12 +44,17 @@ struct rest_mesh {
     uint32_t vertex_count, index_count;
     const uint32_t *indices; /* or NULL */
     bool want_tangents;
+    float crease_degrees;
     struct attributes base;
     const struct attributes *targets; /* offsets from the base */
     int target_count;
+    const struct vertex_offset *offsets; /* of targets that are kept sparse instead */
+    size_t offset_count;
     struct influences influences[MAX_INFLUENCE_SETS];
     int influence_count;
     int joint_count; /* how many a skin needs */
+    /* NULL, or for each vertex how far it is skinned by dual quaternions rather than linearly: 0 to 1. */
+    const float *dual_shares;
 };
 
 struct joint {

@@ -66,25 +66,15 @@ static struct light read_light(struct gltf *gltf, const json_t *object, int inde
     float range = (float)gltf_number(gltf, object, "range", 0);
     const json_t *spot = gltf_object(gltf, object, "spot");
     float outer = degrees_within_range(2 * gltf_number(gltf, spot, "outerConeAngle", M_PI / 4));
-    return (struct light){
-        .name = gltf_name(gltf, object, "light", index),
-        .type = gltf_choice(gltf, object, "type", types),
-        .importance = LIGHT_IMPORTANT,
-        .color = vec3_scale(vec4_xyz(working_color(tint, gltf->builder->options->linear)), intensity),
-        .direction = {0, 0, -1},
-        .range = range > 0 ? clamp_float(range, 1e-15f, FARTHEST_RANGE) : FARTHEST_RANGE,
-        .spot_angle = outer,
-        .inner_spot_angle =
-            min_float(degrees_within_range(2 * gltf_number(gltf, spot, "innerConeAngle", 0)), outer),
-        .attenuation = ATTENUATION_INVERSE_SQUARE,
-        .cookie_size = 1,
-        .shadow_strength = 1,
-        .shadow_softness = 1,
-        .shadow_bias = 0.25f,
-        .shadow_normal_bias = 1.5f,
-        .shadow_resolution = 512,
-        .shadow_cascades = 1,
-    };
+    struct light light = asset_plain_light();
+    light.name = gltf_name(gltf, object, "light", index);
+    light.type = gltf_choice(gltf, object, "type", types);
+    light.color = vec3_scale(vec4_xyz(working_color(tint, gltf->builder->options->linear)), intensity);
+    light.range = range > 0 ? clamp_float(range, 1e-15f, FARTHEST_RANGE) : light.range;
+    light.spot_angle = outer;
+    light.inner_spot_angle =
+        min_float(degrees_within_range(2 * gltf_number(gltf, spot, "innerConeAngle", 0)), outer);
+    return light;
 }
 
 bool gltf_add_light(struct gltf *gltf, const json_t *node, int place)

@@ -21,6 +21,11 @@ enum record_kind {
     RECORD_FIND_FILE,     /* a side file's name; answered by an int64_t, -1 if it is missing */
     RECORD_MISSING_IMAGE, /* its name */
     RECORD_UNIT,          /* a double: the metres in one of the file's units */
+    RECORD_MORPH, /* for the next mesh: a uint32_t, the node that holds its weights; then its offsets */
+    RECORD_WEIGHTS,
+    RECORD_DUAL_SHARES, /* for the latest skin: a float for each vertex, as a rest mesh has them */
+    RECORD_CAMERA,
+    RECORD_LIGHT,
     RECORD_KINDS,
 };
 
@@ -101,4 +106,35 @@ struct key_record {
 /* Followed by the keys, in order of time. */
 struct channel_record {
     uint32_t node, track, key_count;
+};
+
+/* How a morph target moves one vertex. */
+struct offset_record {
+    uint32_t target, vertex;
+    float position[3], normal[3];
+};
+
+/* A channel of morph weights, which are 0 at rest. Followed by each key's seconds, then by each key's
+ * weights, all floats. */
+struct weights_record {
+    uint32_t node, target_count, key_count;
+};
+
+/* A camera's or a light's place in its node. */
+struct fixture_record {
+    char name[128];
+    int32_t node;
+    float position[3], direction[3], up[3];
+};
+
+/* Angles are degrees, and lengths are not scaled by the node. */
+struct camera_record {
+    struct fixture_record fixture;
+    float fov, ortho_size, near, far;
+};
+
+struct light_record {
+    struct fixture_record fixture;
+    uint32_t type, falls; /* an enum light_type, and whether by the inverse square or not at all */
+    float color[3], intensity, outer_degrees, inner_degrees;
 };

@@ -21,6 +21,7 @@ struct skin_slot {
     const struct skin *skin;
     struct influences influences[VERTEX_INFLUENCES / 4];
     uint32_t vertex_count;
+    const float *dual_shares;
 };
 
 struct reading {
@@ -32,18 +33,20 @@ struct reading {
     struct rig *rig;
     struct animation *animations;
     struct channel *channels;
+    const struct record *morph; /* for the next mesh, or NULL */
     int image_count, material_count, mesh_count, skin_count, channel_count;
 };
 
 typedef bool record_reader(struct reading *reading, const struct record *record);
 record_reader record_read_image, record_read_material, record_read_node, record_read_skin,
-    record_read_animation, record_read_channel;
+    record_read_animation, record_read_channel, record_read_dual_shares, record_read_morph,
+    record_read_weights, record_read_camera, record_read_light;
 
 /* The asset's material for a record's number, or NO_MATERIAL, on this mesh. */
 int record_material_for(struct reading *reading, int number, const struct mesh_slot *mesh);
-/* Like asset_add_mesh, for a mesh that a skin bends. */
-int record_add_skinned_mesh(struct reading *reading, const struct mesh_source *source,
-                            const struct skin_slot *skin);
+/* Like asset_add_mesh, for a mesh that a skin, which may be NULL, or a morph changes. */
+int record_add_deformed_mesh(struct reading *reading, const struct mesh_source *source,
+                             const struct skin_slot *skin);
 
 static inline bool all_finite(const float *numbers, size_t count)
 {

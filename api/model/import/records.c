@@ -44,9 +44,10 @@ static bool read_mesh(struct reading *reading, const struct record *record)
         .colors = arrays[ARRAY_COLOR],
         .crease_degrees = CREASE_DEGREES,
     };
-    int index = mesh->skin == NO_SKIN
+    int index = mesh->skin == NO_SKIN && !reading->morph
                     ? asset_add_mesh(reading->builder, &source, mesh->origin)
-                    : record_add_skinned_mesh(reading, &source, &reading->skins[mesh->skin]);
+                    : record_add_deformed_mesh(reading, &source,
+                                               mesh->skin == NO_SKIN ? NULL : &reading->skins[mesh->skin]);
     reading->meshes[reading->mesh_count++] =
         (struct mesh_slot){index, source.topology != TOPOLOGY_TRIANGLES && !source.normals, source.colors};
     if (index < 0 || !diagonal_count)
@@ -115,6 +116,11 @@ static record_reader *const readers[RECORD_KINDS] = {
     [RECORD_PART] = read_part,
     [RECORD_ANIMATION] = record_read_animation,
     [RECORD_CHANNEL] = record_read_channel,
+    [RECORD_DUAL_SHARES] = record_read_dual_shares,
+    [RECORD_MORPH] = record_read_morph,
+    [RECORD_WEIGHTS] = record_read_weights,
+    [RECORD_CAMERA] = record_read_camera,
+    [RECORD_LIGHT] = record_read_light,
 };
 
 static bool make_room(struct reading *reading, const size_t counts[RECORD_KINDS])
@@ -126,12 +132,13 @@ static bool make_room(struct reading *reading, const size_t counts[RECORD_KINDS]
     reading->skins = SCRATCH_NEW(&builder->scratch, struct skin_slot, counts[RECORD_SKIN]);
     if (!reading->images || !reading->materials || !reading->meshes || !reading->skins)
         return false;
-    if (!counts[RECORD_SKIN] && !counts[RECORD_ANIMATION])
+    if (!counts[RECORD_SKIN] && !counts[RECORD_MORPH] && !counts[RECORD_ANIMATION])
         return true;
     /* The rig's nodes stay zeroed: an animation that moves a node has all three tracks for it. */
     const struct rig_node *nodes = asset_take(builder, counts[RECORD_NODE], sizeof *nodes);
     reading->animations = asset_take(builder, counts[RECORD_ANIMATION], sizeof *reading->animations);
-    reading->channels = asset_take(builder, counts[RECORD_CHANNEL], sizeof *reading->channels);
+    reading->channels =
+        asset_take(builder, counts[RECORD_CHANNEL] + counts[RECORD_WEIGHTS], sizeof *reading->channels);
     builder->asset->rig = reading->rig = asset_take(builder, 1, sizeof *reading->rig);
     if (!nodes || !reading->animations || !reading->channels || !reading->rig)
         return false;
