@@ -36,9 +36,11 @@ static struct fixture_record place(const struct fbx_scene *scene, const struct n
 
 static double aspect_of(const struct fbx_object *camera)
 {
+    enum { FIXED_RATIO = 1, FIXED_RESOLUTION };
     double width = property_number(camera, "AspectWidth", property_number(camera, "AspectW", 0));
     double height = property_number(camera, "AspectHeight", property_number(camera, "AspectH", 0));
-    if (width > 0 && height > 0 && property_number(camera, "AspectRatioMode", 0) <= 2)
+    double mode = property_number(camera, "AspectRatioMode", 0);
+    if (width > 0 && height > 0 && (mode == FIXED_RATIO || mode == FIXED_RESOLUTION))
         return width / height;
     return property_number(camera, "FilmAspectRatio", 4.0 / 3);
 }
@@ -64,6 +66,7 @@ static void send_camera(const struct fbx_scene *scene, const struct node *node,
     struct camera_record record = {
         .fixture = place(scene, node, true),
         .fov = (float)vertical_degrees(camera),
+        .aspect = (float)aspect_of(camera),
         .near = (float)(property_number(camera, "NearPlane", 0) * scene->metres),
         .far = (float)(property_number(camera, "FarPlane", 0) * scene->metres),
     };

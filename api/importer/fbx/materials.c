@@ -172,8 +172,9 @@ static int send_surface(struct fbx_scene *scene, const struct surface *surface)
     phong.maps[MAP_ROUGHNESS].inverted =
         glossy || (exporter != EXPORTER_BLENDER && is_connected(material, "ShininessExponent"));
     /* A texture takes the place of its property's value. */
+    float glow = material ? (float)property_number(material, "EmissiveFactor", 1) : 1;
     if (phong.maps[MAP_EMISSION].image != NO_IMAGE)
-        phong.emission = (vec3){1, 1, 1};
+        phong.emission = encoded((vec3){glow, glow, glow});
     if (phong.maps[MAP_OPACITY].image != NO_IMAGE)
         phong.opacity = 1;
     return empty ? NO_MATERIAL : phong_material_send(&phong);

@@ -21,6 +21,7 @@ struct piece_state {
 
 struct geometry {
     struct fbx_object *object;
+    bool from_blender;
     struct polygons polygons;
     struct polygon_mesh mesh; /* its materials are slots, and its groups colour textures */
     LIST(struct piece_state) pieces;
@@ -160,7 +161,11 @@ static void add_polygons(struct geometry *geometry, bool are_lines)
             *LIST_ADD(corners) = corner_at(geometry, (struct place){polygon, i, corner_point(polygons, i)});
         geometry->mesh.material = max_int(choice_at(&geometry->materials, first), 0);
         geometry->mesh.group = choice_at(&geometry->textures[MAP_COLOR], first);
-        if (are_lines || corners.count == 2)
+        /* Blender 2.7 lists loose edges last, as pairs with no mark of an end. */
+        if (geometry->from_blender && polygons->corners.items[end - 1] >= 0)
+            for (size_t i = 0; i + 1 < corners.count; i += 2)
+                polygon_mesh_add_line(&geometry->mesh, corners.items + i, 2);
+        else if (are_lines || corners.count == 2)
             polygon_mesh_add_line(&geometry->mesh, corners.items, corners.count);
         else
             polygon_mesh_add_face(&geometry->mesh, corners.items, corners.count);
@@ -256,7 +261,8 @@ static void send_instance(struct fbx_scene *scene, struct geometry *geometry, co
 
 static void send_geometry(struct fbx_scene *scene, struct fbx_object *object, bool as_points)
 {
-    struct geometry geometry = {.object = object};
+    struct geometry geometry = {.object = object,
+                                .from_blender = scene->document.exporter >= EXPORTER_OLD_BLENDER};
     build(scene, &geometry, as_points);
     for (size_t i = 0; i < object->instances.count; i++)
         send_instance(scene, &geometry, object->instances.items[i]);

@@ -130,7 +130,7 @@ struct fixture_record {
 /* Angles are degrees, and lengths are not scaled by the node. */
 struct camera_record {
     struct fixture_record fixture;
-    float fov, ortho_size, near, far;
+    float fov, ortho_size, aspect, near, far;
 };
 
 struct light_record {

@@ -42,7 +42,8 @@ bool record_read_camera(struct reading *reading, const struct record *record)
     if (camera.far <= camera.near)
         camera.far = 0;
     struct asset_camera added = {source->fixture.node,
-                                 {asset_copy_text(reading->builder, source->fixture.name), camera}};
+                                 {asset_copy_text(reading->builder, source->fixture.name), camera,
+                                  source->aspect > 0 ? clamp_float(source->aspect, 0.001f, 1000) : 0}};
     return added.camera.name && LIST_ADD(reading->builder, reading->builder->asset->cameras, added) >= 0;
 }
 
