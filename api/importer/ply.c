@@ -61,7 +61,7 @@ static const char *const field_names[IGNORED][4] = {
     {"f_dc_1"},
     {"f_dc_2"},
     {"texnumber"},
-    {"vertex_indices", "vertex_index"},
+    {"vertex_indices", "vertex_index", "vertex_ids", "vertices"},
     {"texcoord"},
     {"vertex1"},
     {"vertex2"},

@@ -234,6 +234,7 @@ BROKEN = {
     "corner.obj": (m.textured_obj()[:-2], "cut short"),
     "counted.obj": (b"# Faces: 5\n" + m.obj().rstrip(), "4 of the 5 faces"),
     "word.obj": (b"v 1 x 3\n" + m.obj(), "v 1 x 3"),
+    "spaces.obj": ("v\u00a01 2 3\n".encode() + m.obj(), "plain spaces"),
     "zeros.obj": (m.obj().replace(b"f 1 2", bytes(5)), "zero byte"),
     "nurbs.obj": (m.obj(faces=[]) + b"cstype bspline\nsurf 0 1 0 1 1 2 3 4\n", "NURBS"),
     "nurbs.dae": (m.collada().replace(b"mesh>", b"spline>"), "NURBS"),

@@ -141,6 +141,13 @@ static vec3 read_vector(const struct obj *obj, const char *line, char *rest, int
     return (vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
 }
 
+/* Passing over a vertex or a face, as over an unknown statement, would change the shape. */
+static bool is_garbled(const char *line)
+{
+    const char *after = line + strspn(line, "vtnf");
+    return after > line ? *after && strchr("\xc2\xa0-.0123456789", *after) : strncmp(line, "\xc2\xa0", 2) == 0;
+}
+
 static void read_definition(struct obj *obj, char *line)
 {
     char *rest;
@@ -156,6 +163,8 @@ static void read_definition(struct obj *obj, char *line)
         text_number(&rest, &obj->stated_faces);
     else if ((rest = after_keyword(line, "mtllib")))
         mtl_read_libraries(&obj->mtl, text_trimmed(copy_text(rest)), obj->name);
+    else if (is_garbled(line))
+        refuse(obj, line, "needs plain spaces, and one after its keyword");
 }
 
 static int child_named(struct obj *obj, int parent, const char *name)
