@@ -1,10 +1,11 @@
-"""Collada's primitives, materials, transforms and animations."""
+"""Collada's primitives, materials, transforms, animations, cameras and lights."""
 import model_files as m
 import numpy as np
 import pytest
+from harness import multipart
 from model_files import SQUARE
-from model_views import HALVES, assert_quarters, covered_columns, flat, png
-from scenes import assert_color, pixel_centres
+from model_views import HALVES, assert_quarters, covered_columns, flat, png, preview
+from scenes import assert_color, flat_view, pixel_centres
 
 GAMMA = {"color_space": "gamma"}
 FRAME = SQUARE + [(x / 2, y / 2, z) for x, y, z in SQUARE]
@@ -57,7 +58,7 @@ def test_shading(daemon, model, shading, opacity):
 ], ids=range(4))
 def test_images(daemon, image):
     model = m.shaded_collada(f"<diffuse>{TEXTURE}</diffuse>", image=image)
-    assert_quarters(flat(daemon, model, {"my t.png": m.quarters_png()}))
+    assert_quarters(flat(daemon, model, {} if "hex" in image else {"my t.png": m.quarters_png()}))
 
 
 def test_a_texture_reads_the_uvs_that_it_is_bound_to(daemon):
@@ -121,3 +122,27 @@ def test_animations_play_together_unless_they_are_alternatives_or_clips(daemon):
     assert [played(daemon, move + back, name) for name in ("move", "back")] == [[20, 29], [10, 19]]
     clip = '<animation_clip name="late" start="2" end="4"><instance_animation url="#move"/></animation_clip>'
     assert played(daemon, move, "late", f"<library_animation_clips>{clip}</library_animation_clips>") == [30, 39]
+
+
+@pytest.mark.parametrize("lens", [
+    "<perspective><xfov>90</xfov><aspect_ratio>2</aspect_ratio><znear>0.1</znear><zfar>9</zfar></perspective>",
+    "<orthographic><xmag>2</xmag><ymag>2</ymag></orthographic>",
+], ids=["perspective", "orthographic"])
+def test_cameras(daemon, lens):
+    camera = f'<camera id="c" name="front"><optics><technique_common>{lens}</technique_common></optics></camera>'
+    nodes = '<node><instance_geometry url="#g"/><node><translate>0 0 2</translate><instance_camera url="#c"/></node>'
+    model = m.collada(SQUARE, HALVES, libraries=f"<library_cameras>{camera}</library_cameras>", nodes=nodes + "</node>")
+    alpha = preview(daemon, model, "camera=front").image()[..., 3]
+    assert (alpha[16:48, 16:48] == 255).all() and alpha.astype(bool).sum() == 32 * 32
+
+
+@pytest.mark.parametrize("kind, terms", [
+    ("directional", ""),
+    ("point", "<constant_attenuation>0</constant_attenuation><quadratic_attenuation>0.0001</quadratic_attenuation>"),
+])
+def test_lights(daemon, kind, terms):
+    light = f'<light id="l"><technique_common><{kind}><color>1 0.5 0</color>{terms}</{kind}></technique_common></light>'
+    nodes = '<node><instance_geometry url="#g"/><node><translate>0 0 100</translate><instance_light url="#l"/></node>'
+    model = m.collada(SQUARE, HALVES, libraries=f"<library_lights>{light}</library_lights>", nodes=nodes + "</node>")
+    scene = flat_view([{"model": "a.dae", "lights": True, "material": {"shader": "Lambert"}}])
+    assert_color(daemon.post("/v1/render", *multipart({"a.dae": model}, scene)).image(), (1, 0.5, 0))

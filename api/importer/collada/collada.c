@@ -50,6 +50,8 @@ static void send_children(struct collada *collada, const struct dom_element *par
         struct dom_element *node = dom_is(child, "node") ? child : NULL;
         if (dom_is(child, "instance_geometry") || dom_is(child, "instance_controller"))
             *LIST_ADD(collada->instances) = (struct instance){child, number};
+        else if (dom_is(child, "instance_camera") || dom_is(child, "instance_light"))
+            collada_fixture_send(collada, child, number);
         else if (dom_is(child, "instance_node") &&
                  !(node = dom_follow(&collada->document, child, "url", "node")))
             warn("the node %s is not in the file", dom_attribute(child, "url"));
@@ -59,7 +61,7 @@ static void send_children(struct collada *collada, const struct dom_element *par
 }
 
 /* Returns the node that scales to metres. It is none of the file's, since an animation may move those. */
-static int send_root(const struct dom_element *asset)
+static int send_root(struct collada *collada, const struct dom_element *asset)
 {
     int axis = toupper((unsigned char)*dom_text(dom_child(asset, "up_axis")));
     send_up(axis == 'Z' ? UP_Z : axis == 'X' ? UP_X : UP_Y);
@@ -68,7 +70,7 @@ static int send_root(const struct dom_element *asset)
     double metres;
     if (!text_number(&unit, &metres) || !(metres > 0 && isfinite(metres)))
         metres = 1;
-    send_unit(metres);
+    send_unit(collada->metres = metres);
     struct link_record link = link_scaled(NO_NODE, metres);
     return send_node(&link, "");
 }
@@ -84,7 +86,7 @@ void collada_read(struct content file, const char *name)
     const struct dom_element *scene = dom_follow(&collada.document, chosen, "url", "visual_scene");
     if (!scene && !(scene = dom_below(root, "visual_scene")))
         fail("it has no visual scene");
-    send_children(&collada, scene, send_root(dom_child(root, "asset")), 0);
+    send_children(&collada, scene, send_root(&collada, dom_child(root, "asset")), 0);
     for (size_t i = 0; i < collada.instances.count; i++)
         collada_instance_send(&collada, &collada.instances.items[i]);
     collada_animations_send(&collada);

@@ -23,6 +23,7 @@ struct collada {
     struct lookup nodes_by_name; /* by sid and by name */
     struct lookup materials;     /* by effect and uv sets */
     bool transparency_inverted;
+    double metres; /* in the file's unit */
 };
 
 /* sources.c */
@@ -82,6 +83,11 @@ int collada_material_for(struct collada *collada, const struct dom_element *bind
 
 /* Sends the parts of an instance, once all the nodes have been sent. */
 void collada_instance_send(struct collada *collada, const struct instance *instance);
+
+/* fixtures.c */
+
+/* Sends the camera or the light of an <instance_camera> or an <instance_light>. */
+void collada_fixture_send(const struct collada *collada, const struct dom_element *instance, int node);
 
 /* transforms.c */
 

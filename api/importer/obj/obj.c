@@ -145,7 +145,8 @@ static vec3 read_vector(const struct obj *obj, const char *line, char *rest, int
 static bool is_garbled(const char *line)
 {
     const char *after = line + strspn(line, "vtnf");
-    return after > line ? *after && strchr("\xc2\xa0-.0123456789", *after) : strncmp(line, "\xc2\xa0", 2) == 0;
+    return after > line ? *after && strchr("\xc2\xa0-.0123456789", *after)
+                        : strncmp(line, "\xc2\xa0", 2) == 0;
 }
 
 static void read_definition(struct obj *obj, char *line)
