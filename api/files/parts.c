@@ -149,11 +149,16 @@ enum file_result parts_find(struct load *load, const char *path, bool loosely, s
 
 bool load_warn_of_unused_parts(struct load *load, const struct file *wrapped)
 {
-    const struct part_index *index = load->request->part_count ? index_of(load) : NULL;
-    for (size_t i = 0; index && i < index->count; i++) {
-        const struct api_part *part = index->parts[i].part;
-        if (!index->parts[i].source && !(wrapped && wrapped->source->content.data == part->content.data))
-            warnings_add(load->warnings, "the part \"%.100s\" was not used", part->name);
-    }
-    return index || !load->request->part_count;
+    size_t count = load->request->part_count;
+    if (!count)
+        return true;
+    const struct api_part *parts = load->request->parts;
+    const struct part_index *index = index_of(load);
+    bool *used = index ? LOAD_NEW(load, bool, count) : NULL; /* under either reading of its name */
+    for (size_t i = 0; used && i < index->count; i++)
+        used[index->parts[i].part - parts] |= index->parts[i].source != NULL;
+    for (size_t i = 0; used && i < count; i++)
+        if (!used[i] && !(wrapped && wrapped->source->content.data == parts[i].content.data))
+            warnings_add(load->warnings, "the part \"%.100s\" was not used", parts[i].name);
+    return used;
 }

@@ -12,7 +12,7 @@ RED, GREEN = (1, 0, 0), (0, 1, 0)
 
 def with_library(daemon, statements, images=None, model=None, header="", **keys):
     sides = {"a.mtl": f"{header}newmtl wall\n{statements}\n".encode()}
-    sides |= {name: png(rows) for name, rows in (images or {}).items()}
+    sides |= {name: png(rows) for name, rows in (images or {}).items() if name in statements}
     return flat(daemon, model or m.textured_obj(), sides, **keys)
 
 
@@ -49,6 +49,11 @@ def test_vertices_without_a_colour_keep_the_materials(daemon):
     model = m.obj([(*p, *RED) for p in SQUARE] + SQUARE, [(0, 1, 2), (4, 6, 7)])
     picture = with_library(daemon, "Kd 1 1 0", model=b"mtllib a.mtl\nusemtl wall\n" + model).image()
     assert_color(picture[[30, 10], [30, 10]], [RED, (1, 1, 0)])
+
+
+def test_a_percent_encoded_part_is_found_and_counts_as_used(daemon):
+    sides = {"a.mtl": b"newmtl wall\nmap_Kd \xc3\x84 b.png", "%C3%A4%20b.png": m.quarters_png()}
+    assert_quarters(flat(daemon, m.textured_obj(), sides))
 
 
 def test_a_missing_texture_leaves_the_colour(daemon):
