@@ -3,7 +3,7 @@
  * modification time, so a crash or a file removed by hand only costs a recount. Readers take no lock. */
 #include "server/assets/asset_store.h"
 
-#include "server/assets/disk.h"
+#include "server/disk/disk.h"
 #include "server/settings/settings.h"
 
 #include <ctype.h>
@@ -19,8 +19,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Files count in whole blocks, so that many tiny ones cannot slip past the quota. */
-enum { BLOCK_BYTES = 4096, LEDGER_FORMAT = 1, LOCK_TRIES = 15000, LOCK_PAUSE_US = 2000 };
+enum { LEDGER_FORMAT = 1, LOCK_TRIES = 15000, LOCK_PAUSE_US = 2000 };
 
 struct asset_store {
     struct path folder, ledger, incoming;
@@ -74,11 +73,6 @@ uint64_t asset_store_used_bytes(const struct asset_store *store)
     return store->used_bytes;
 }
 
-static uint64_t in_blocks(uint64_t size)
-{
-    return size ? (size + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES : BLOCK_BYTES;
-}
-
 static uint64_t folder_time_ns(const struct asset_store *store)
 {
     struct stat status = {0};
@@ -95,7 +89,7 @@ static bool recount(const struct asset_store *store, uint64_t *used_bytes)
     struct stat status;
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
-            *used_bytes += in_blocks(status.st_size);
+            *used_bytes += disk_in_blocks(status.st_size);
     closedir(listing);
     return true;
 }
@@ -164,7 +158,7 @@ static bool write_within_quota(const struct asset_store *store, struct ledger *l
                                const char *hex, struct problem *problem)
 {
     const double mib = 1 << 20;
-    if (ledger->used_bytes + in_blocks(content.size) > store->quota_bytes)
+    if (ledger->used_bytes + disk_in_blocks(content.size) > store->quota_bytes)
         return problem_set(problem, FAULT_STORAGE_FULL,
                            "this file of %.2f MiB does not fit: assets use %.2f of the %.0f MiB allowed (%s)",
                            content.size / mib, ledger->used_bytes / mib, store->quota_bytes / mib,
@@ -174,7 +168,7 @@ static bool write_within_quota(const struct asset_store *store, struct ledger *l
         unlink(path_join(store->folder.text, hex).text);
         return false;
     }
-    ledger->used_bytes += in_blocks(content.size);
+    ledger->used_bytes += disk_in_blocks(content.size);
     return true;
 }
 
@@ -244,7 +238,7 @@ bool asset_store_remove(struct asset_store *store, const char *hex, struct probl
         return false;
     bool removed = unlink(path.text) == 0 || access_problem(problem, "delete the asset");
     if (removed) {
-        uint64_t freed = in_blocks(status.st_size);
+        uint64_t freed = disk_in_blocks(status.st_size);
         ledger.used_bytes -= freed < ledger.used_bytes ? freed : ledger.used_bytes;
         disk_sync_folder(store->folder.text);
     }

@@ -1,6 +1,7 @@
 #include "server/assets/assets.h"
 
 #include "server/assets/asset_store.h"
+#include "server/jobs/jobs.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@ struct assets *assets_open(struct service *service, struct problem *problem)
         return assets;
     }
     free(assets);
-    problem_set(problem, FAULT_INTERNAL, "out of memory");
+    problem_out_of_memory(problem);
     return NULL;
 }
 
@@ -54,7 +55,7 @@ void assets_handle_upload(struct service *service, struct exchange *exchange)
     struct bytes content;
     char hex[ASSET_HEX_DIGITS + 1];
     bool is_new;
-    if (!find_content(exchange, &content, &problem) ||
+    if (!jobs_have_volume(service->jobs, &problem) || !find_content(exchange, &content, &problem) ||
         !asset_store_put(store, content, hex, &is_new, &problem)) {
         exchange_reply_problem(exchange, &problem);
         return;
@@ -73,7 +74,9 @@ void assets_handle_get(struct service *service, struct exchange *exchange)
 {
     struct problem problem = {0};
     size_t size;
-    int file = asset_store_open(service->assets->store, exchange_subject(exchange), &size, &problem);
+    int file = jobs_have_volume(service->jobs, &problem)
+                   ? asset_store_open(service->assets->store, exchange_subject(exchange), &size, &problem)
+                   : -1;
     if (file < 0) {
         exchange_reply_problem(exchange, &problem);
         return;
@@ -86,7 +89,8 @@ void assets_handle_delete(struct service *service, struct exchange *exchange)
 {
     struct asset_store *store = service->assets->store;
     struct problem problem = {0};
-    if (!asset_store_remove(store, exchange_subject(exchange), &problem)) {
+    if (!jobs_have_volume(service->jobs, &problem) ||
+        !asset_store_remove(store, exchange_subject(exchange), &problem)) {
         exchange_reply_problem(exchange, &problem);
         return;
     }

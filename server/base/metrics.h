@@ -24,6 +24,8 @@
     X(METRIC_JOBS_FAILED, "jobs_failed_total", "counter", "Asynchronous jobs that failed")            \
     X(METRIC_JOBS_RETRIED, "jobs_retried_total", "counter", "Asynchronous jobs started again")        \
     X(METRIC_JOBS_QUEUED, "jobs_queued", "gauge", "Asynchronous jobs waiting in the store")           \
+    X(METRIC_JOB_BYTES, "job_bytes", "gauge", "Disk space that jobs and their results take")          \
+    X(METRIC_JOB_QUOTA, "job_quota_bytes", "gauge", "The job-quota-mib setting")                      \
     X(METRIC_ASSET_BYTES, "asset_bytes", "gauge", "Disk space that assets take")
 
 #define METRIC_CONSTANT(constant, name, type, help) constant,

@@ -1,8 +1,11 @@
 /* From a request to a stored job. The store is asked twice: first so that a repeat or a full queue costs no
  * parsing and no writing, then for real, once the job's files are on the disk. */
+#include "server/base/metrics.h"
 #include "server/jobs/dispatcher.h"
-#include "server/jobs/job_files.h"
-#include "server/jobs/lifecycle.h"
+#include "server/jobs/health.h"
+#include "server/jobs/outline.h"
+#include "server/jobs/recovery.h"
+#include "server/jobs/request_file.h"
 
 #include <endian.h>
 #include <nettle/base16.h>
@@ -58,40 +61,47 @@ static bool digest_key(const char *key, const struct api_request *request, char 
     return true;
 }
 
-/* Parses the scene for its priority, its deadline and its assets, and writes the job's files. */
-static bool prepare_job(const struct service *service, const struct api_request *request,
-                        struct job_record *record, struct problem *problem)
-{
-    const struct settings *settings = service->settings;
-    struct parsed_scene scene;
-    bool prepared = service_parse_scene(service, request, &scene, problem) &&
-                    job_files_create(service, &record->id, request, scene.request, problem);
-    const struct api_outline outline = scene.outline;
-    service_forget_scene(service, &scene);
+struct new_job {
+    const struct service *service;
+    const struct api_request *request;
+    struct job_record *record;
+};
 
-    bool has_own_timeout = outline.timeout_ms > 0 && outline.timeout_ms < settings->max_job_timeout_ms;
-    record->priority = outline.priority;
-    record->due_ms =
-        record->created_ms + (has_own_timeout ? outline.timeout_ms : settings->max_job_timeout_ms);
-    return prepared;
+static bool write_files(void *context, const struct api_job *parsed, struct problem *problem)
+{
+    const struct new_job *job = context;
+    return request_file_create(job->service, job->record, job->request, parsed, problem);
 }
 
 static enum store_result add_job(struct jobs *jobs, const struct api_request *request,
-                                 struct job_record *record, const struct job_admission *admission,
+                                 struct job_record *record, struct job_admission *admission,
                                  struct problem *problem)
 {
+    const struct service *service = jobs->service;
     const struct job_id id = record->id;
-    if (!prepare_job(jobs->service, request, record, problem))
+    struct store_totals totals;
+    if (jobs->store->totals(jobs->store, &totals, problem) == STORE_FAILED ||
+        !health_has_room(jobs, &totals, problem) ||
+        !job_outline(service, request, record, write_files, &(struct new_job){service, request, record},
+                     problem))
         return STORE_FAILED;
+    record->bytes = job_files_measure(service, &id);
     enum store_result result = jobs->store->add(jobs->store, record, admission, problem);
     if (result == STORE_YES) {
         metrics_add(METRIC_JOBS_ACCEPTED, 1);
         dispatcher_wake(jobs->dispatcher);
-    } else if (problem->fault != FAULT_UNAVAILABLE) {
-        /* A store that fell silent may have added the job, which then needs its files. */
-        job_files_remove(jobs->service, &id);
+    } else if (!admission->unanswered) {
+        job_files_remove(service, &id);
     }
     return result;
+}
+
+static int64_t least_bytes(const struct api_request *request)
+{
+    size_t size = request->body.size;
+    for (size_t i = 0; i < request->part_count; i++)
+        size += request->parts[i].content.size;
+    return job_files_bytes(size);
 }
 
 static int64_t queue_limit(const struct settings *settings)
@@ -103,18 +113,20 @@ static int64_t queue_limit(const struct settings *settings)
 bool job_admit(struct jobs *jobs, const struct api_request *request, const char *key,
                struct job_record *record, struct problem *problem)
 {
-    char key_digest[JOB_DIGEST_DIGITS + 1] = "";
-    struct job_record fresh = {.created_ms = job_clock_ms()};
-    if (key && !digest_key(key, request, key_digest, fresh.fingerprint, problem))
+    const struct settings *settings = jobs->service->settings;
+    struct job_record fresh = {.created_ms = job_clock_ms(), .bytes = least_bytes(request)};
+    if (key && !digest_key(key, request, fresh.key, fresh.fingerprint, problem))
         return false;
     if (!job_id_generate(&fresh.id))
         return problem_set(problem, FAULT_UNAVAILABLE, "cannot make a job id: %m");
+    if (!recovery_attach(jobs, true, problem))
+        return false;
     *record = fresh;
-    struct job_admission admission = {key_digest, queue_limit(jobs->service->settings), .dry_run = true};
+    struct job_admission admission = {queue_limit(settings), settings->job_quota_mib << 20, .dry_run = true};
     enum store_result result = jobs->store->add(jobs->store, record, &admission, problem);
-    if (result == STORE_NO && job_has_ended(record) && record->due_ms <= fresh.created_ms) {
-        /* The key's job has expired, and the sweeper has not come by yet. */
-        result = job_forget(jobs, &record->id, problem) == STORE_FAILED ? STORE_FAILED : STORE_YES;
+    if (result == STORE_NO && job_is_gone(jobs, record)) {
+        /* The sweeper has not come by yet. */
+        result = job_forget(jobs, record, problem) ? STORE_YES : STORE_FAILED;
         job_record_clear(record);
         *record = fresh;
     }

@@ -2,7 +2,7 @@
  * removed would kill the daemon. */
 #include "server/jobs/archive.h"
 
-#include "server/assets/disk.h"
+#include "server/disk/disk.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -32,6 +32,16 @@ static struct bytes span(const void *data, size_t size)
     return (struct bytes){data, size};
 }
 
+struct archive_entry archive_text_entry(enum entry_kind kind, const char *name, const char *text)
+{
+    return (struct archive_entry){kind, name, span(text, text ? strlen(text) : 0)};
+}
+
+static size_t entry_size(const char *name, size_t content_size)
+{
+    return sizeof(struct entry_head) + strlen(name) + 1 + content_size + 1;
+}
+
 bool archive_write(const char *folder, const char *name, struct bytes body,
                    const struct archive_entry *entries, size_t entry_count)
 {
@@ -56,6 +66,14 @@ bool archive_write(const char *folder, const char *name, struct bytes body,
     free(heads);
     free(pieces);
     return written;
+}
+
+size_t archive_size(struct bytes body, const struct archive_entry *entries, size_t entry_count)
+{
+    size_t size = body.size + sizeof(struct trailer);
+    for (size_t i = 0; i < entry_count; i++)
+        size += entry_size(entries[i].name, entries[i].content.size);
+    return size;
 }
 
 static bool damaged(void)
@@ -118,6 +136,48 @@ bool archive_load(struct archive *archive, bool with_body)
     while (archive->entries && take_entry(&all, &archive->entries[archive->entry_count]))
         archive->entry_count++;
     return archive->entries != NULL;
+}
+
+bool archive_read_last(const struct archive *archive, enum entry_kind kind, const char *name, void *content,
+                       size_t size)
+{
+    size_t tail_size = entry_size(name, size);
+    if (tail_size > archive->size - archive->body_size) {
+        errno = ENODATA;
+        return false;
+    }
+    uint8_t *tail = malloc(tail_size);
+    bool found = tail && disk_read(archive->file, archive->size - tail_size, tail, tail_size);
+    if (found) {
+        struct bytes rest = span(tail, tail_size);
+        struct archive_entry entry;
+        found =
+            take_entry(&rest, &entry) && !rest.size && entry.kind == kind && strcmp(entry.name, name) == 0;
+        if (found)
+            memcpy(content, entry.content.data, size);
+        errno = ENODATA;
+    }
+    free(tail);
+    return found;
+}
+
+bool archive_overwrite_last(const char *path, const struct archive_entry *entry)
+{
+    size_t size = entry->content.size;
+    struct archive archive;
+    void *old = archive_open(&archive, path) ? malloc(size) : NULL;
+    int file = old && archive_read_last(&archive, entry->kind, entry->name, old, size)
+                   ? open(path, O_WRONLY | O_CLOEXEC)
+                   : -1;
+    bool written =
+        file >= 0 &&
+        pwrite(file, entry->content.data, size, (off_t)(archive.size - size - 1)) == (ssize_t)size &&
+        fsync(file) == 0;
+    if (file >= 0)
+        close(file);
+    free(old);
+    archive_close(&archive);
+    return written;
 }
 
 void archive_close(struct archive *archive)

@@ -7,7 +7,7 @@
  * Sizes are little-endian. Functions that return bool leave the reason for a failure in errno. */
 #pragma once
 
-#include "server/jobs/store.h"
+#include "server/jobs/store/record.h"
 
 enum entry_kind {
     ENTRY_PART = 'p',
@@ -16,6 +16,7 @@ enum entry_kind {
     ENTRY_TAG = 'e',
     ENTRY_HEADER = 'h',
     ENTRY_STAGE_MS = 's',
+    ENTRY_RECORD = 'r', /* the last, if it is there; see record_file.h */
 };
 
 struct archive_entry {
@@ -24,9 +25,15 @@ struct archive_entry {
     struct bytes content; /* when read, a NUL follows it */
 };
 
+/* A NULL text is empty. */
+struct archive_entry archive_text_entry(enum entry_kind kind, const char *name, const char *text);
+
 /* Replaces `folder`/`name` atomically and durably. */
 bool archive_write(const char *folder, const char *name, struct bytes body,
                    const struct archive_entry *entries, size_t entry_count);
+
+/* The size of the file that archive_write would make. */
+size_t archive_size(struct bytes body, const struct archive_entry *entries, size_t entry_count);
 
 struct archive {
     int file; /* the body is its first `body_size` bytes */
@@ -41,4 +48,9 @@ struct archive {
 bool archive_open(struct archive *archive, const char *path);
 /* Reads the entries, and the body if asked, into memory. */
 bool archive_load(struct archive *archive, bool with_body);
+/* Reads only the last entry, if it has this kind, name and size. If not, errno is ENODATA. */
+bool archive_read_last(const struct archive *archive, enum entry_kind kind, const char *name, void *content,
+                       size_t size);
+/* Writes over the content of such an entry, which takes no new room on most file systems. */
+bool archive_overwrite_last(const char *path, const struct archive_entry *entry);
 void archive_close(struct archive *archive);

@@ -1,5 +1,6 @@
 /* One try at a claimed job, on a thread of its own: it reads the request, waits for the pool to render it,
- * and stores the outcome. So neither the pool nor the dispatcher waits for a job's files. */
+ * and stores the outcome, or hands the job back if the fault is the machine's. So neither the pool nor the
+ * dispatcher waits for a job's files. */
 #pragma once
 
 #include "server/jobs/lifecycle.h"

@@ -1,19 +1,23 @@
-/* Polling is the only channel between daemons, so no message can be lost: one cheap question to the store per
- * tick, and ticks are frequent only while a job runs or a client waits here.
- * Lock order: the store's, the dispatcher's, an attempt's. */
+/* Polling is the only channel between daemons, so no message can be lost: a few cheap questions to the store
+ * per tick, and ticks are frequent only while a job runs or a client waits here. Lock order: the store's, the
+ * dispatcher's, an attempt's. */
 #include "server/jobs/dispatcher.h"
 
 #include "server/base/clock.h"
-#include "server/base/log.h"
 #include "server/base/thread.h"
 #include "server/http/exchange.h"
 #include "server/jobs/attempt.h"
+#include "server/jobs/health.h"
+#include "server/jobs/recovery.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { BUSY_TICK_MS = 25, IDLE_TICK_MS = 250, PROGRESS_PERIOD_MS = 100, RENEWAL_PERIOD_MS = 1000 };
+
+/* Other jobs pass those that wait for room, until this many do: each has cost a render in vain. */
+enum { MOST_WANTING = 8 };
 
 struct slot {
     struct attempt *attempt;
@@ -27,7 +31,6 @@ struct dispatcher {
     /* Any job may take the first half of the slots. The second is for urgent and abandoned ones. */
     size_t slot_count;
     int64_t claimed_ns;
-    _Atomic bool store_answers;
     _Atomic int64_t drain_until_ns; /* 0 until draining */
     /* Guards the rest. Only the dispatcher's thread adds and removes attempts, so it reads them freely. */
     pthread_mutex_t mutex;
@@ -64,11 +67,6 @@ void dispatcher_notice_ending(struct dispatcher *dispatcher, const struct job_id
         if (strcmp(dispatcher->slots[i].record.id.text, id->text) == 0)
             attempt_stop(dispatcher->slots[i].attempt, ATTEMPT_ABANDON);
     pthread_mutex_unlock(&dispatcher->mutex);
-}
-
-bool dispatcher_store_answers(const struct dispatcher *dispatcher)
-{
-    return dispatcher->store_answers;
 }
 
 static void pass_on_ending(void *context, const struct job_id *id)
@@ -118,12 +116,13 @@ static int most_attempts_to_take_over(const struct dispatcher *dispatcher)
     return most;
 }
 
-static bool claim_job(struct dispatcher *dispatcher)
+static bool claim_job(struct dispatcher *dispatcher, const struct store_totals *totals)
 {
     struct job_store *store = dispatcher->jobs->store;
     struct job_claim room = {
         .lowest_priority = dispatcher->busy_count < dispatcher->slot_count / 2 ? PRIORITY_LOW : PRIORITY_HIGH,
         .most_attempts = most_attempts_to_take_over(dispatcher),
+        .only_retries = totals->wanting >= MOST_WANTING,
         .now_ms = job_clock_ms(),
     };
     struct problem ignored = {0};
@@ -134,7 +133,7 @@ static bool claim_job(struct dispatcher *dispatcher)
     job_record_clear(&slot.record);
     slot.attempt = attempt_start(dispatcher->jobs, &slot.record);
     if (!slot.attempt) {
-        store->release(store, &slot.record, &ignored);
+        store->release(store, &slot.record, 0, &ignored);
         return false;
     }
     pthread_mutex_lock(&dispatcher->mutex);
@@ -143,31 +142,32 @@ static bool claim_job(struct dispatcher *dispatcher)
     return true;
 }
 
-static bool poll_store(struct dispatcher *dispatcher, int64_t *queued)
+static void claim_jobs(struct dispatcher *dispatcher, struct store_totals *totals, bool woken)
 {
-    struct job_store *store = dispatcher->jobs->store;
-    struct problem problem = {0};
-    bool answers = store->poll(store, pass_on_ending, dispatcher, queued, &problem) == STORE_YES;
-    if (answers != dispatcher->store_answers)
-        log_message(answers ? LOG_LEVEL_INFO : LOG_LEVEL_ERROR, "%s",
-                    answers ? "jobs are available again" : problem.detail);
-    dispatcher->store_answers = answers;
-    return answers;
+    bool may_find_work = woken || clock_now_ns() - dispatcher->claimed_ns >= IDLE_TICK_MS * NS_PER_MS ||
+                         (totals->queued > 0 && dispatcher->busy_count < dispatcher->slot_count / 2);
+    while (may_find_work && !dispatcher->drain_until_ns && dispatcher->busy_count < dispatcher->slot_count &&
+           claim_job(dispatcher, totals))
+        totals->queued -= totals->queued > 0;
 }
 
 static void work_with_store(struct dispatcher *dispatcher, bool woken)
 {
-    int64_t queued;
-    if (!poll_store(dispatcher, &queued))
-        return;
-    for (size_t i = 0; i < dispatcher->busy_count; i++)
-        renew_claim(dispatcher->jobs->store, &dispatcher->slots[i]);
-    bool may_find_work = woken || (queued > 0 && dispatcher->busy_count < dispatcher->slot_count / 2) ||
-                         clock_now_ns() - dispatcher->claimed_ns >= IDLE_TICK_MS * NS_PER_MS;
-    while (may_find_work && !dispatcher->drain_until_ns && dispatcher->busy_count < dispatcher->slot_count &&
-           claim_job(dispatcher))
-        queued -= queued > 0;
-    metrics_set(METRIC_JOBS_QUEUED, queued);
+    struct jobs *jobs = dispatcher->jobs;
+    struct job_store *store = jobs->store;
+    struct problem problem = {0};
+    struct store_totals totals;
+    if (store->poll(store, pass_on_ending, dispatcher, &problem) == STORE_YES)
+        for (size_t i = 0; i < dispatcher->busy_count; i++)
+            renew_claim(store, &dispatcher->slots[i]);
+    if (recovery_attach(jobs, false, &problem) && store->totals(store, &totals, &problem) == STORE_YES) {
+        health_has_room(jobs, &totals, &problem);
+        if (health_can_write(jobs))
+            claim_jobs(dispatcher, &totals, woken);
+        metrics_set(METRIC_JOBS_QUEUED, totals.queued);
+        metrics_set(METRIC_JOB_BYTES, totals.bytes);
+    }
+    health_report(jobs, &problem);
 }
 
 /* Returns whether the dispatcher was woken. */
@@ -209,7 +209,6 @@ bool dispatcher_start(struct jobs *jobs)
         return false;
     *dispatcher = (struct dispatcher){.jobs = jobs,
                                       .slot_count = slot_count,
-                                      .store_answers = true,
                                       .mutex = PTHREAD_MUTEX_INITIALIZER,
                                       .changed = PTHREAD_COND_INITIALIZER};
     jobs->dispatcher = dispatcher;

@@ -16,5 +16,3 @@ void dispatcher_wake(struct dispatcher *dispatcher);
 void dispatcher_notice_ending(struct dispatcher *dispatcher, const struct job_id *id);
 /* Has endings on other daemons looked for often during the next `span_ms`, for a long poll's sake. */
 void dispatcher_watch(struct dispatcher *dispatcher, int64_t span_ms);
-
-bool dispatcher_store_answers(const struct dispatcher *dispatcher);

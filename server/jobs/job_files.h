@@ -1,39 +1,35 @@
 /* A job's folder, data-dir/jobs/ID. Until the job ends it holds "request" and a hard link to each asset that
- * the scene names; afterwards only "result". All of these block. */
+ * the scene names; afterwards only "result", or if there is none, "record". All of these block. Those that
+ * return bool leave the reason for a failure in errno. */
 #pragma once
 
-#include "server/assets/disk.h"
-#include "server/http/exchange.h"
-#include "server/jobs/archive.h"
-#include "server/render_task.h"
+#include "server/disk/disk.h"
+#include "server/jobs/store/store.h"
+#include "server/service.h"
+
+#define JOB_REQUEST_NAME "request"
+#define JOB_RESULT_NAME "result"
+#define JOB_RECORD_NAME "record"
 
 struct path job_files_root(const struct service *service);
 struct path job_files_folder(const struct service *service, const struct job_id *id);
 
-/* Leaves nothing behind if it fails. */
-bool job_files_create(const struct service *service, const struct job_id *id,
-                      const struct api_request *request, const struct api_job *parsed,
-                      struct problem *problem);
-void job_files_remove(const struct service *service, const struct job_id *id);
-void job_files_keep_only_result(const struct service *service, const struct job_id *id);
+/* False only if the folder is known not to be there. */
+bool job_files_exist(const struct service *service, const struct job_id *id);
+/* Calls `visit` for each folder, until it returns false. */
+bool job_files_visit(const struct service *service, bool (*visit)(void *context, const struct job_id *id),
+                     void *context);
 
-/* A request read back into memory, which is held against the pool's limit. */
-struct stored_request {
-    struct api_request request;
-    size_t held_bytes;
-    struct path folder;
-    struct archive archive;
-    struct api_part *parts;
-    struct api_option *options;
-};
+/* What a folder with one file of `size` bytes counts against the quota. */
+int64_t job_files_bytes(size_t size);
+/* What this folder counts. A link to an asset takes no room. */
+int64_t job_files_measure(const struct service *service, const struct job_id *id);
 
-/* FAULT_QUEUE_FULL if there is no memory for it now. Free it even after a failure. */
-bool stored_request_load(struct stored_request *stored, const struct service *service,
-                         const struct job_id *id, struct problem *problem);
-void stored_request_free(struct stored_request *stored, const struct service *service);
+bool job_files_remove(const struct service *service, const struct job_id *id);
+/* Leaves what a job that has ended with `status` needs. */
+void job_files_trim(const struct service *service, const struct job_id *id, enum job_status status);
+/* Those of a write that a crash cut short. */
+void job_files_remove_temporaries(const struct service *service, const struct job_id *id);
 
-bool job_files_save_result(const struct service *service, const struct job_id *id,
-                           const struct render_task *task, struct problem *problem);
-/* Replies with the result, unless it returns false. */
-bool job_files_send_result(const struct service *service, const struct job_id *id, struct exchange *exchange,
-                           struct problem *problem);
+/* Records errno: FAULT_INTERNAL for a damaged file, else FAULT_UNAVAILABLE. Returns false. */
+bool job_files_read_problem(struct problem *problem, const char *name);

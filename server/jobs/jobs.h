@@ -11,7 +11,13 @@ void jobs_drain(struct jobs *jobs);
 /* Drains and waits for that. No handler may be running. */
 void jobs_close(struct jobs *jobs);
 
-/* Whether the store answered when it was last asked. Does not block. */
-bool jobs_available(const struct jobs *jobs);
+/* These three tell what was found within the last moments, and do not block. */
+/* Whether a new job would be taken, a full queue aside. */
+bool jobs_available(struct jobs *jobs, struct problem *problem);
+/* Whether data-dir is the volume that the store's jobs are on. */
+bool jobs_have_volume(struct jobs *jobs, struct problem *problem);
+/* Whether it has never been that since the daemon started, which is then set up wrongly. */
+bool jobs_never_had_volume(const struct jobs *jobs);
 
-route_handler jobs_handle_submit, jobs_handle_status, jobs_handle_result, jobs_handle_delete;
+route_handler jobs_handle_submit, jobs_handle_list, jobs_handle_status, jobs_handle_result,
+    jobs_handle_delete;

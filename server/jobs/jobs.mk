@@ -1,1 +1,1 @@
-$(BUILD)/server/jobs/redis_store.o: server/jobs/redis_store.lua
+$(BUILD)/server/jobs/store/redis_connection.o: server/jobs/store/redis_store.lua

@@ -1,50 +1,21 @@
-/* The routes under /v1/jobs. A long poll holds no thread: it naps, and its handler starts over. */
+/* The routes of a single job. A long poll holds no thread: it naps, and its handler starts over. */
 #include "server/jobs/dispatcher.h"
-#include "server/jobs/job_files.h"
+#include "server/jobs/document.h"
 #include "server/jobs/jobs.h"
+#include "server/jobs/result_file.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* A nap is short enough for a long poll to notice that the store has gone. */
 enum { LONGEST_NAP_MS = 1000 };
 
-static void add_time(json_t *document, const char *key, int64_t time_ms)
-{
-    if (!time_ms)
-        return;
-    struct tm parts;
-    char text[32];
-    strftime(text, sizeof text, "%FT%T", gmtime_r(&(time_t){time_ms / 1000}, &parts));
-    json_object_set_new(document, key, json_sprintf("%s.%03dZ", text, (int)(time_ms % 1000)));
-}
-
 static void reply_with_record(const struct service *service, struct exchange *exchange, int status,
                               const struct job_record *record)
 {
-    static const char *const priorities[] = {
-        [PRIORITY_LOW] = "low", [PRIORITY_NORMAL] = "normal", [PRIORITY_HIGH] = "high"};
-    /* The claim that finds a job out of attempts is counted in its record, but starts nothing. */
-    int attempts = record->attempts - (record->attempts > service->settings->job_attempts);
-    double progress = record->status == JOB_DONE ? 1 : record->progress_permille / 1000.0;
-    json_t *document =
-        json_pack("{ss ss sf ss si}", "id", record->id.text, "status", job_status_name(record->status),
-                  "progress", progress, "priority", priorities[record->priority], "attempts", attempts);
-    add_time(document, "created_at", record->created_ms);
-    add_time(document, "started_at", record->started_ms);
-    add_time(document, "finished_at", record->ended_ms);
-    add_time(document, "expires_at", job_has_ended(record) ? record->due_ms : 0);
-    if (record->status == JOB_DONE)
-        json_object_set_new(document, "result", json_sprintf("/v1/jobs/%s/result", record->id.text));
-    if (record->error)
-        json_object_set_new(document, "error", json_loads(record->error, 0, NULL));
-    exchange_add_header(exchange, "Cache-Control", "no-store");
-    exchange_reply_json(exchange, status, json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(3)));
-    json_decref(document);
+    job_reply_with_document(exchange, status, job_document(service->settings, record));
 }
 
 void jobs_handle_submit(struct service *service, struct exchange *exchange)
@@ -144,7 +115,7 @@ void jobs_handle_result(struct service *service, struct exchange *exchange)
         exchange_reply_fault(exchange, FAULT_CONFLICT,
                              "the job is still %s; add ?wait=SECONDS to wait for it",
                              job_status_name(record.status));
-    else if (!job_files_send_result(service, &record.id, exchange, &problem))
+    else if (!result_file_send(service, &record.id, exchange, &problem))
         exchange_reply_problem(exchange, &problem);
     job_record_clear(&record);
 }
@@ -153,20 +124,14 @@ void jobs_handle_delete(struct service *service, struct exchange *exchange)
 {
     struct job_record record = {0};
     struct problem problem = {0};
-    struct job_id id;
-    if (job_id_parse(exchange_subject(exchange), &id) &&
-        job_end(service->jobs, &id, 0, &(struct problem){.fault = FAULT_CANCELLED}, &problem) ==
-            STORE_FAILED) {
-        exchange_reply_problem(exchange, &problem);
-        return;
-    }
     if (!find_job(service, exchange, &record))
         return;
-    if (record.status == JOB_CANCELLED)
+    bool succeeded = job_has_ended(&record) || job_cancel(service->jobs, &record, &problem);
+    if (succeeded && record.status == JOB_CANCELLED)
         reply_with_record(service, exchange, MHD_HTTP_OK, &record);
-    else if (job_forget(service->jobs, &record.id, &problem) == STORE_FAILED)
-        exchange_reply_problem(exchange, &problem);
-    else
+    else if (succeeded && job_forget(service->jobs, &record, &problem))
         exchange_reply(exchange, MHD_HTTP_NO_CONTENT, NULL, (struct bytes){0}, NULL, NULL);
+    else
+        exchange_reply_problem(exchange, &problem);
     job_record_clear(&record);
 }

@@ -4,13 +4,16 @@
 
 #include "server/base/clock.h"
 #include "server/base/thread.h"
-#include "server/jobs/job_files.h"
+#include "server/jobs/record_file.h"
+#include "server/jobs/recovery.h"
 
-#include <dirent.h>
+#include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 
-enum { BATCH_SIZE = 64, ROUNDS_PER_STRAY_SEARCH = 3600 };
+enum { BATCH_SIZE = 64, AUDIT_PERIOD_S = 3600, AUDIT_RETRY_S = 5 };
+/* A search of all the folders is repeated only after this many times as long as it took. */
+enum { PAUSE_PER_SEARCH = 20 };
 
 struct sweeper {
     struct jobs *jobs;
@@ -18,46 +21,74 @@ struct sweeper {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     _Atomic bool stopping;
+    int64_t audit_ns, search_ns; /* when each is next due */
 };
 
-/* Returns whether more may be due. */
-static bool settle_batch(struct jobs *jobs)
+/* Returns whether more may be due. `first` carries over, to show when a batch has settled nothing. */
+static bool settle_batch(struct jobs *jobs, struct job_id *first)
 {
     struct job_id ids[BATCH_SIZE];
     size_t count = BATCH_SIZE;
-    struct problem problem = {0};
-    jobs->store->list_due(jobs->store, job_clock_ms(), ids, &count, &problem);
-    for (size_t i = 0; i < count && !problem.fault; i++) {
+    jobs->store->list_due(jobs->store, job_clock_ms(), ids, &count, &(struct problem){0});
+    if (!count || strcmp(ids[0].text, first->text) == 0)
+        return false;
+    *first = ids[0];
+    for (size_t i = 0; i < count; i++) {
         struct job_record record = {0};
+        struct problem problem = {0};
         /* Redis may have evicted a record and kept its place in the list. */
         if (job_find(jobs, &ids[i], &record, &problem) == STORE_NO)
-            job_forget(jobs, &ids[i], &problem);
+            jobs->store->remove(jobs->store, &ids[i], &problem);
         job_record_clear(&record);
     }
-    return count == BATCH_SIZE && !problem.fault;
+    return count == BATCH_SIZE;
 }
 
-/* A folder with no record may be a job that is being added, or one of another store on the same volume, so
- * it goes only when it is older than any job can get. */
-static void remove_stray_folders(struct sweeper *sweeper)
+static bool expire_folder(void *context, const struct job_id *id)
+{
+    struct sweeper *sweeper = context;
+    const struct service *service = sweeper->jobs->service;
+    struct job_record record;
+    if (record_file_read(service, id, &record) >= RECORD_GUESSED && job_has_ended(&record) &&
+        record.due_ms <= job_clock_ms())
+        job_files_remove(service, id);
+    job_record_clear(&record);
+    return !sweeper->stopping;
+}
+
+/* A database on a full disk may not even open until results have expired. */
+static void expire_without_store(struct sweeper *sweeper)
+{
+    int64_t start_ns = clock_now_ns();
+    if (start_ns < sweeper->search_ns)
+        return;
+    job_files_visit(sweeper->jobs->service, expire_folder, sweeper);
+    sweeper->search_ns = start_ns + PAUSE_PER_SEARCH * (clock_now_ns() - start_ns);
+}
+
+static void audit(struct sweeper *sweeper)
+{
+    int64_t start_ns = clock_now_ns();
+    bool is_complete = recovery_audit(sweeper->jobs);
+    int64_t end_ns = clock_now_ns();
+    sweeper->audit_ns = end_ns + PAUSE_PER_SEARCH * (end_ns - start_ns) +
+                        (is_complete ? AUDIT_PERIOD_S : AUDIT_RETRY_S) * NS_PER_SECOND;
+}
+
+static void sweep_once(struct sweeper *sweeper)
 {
     struct jobs *jobs = sweeper->jobs;
-    const struct settings *settings = jobs->service->settings;
-    int64_t cutoff_s = (job_clock_ms() - settings->max_job_timeout_ms) / 1000 - settings->job_expiry_seconds;
-    DIR *listing = opendir(job_files_root(jobs->service).text);
-    if (!listing)
-        return;
     struct problem problem = {0};
-    for (const struct dirent *entry; !sweeper->stopping && !problem.fault && (entry = readdir(listing));) {
-        struct job_id id;
-        struct stat status;
-        struct job_record record = {0};
-        if (job_id_parse(entry->d_name, &id) && fstatat(dirfd(listing), id.text, &status, 0) == 0 &&
-            status.st_mtime < cutoff_s && jobs->store->get(jobs->store, &id, &record, &problem) == STORE_NO)
-            job_files_remove(jobs->service, &id);
-        job_record_clear(&record);
+    if (!recovery_attach(jobs, false, &problem)) {
+        jobs->wants_audit = true;
+        if (problem.fault == FAULT_STORAGE_FULL && jobs->store->is_on_volume)
+            expire_without_store(sweeper);
+        return;
     }
-    closedir(listing);
+    for (struct job_id first = {0}; !sweeper->stopping && settle_batch(jobs, &first);)
+        continue;
+    if (atomic_exchange(&jobs->wants_audit, false) || clock_now_ns() >= sweeper->audit_ns)
+        audit(sweeper);
 }
 
 static bool wait_for_round(struct sweeper *sweeper)
@@ -72,12 +103,9 @@ static bool wait_for_round(struct sweeper *sweeper)
 static void *sweep(void *context)
 {
     struct sweeper *sweeper = context;
-    for (uint64_t round = 0; wait_for_round(sweeper); round++) {
-        while (!sweeper->stopping && settle_batch(sweeper->jobs))
-            continue;
-        if (round % ROUNDS_PER_STRAY_SEARCH == 0)
-            remove_stray_folders(sweeper);
-    }
+    do
+        sweep_once(sweeper);
+    while (wait_for_round(sweeper));
     return NULL;
 }
 

@@ -1,4 +1,4 @@
-/* The thread that fails overdue jobs, forgets expired ones, and removes files that a crash left behind. */
+/* The thread that fails overdue jobs, forgets expired ones, and audits the store against the volume. */
 #pragma once
 
 #include "server/jobs/lifecycle.h"

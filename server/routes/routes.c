@@ -14,6 +14,7 @@ const struct route routes[] = {
     {"DELETE", "/v1/assets/*", assets_handle_delete, ROUTE_BLOCKING},
 
     {"POST", "/v1/jobs", jobs_handle_submit, ROUTE_BLOCKING},
+    {"GET", "/v1/jobs", jobs_handle_list, ROUTE_BLOCKING},
     {"GET", "/v1/jobs/*", jobs_handle_status, ROUTE_BLOCKING},
     {"DELETE", "/v1/jobs/*", jobs_handle_delete, ROUTE_BLOCKING},
     {"GET", "/v1/jobs/*/result", jobs_handle_result, ROUTE_BLOCKING},

@@ -17,15 +17,24 @@ void route_health(struct service *service, struct exchange *exchange)
     reply_with_constant(exchange, "{\"status\": \"ok\", \"version\": \"" RASTERD_VERSION "\"}\n");
 }
 
-/* A daemon whose job store is down stays ready, or an orchestrator would stop its synchronous renders too. */
+/* A daemon that cannot take jobs stays ready, or an orchestrator would stop the synchronous renders of a
+ * whole fleet too. Not so one that has never seen the fleet's volume: the others can serve what it cannot. */
 void route_readiness(struct service *service, struct exchange *exchange)
 {
-    if (service->draining)
+    struct problem problem = {0};
+    if (service->draining) {
         exchange_reply_fault(exchange, FAULT_UNAVAILABLE, "the daemon is shutting down");
-    else if (jobs_available(service->jobs))
+    } else if (jobs_available(service->jobs, &problem)) {
         reply_with_constant(exchange, "{\"status\": \"ready\", \"jobs\": \"available\"}\n");
-    else
-        reply_with_constant(exchange, "{\"status\": \"ready\", \"jobs\": \"unavailable\"}\n");
+    } else if (jobs_never_had_volume(service->jobs)) {
+        exchange_reply_problem(exchange, &problem);
+    } else {
+        reply_with_constant(
+            exchange,
+            problem.fault == FAULT_STORAGE_FULL
+                ? "{\"status\": \"ready\", \"jobs\": \"unavailable\", \"code\": \"storage_full\"}\n"
+                : "{\"status\": \"ready\", \"jobs\": \"unavailable\", \"code\": \"unavailable\"}\n");
+    }
 }
 
 static void sample_gauges(const struct service *service)
@@ -37,6 +46,7 @@ static void sample_gauges(const struct service *service)
     metrics_set(METRIC_THREADS, service->settings->threads);
     metrics_set(METRIC_MEMORY_USED, (int64_t)pool.used_bytes);
     metrics_set(METRIC_MEMORY_LIMIT, service->settings->memory_limit << 20);
+    metrics_set(METRIC_JOB_QUOTA, service->settings->job_quota_mib << 20);
     metrics_set(METRIC_CACHE_HITS, (int64_t)api.cache_hits);
     metrics_set(METRIC_CACHE_MISSES, (int64_t)api.cache_misses);
     metrics_set(METRIC_CACHE_BYTES, (int64_t)api.cache_bytes);

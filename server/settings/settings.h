@@ -36,9 +36,9 @@
     NUMBER(max_upload_seconds, 120, 1, 86400, "seconds to send one request, or to read one reply")         \
     NUMBER(max_idle_seconds, 60, 1, 86400, "seconds that a connection may stay silent")                    \
     NUMBER(asset_quota_mib, 10240, 1, 1073741824, "MiB of disk for uploaded assets")                       \
+    NUMBER(job_quota_mib, 10240, 1, 1073741824, "MiB of disk for jobs and their results")                  \
     NUMBER(max_queued_jobs, 0, 0, 100000000, "asynchronous jobs that may wait; 0 follows queue-size")      \
-    NUMBER(max_job_timeout_ms, 3600000, 1, 604800000,                                                      \
-           "milliseconds for an asynchronous job, queue included")                                         \
+    NUMBER(max_job_timeout_ms, 3600000, 1, 604800000, "milliseconds that a job may run, once started")     \
     NUMBER(job_expiry_seconds, 86400, 1, 315360000, "seconds that a finished job and its result are kept") \
     NUMBER(job_attempts, 3, 1, 100, "times that a job is started before its crashes fail it")              \
     NUMBER(max_wait_seconds, 60, 0, 3600, "seconds that one long poll may wait")

@@ -3,6 +3,7 @@ import base64
 import contextlib
 import io
 import json
+import os
 import socket
 import struct
 import subprocess
@@ -13,6 +14,8 @@ from PIL import Image
 from scenes import flat_view, paint, wall
 
 PATIENCE_SECONDS = 90
+TOKEN = "sesame"
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 
 
 def eventually(condition, what):
@@ -25,17 +28,19 @@ def eventually(condition, what):
 
 
 class Redis:
-    """redis-server on loopback. It keeps its data across stop and start."""
+    """redis-server on loopback. If durable, it keeps its data across stop and start. TEST_REDIS names another build."""
 
-    def __init__(self, folder, password=None):
+    def __init__(self, folder, password=None, durable=True):
+        self.durable = durable
         self.folder, self.password, self.port = folder, password, free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
         self.start()
 
     def start(self):
         self.process = subprocess.Popen(
-            ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--dir", self.folder, "--save", "",
-             "--appendonly", "yes", "--requirepass", self.password or ""], stdout=subprocess.DEVNULL)
+            [os.environ.get("TEST_REDIS", "redis-server"), "--bind", "127.0.0.1", "--port", str(self.port),
+             "--dir", self.folder, "--save", "", "--appendonly", "yes" if self.durable else "no",
+             "--requirepass", self.password or ""], stdout=subprocess.DEVNULL)
         eventually(self.is_listening, "Redis listens")
         eventually(lambda: self.command("PING") == "PONG", "Redis has loaded its data")
 
@@ -55,6 +60,25 @@ class Redis:
 
 
 class JobDaemon(Daemon):
+    def request(self, method, path, body=None, headers=None):
+        return super().request(method, path, body, {"Authorization": f"Bearer {TOKEN}", **(headers or {})})
+
+    def listed(self, query=""):
+        """Every page's jobs."""
+        jobs, path = [], f"/v1/jobs?{query}"
+        while path:
+            reply = self.request("GET", path)
+            assert reply.status == 200, reply.body
+            jobs, path = jobs + reply.json()["jobs"], reply.json().get("next")
+        return jobs
+
+    def await_readiness(self, code):
+        """Until /readyz says that a new job would meet this code, or for None, be taken."""
+        eventually(lambda: self.request("GET", "/readyz").json().get("code") == code, f"/readyz gives {code}")
+
+    def await_log(self, text):
+        eventually(lambda: text in self.log.read_text(), f"the log says {text}")
+
     def submit(self, scene, headers=None):
         reply = self.post("/v1/jobs", scene, headers)
         assert reply.status == 202, reply.body
@@ -92,20 +116,20 @@ class JobDaemon(Daemon):
 class Fleet(contextlib.ExitStack):
     """Daemons with one data folder, one library and one store. Each renders on one core, so runs two jobs at once."""
 
-    def __init__(self, folder, store):
+    def __init__(self, folder, store, durable=True):
         super().__init__()
         self.data_dir, self.library = folder / "data", folder / "library"
         self.library.mkdir()
         self.write_load(layers=4000)
         self.redis = None
         if store == "redis":
-            self.redis = Redis(folder)
+            self.redis = Redis(folder, durable=durable)
             self.callback(self.redis.stop)
 
-    def start(self, *flags):
+    def start(self, *flags, data_dir=None):
         store = ["--redis", self.redis.url] if self.redis else []
         return self.enter_context(JobDaemon("--library", self.library, "--threads", 1, "--drain-seconds", 0, *store,
-                                            *flags, data_dir=self.data_dir))
+                                            *flags, data_dir=data_dir or self.data_dir))
 
     def write_load(self, layers):
         """The library's load.gltf: one square drawn many times."""
@@ -133,6 +157,21 @@ class Fleet(contextlib.ExitStack):
 
 def solid(color, **job):
     return flat_view([wall(paint("Unlit", _Color=color))], job=job)
+
+
+def raw(mib, **job):
+    """A red picture whose result is this large."""
+    return solid("#f00", **job) | {"output": {"width": 512, "height": 512 * mib, "format": "rgba", "samples": 1}}
+
+
+def assert_raw(reply, mib):
+    assert reply.status == 200, reply.body[:500]
+    assert len(reply.body) == mib << 20 and reply.body[(mib << 19) + 1024:][:4] == b"\xff\0\0\xff"
+
+
+def occupy(daemon):
+    """Fills the daemon's room for jobs of ordinary priority."""
+    return [daemon.await_running(daemon.submit(endless(priority="low"))) for _ in range(2)]
 
 
 def endless(*covers, **job):

@@ -4,12 +4,11 @@ import resource
 import signal
 import sqlite3
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import BINARY, free_port
-from job_tools import Fleet, JobDaemon, Redis, assert_solid, endless, eventually, solid
-
-RED, GREEN = (255, 0, 0), (0, 255, 0)
+from job_tools import GREEN, RED, Fleet, JobDaemon, Redis, assert_solid, endless, eventually, occupy, solid
 
 
 @pytest.fixture
@@ -65,10 +64,36 @@ def test_deleting_a_job_frees_its_result_even_if_the_database_cannot_grow(embedd
     job = daemon.submit(solid("#f00"))
     daemon.result(job)
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
-    assert daemon.cancel(job).status == 507
-    assert embedded.job_files() == []
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert daemon.cancel(job).status == 204
+    assert embedded.job_files() == [] and daemon.request("GET", f"/v1/jobs/{job}").status == 404
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+
+
+def test_a_job_is_read_while_another_process_writes(embedded):
+    daemon = embedded.start()
+    job = daemon.submit(solid("#f00"))
+    daemon.result(job)
+    with contextlib.closing(sqlite3.connect(embedded.data_dir / "jobs.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with ThreadPoolExecutor() as pool:
+            submission = pool.submit(daemon.submit, solid("#0f0"))
+            eventually(lambda: "request" in embedded.job_files(), "the submission waits for the database")
+            assert daemon.job(job)["status"] == "done" and not submission.done()
+            other.execute("ROLLBACK")
+            assert_solid(daemon.result(submission.result()), GREEN)
+
+
+def test_the_length_of_the_queue_is_kept_and_not_counted(embedded):
+    daemon = embedded.start("--max-queued-jobs", 5001)
+    occupy(daemon)
+    with contextlib.closing(sqlite3.connect(embedded.data_dir / "jobs.db", timeout=60)) as other, other:
+        other.executemany("INSERT INTO jobs (id, priority, created, due, fingerprint, rank) VALUES (?, 0, 1, ?, '', 1)",
+                          ((f"{n:032x}", 1 << 47) for n in range(5000)))
+    last = daemon.submit(solid("#f00"))
+    assert daemon.post("/v1/jobs", solid("#f00")).status == 429
+    daemon.cancel(last)
+    assert_solid(daemon.result(daemon.submit(solid("#f00", priority="high"))), RED)
+    eventually(lambda: daemon.metric("jobs_queued") == 5000, "the metric follows")
 
 
 def test_a_damaged_request_fails_its_job(embedded):
@@ -156,9 +181,35 @@ def test_a_full_redis_is_a_507(fleet):
     daemon.result(job)
     fleet.redis.command("CONFIG", "SET", "maxmemory", "1")
     assert daemon.post("/v1/jobs", solid("#f00")).status == 507
+    daemon.await_readiness("storage_full")
     assert_solid(daemon.result(job), RED)
     assert daemon.cancel(job).status == 204
     assert fleet.job_files() == []
+
+
+def test_accepted_jobs_go_on_in_a_full_redis(fleet):
+    daemon = fleet.start()
+    running, waiting = occupy(daemon), daemon.submit(solid("#f00"))
+    fleet.redis.command("CONFIG", "SET", "maxmemory", "1")
+    assert daemon.cancel(running[0]).status == 200
+    assert_solid(daemon.result(waiting), RED)
+
+
+def test_flushed_scripts_fail_no_request(fleet):
+    daemon = fleet.start()
+    for _ in range(3):
+        fleet.redis.command("SCRIPT", "FLUSH")
+        assert_solid(daemon.result(daemon.submit(solid("#f00"))), RED)
+
+
+def test_a_job_that_a_replica_refuses_leaves_no_files(fleet):
+    daemon = fleet.start()
+    daemon.result(daemon.submit(solid("#f00")))
+    eventually(lambda: fleet.job_files() == ["result"], "the request goes")
+    fleet.redis.command("REPLICAOF", "127.0.0.1", str(free_port()))
+    assert daemon.post("/v1/jobs", solid("#f00")).status == 503
+    daemon.await_readiness("unavailable")
+    assert fleet.job_files() == ["result"]
 
 
 def test_a_long_job_stays_with_its_daemon_until_that_one_freezes(fleet):

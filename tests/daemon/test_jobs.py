@@ -1,16 +1,13 @@
 """What holds for both job stores."""
-import json
 import os
 import re
-import resource
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import multipart
-from job_tools import Fleet, assert_solid, cover, endless, eventually, png, solid
+from job_tools import BLUE, GREEN, RED, TOKEN, Fleet, assert_solid, cover, endless, eventually, occupy, png, solid
 from scenes import flat_view, paint, wall
-
-RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 
 
 @pytest.fixture(params=["sqlite", "redis"])
@@ -19,21 +16,15 @@ def fleet(request, tmp_path):
         yield running
 
 
-def occupy(daemon):
-    """Fills the daemon's room for jobs of ordinary priority."""
-    return [daemon.await_running(daemon.submit(endless(priority="low"))) for _ in range(2)]
-
-
 def test_a_job_gives_what_a_render_gives(fleet):
     daemon = fleet.start()
-    lamps = [{"type": "point", "position": [x / 4, 0, 1]} for x in range(6)]
-    scene = flat_view([wall(paint("Lambert"))], lamps)
-    accepted = daemon.post("/v1/jobs", scene)
+    form = multipart({"A.PNG": png("#0000ff")}, flat_view([wall(paint("Unlit", _MainTex="maps/a.png"))]))
+    accepted = daemon.post("/v1/jobs", *form)
     job = accepted.json()["id"]
     assert (accepted.status, accepted.json()["status"]) == (202, "queued")
     assert accepted.headers["Location"] == f"/v1/jobs/{job}" and re.fullmatch("[0-9a-f]{32}", job)
 
-    result, direct = daemon.request("GET", f"/v1/jobs/{job}/result?wait=60"), daemon.post("/v1/render", scene)
+    result, direct = daemon.request("GET", f"/v1/jobs/{job}/result?wait=60"), daemon.post("/v1/render", *form)
     assert (result.status, result.body) == (200, direct.body)
     assert direct.warnings() and sorted(result.headers.keys()) == sorted(direct.headers.keys())
     for name in set(direct.headers.keys()) - {"Date", "Server-Timing", "X-Request-Id"}:
@@ -226,12 +217,62 @@ def test_daemons_share_the_work_and_run_each_job_once(fleet):
     eventually(lambda: sum(daemon.metric("jobs_done_total") for daemon in daemons) == 60, "all are counted")
 
 
-def test_no_room_for_a_request_or_a_result_is_a_507(fleet):
+def test_waiting_does_not_use_up_the_servers_limit(fleet):
+    victim = fleet.start()
+    occupy(victim)
+    waiting = victim.submit(solid("#f00", priority="low"))
+    patient = victim.submit(solid("#f00", priority="low", timeout_ms=3600000))
+    victim.process.terminate()
+    victim.process.wait()
+    heir = fleet.start("--max-job-timeout-ms", 1000)
+    for job in waiting, patient:
+        assert_solid(heir.result(job), RED)
+
+
+def test_an_outage_uses_up_only_a_deadline_that_the_scene_set(fleet):
+    victim = fleet.start("--max-job-timeout-ms", 1500)
+    open_ended, limited = victim.submit(endless()), victim.submit(endless(timeout_ms=1500))
+    victim.process.terminate()
+    victim.process.wait()
+    fleet.lighten()
+    time.sleep(1.5)
+    heir = fleet.start()
+    assert_solid(heir.result(open_ended), GREEN)
+    assert heir.result(limited).status == 504
+
+
+def test_only_a_daemon_with_a_token_lists_jobs(fleet):
     daemon = fleet.start()
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
-    assert daemon.post("/v1/jobs", json.dumps(solid("#f00")) + " " * (2 << 20)).status == 507
-    assert fleet.job_files() == []
-    large = solid("#f00") | {"output": {"width": 1024, "height": 1024, "format": "rgba"}}
-    assert daemon.result(daemon.submit(large)).status == 507
-    eventually(lambda: fleet.job_files() == [], "nothing is left")
-    assert_solid(daemon.result(daemon.submit(solid("#f00"))), RED)
+    job = daemon.submit(solid("#f00"))
+    refused = daemon.request("GET", "/v1/jobs")
+    assert refused.status == 403 and "token" in refused.json()["detail"] and job.encode() not in refused.body
+    guarded = fleet.start("--token", TOKEN)
+    assert guarded.request("GET", "/v1/jobs", None, {"Authorization": "Bearer wrong"}).status == 401
+    assert [state["id"] for state in guarded.listed()] == [job]
+
+
+def test_jobs_are_listed_by_status_and_in_pages(fleet):
+    daemon = fleet.start("--token", TOKEN)
+    assert daemon.request("GET", "/v1/jobs").json() == {"jobs": []}
+    jobs = {"done": [daemon.submit(solid("#f00")) for _ in range(3)],
+            "failed": [daemon.submit(flat_view([wall(paint("Unlit", _MainTex="absent.png"))]))]}
+    for job in jobs["done"] + jobs["failed"]:
+        daemon.result(job)
+    jobs["running"] = occupy(daemon)
+    jobs["queued"] = [daemon.submit(solid("#f00")) for _ in range(5)]
+    jobs["cancelled"] = [daemon.cancel(jobs["queued"].pop(2)).json()["id"]]
+    for status, ids in jobs.items():
+        assert sorted(state["id"] for state in daemon.listed(f"status={status}&limit=2")) == sorted(ids)
+    everything = daemon.listed("limit=3")
+    assert sorted(state["id"] for state in everything) == sorted(sum(jobs.values(), []))
+    assert everything == sorted(everything, key=lambda state: (state["created_at"], state["id"]))
+    assert all(state == daemon.job(state["id"]) for state in everything if state["status"] != "running")
+
+    first = daemon.request("GET", "/v1/jobs?status=done&limit=2").json()
+    for state in first["jobs"]:
+        daemon.cancel(state["id"])
+    last = daemon.request("GET", first["next"]).json()
+    assert len(last["jobs"]) == 1 and "next" not in last
+    for query in "status=over", "status=", "limit=0", "limit=1001", "limit=2x", "limit=-1", "after=1", "after=1-z":
+        refused = daemon.request("GET", f"/v1/jobs?{query}")
+        assert refused.status == 400 and query.split("=")[0] in refused.json()["detail"]

@@ -92,6 +92,19 @@ def test_jobs(client):
         client.job(job)
 
 
+def test_jobs_are_listed_across_pages():
+    with Daemon("--token", "sesame") as daemon:
+        client = rasterd.Client(daemon.url, token="sesame")
+        done = [client.submit(RED_WALL).id for _ in range(5)]
+        failed = client.submit(textured_scene("absent.png")).id
+        assert all(client.job(job, wait=60).finished for job in [*done, failed])
+        assert sorted(job.id for job in client.jobs(page_size=2)) == sorted([*done, failed])
+        assert [(job.id, job.error.status) for job in client.jobs("failed")] == [(failed, 422)]
+        for job in client.jobs("done", page_size=2):
+            client.delete_job(job)
+        assert [job.id for job in client.jobs()] == [failed]
+
+
 def test_a_failed_job_raises_its_problem(client):
     job = client.submit(textured_scene("absent.png"))
     with pytest.raises(rasterd.RasterdError, match="absent.png") as caught:

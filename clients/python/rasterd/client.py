@@ -8,7 +8,7 @@ import random
 import secrets
 import time
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 from typing import Any
@@ -113,6 +113,14 @@ class Client:
     def job(self, job: Job | str, *, wait: float = 0) -> Job:
         """The job's state now, or once it finishes if that is within `wait` seconds."""
         return Job.from_reply(self._request("GET", f"{_job_path(job)}?wait={wait:.3f}"))
+
+    def jobs(self, status: str | None = None, *, page_size: int = 100) -> Iterator[Job]:
+        """The jobs, oldest first, or those of one status. Only a daemon that has a token lists them."""
+        path = "/v1/jobs?" + urlencode({"limit": page_size, **({"status": status} if status else {})})
+        while path:
+            page = self._request("GET", path).json()
+            yield from map(Job.from_document, page["jobs"])
+            path = page.get("next", "")
 
     def result(self, job: Job | str, *, timeout: float | None = None,
                on_progress: Callable[[Job], object] | None = None) -> Image:

@@ -83,7 +83,10 @@ class Job:
 
     @classmethod
     def from_reply(cls, reply: Reply) -> Job:
-        document = reply.json()
+        return cls.from_document(reply.json())
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any]) -> Job:
         problem = document.get("error")
         return cls(document["id"], document["status"], document.get("progress", 0),
                    RasterdError(problem["status"], problem) if problem else None, document)

@@ -1,4 +1,4 @@
-#include "server/assets/disk.h"
+#include "server/disk/disk.h"
 #include "server/jobs/archive.h"
 
 #include <criterion/criterion.h>

@@ -1,6 +1,6 @@
 #include "server/settings/machine.h"
 
-#include "server/assets/disk.h"
+#include "server/disk/disk.h"
 
 #include <criterion/criterion.h>
 #include <ftw.h>

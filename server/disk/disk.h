@@ -17,8 +17,18 @@ struct path path_join(const char *folder, const char *name);
 bool disk_make_folder(const char *folder);
 /* Makes the creation and removal of the folder's entries durable. */
 bool disk_sync_folder(const char *folder);
-/* Removes a folder's files but the one named `spared`; if that is NULL or absent, the folder goes too. */
-void disk_clear_folder(const char *folder, const char *spared);
+/* Removes a folder's files but those that `spare`, which may be NULL, picks. An empty folder goes too. */
+bool disk_clear_folder(const char *folder, bool (*spare)(const char *name));
+
+/* Whether the system says that a file of `size` bytes can be made in the folder, or where that is missing, in
+ * its nearest parent. Writes nothing. */
+bool disk_has_room(const char *folder, uint64_t size);
+/* The same by making the file `temporary` there for a moment, which also meets users' quotas. */
+bool disk_try_room(const char *folder, const char *temporary, uint64_t size);
+
+/* Files count in whole blocks, so that many tiny ones cannot slip past a quota. */
+enum { DISK_BLOCK_BYTES = 4096 };
+uint64_t disk_in_blocks(uint64_t size);
 
 /* Writes the pieces to `temporary`, which no other writer may be using, and renames it to `folder`/`name`. */
 bool disk_write(const char *temporary, const char *folder, const char *name, const struct bytes *pieces,

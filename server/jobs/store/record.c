@@ -1,8 +1,7 @@
-#include "server/jobs/store.h"
+#include "server/jobs/store/record.h"
 
-#include "server/assets/disk.h"
+#include "server/disk/disk.h"
 
-#include <inttypes.h>
 #include <nettle/base16.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,24 +44,6 @@ int64_t job_clock_ms(void)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-enum store_result store_queue_full(const struct job_admission *admission, struct problem *problem)
-{
-    problem_set(problem, FAULT_QUEUE_FULL,
-                "%" PRId64 " jobs are waiting, which is the most allowed; the setting is max-queued-jobs, "
-                "which follows queue-size unless it is given",
-                admission->queue_limit);
-    return STORE_FAILED;
-}
-
-enum store_result store_too_new(const char *where, int64_t format, struct problem *problem)
-{
-    problem_set(problem, FAULT_UNAVAILABLE,
-                "the jobs in %s have format version %" PRId64 ", from a newer rasterd; this one reads up to "
-                "version %d. Upgrade rasterd, or give it another store",
-                where, format, JOB_STORE_FORMAT);
-    return STORE_NO;
 }
 
 const char *job_status_name(enum job_status status)

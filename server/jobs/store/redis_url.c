@@ -1,4 +1,4 @@
-#include "server/jobs/redis_url.h"
+#include "server/jobs/store/redis_url.h"
 
 #include <microhttpd.h>
 #include <stdio.h>

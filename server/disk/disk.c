@@ -1,4 +1,4 @@
-#include "server/assets/disk.h"
+#include "server/disk/disk.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -6,7 +6,9 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 struct path path_join(const char *folder, const char *name)
@@ -45,16 +47,59 @@ bool disk_make_folder(const char *folder)
            disk_sync_folder(parent);
 }
 
-void disk_clear_folder(const char *folder, const char *spared)
+bool disk_clear_folder(const char *folder, bool (*spare)(const char *name))
 {
     DIR *listing = opendir(folder);
     if (!listing)
-        return;
+        return errno == ENOENT;
+    int reason = 0;
+    /* The names with a dot are the folder, its parent, and what NFS keeps of a file that is still open. */
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (!spared || strcmp(entry->d_name, spared) != 0)
-            unlinkat(dirfd(listing), entry->d_name, 0);
+        if (entry->d_name[0] != '.' && !(spare && spare(entry->d_name)) &&
+            unlinkat(dirfd(listing), entry->d_name, 0) != 0 && errno != ENOENT)
+            reason = errno;
     closedir(listing);
     rmdir(folder);
+    errno = reason;
+    return !reason;
+}
+
+bool disk_has_room(const char *folder, uint64_t size)
+{
+    if (access(path_join(folder, "").text, W_OK | X_OK) != 0) {
+        struct path copy = path_join(folder, "");
+        return errno == ENOENT && copy.text[0] && disk_has_room(dirname(copy.text), size);
+    }
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+        errno = EFBIG;
+        return false;
+    }
+    struct statvfs disk;
+    if (statvfs(folder, &disk) != 0)
+        return false;
+    /* A file system that keeps no count of blocks or of files gives 0 for its total. */
+    uint64_t free_bytes = (uint64_t)(geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
+    errno = ENOSPC;
+    return (!disk.f_blocks || size <= free_bytes) && (!disk.f_files || disk.f_favail > 1);
+}
+
+bool disk_try_room(const char *folder, const char *temporary, uint64_t size)
+{
+    struct path path = path_join(folder, temporary);
+    int file = disk_has_room(folder, size) ? open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0660) : -1;
+    if (file < 0)
+        return false;
+    int reason = posix_fallocate(file, 0, (off_t)size);
+    close(file);
+    unlink(path.text);
+    errno = reason;
+    return !reason;
+}
+
+uint64_t disk_in_blocks(uint64_t size)
+{
+    return size ? (size + DISK_BLOCK_BYTES - 1) / DISK_BLOCK_BYTES * DISK_BLOCK_BYTES : DISK_BLOCK_BYTES;
 }
 
 static bool write_pieces(int file, const struct bytes *pieces, size_t piece_count)
