@@ -6,10 +6,11 @@
 /* A member, a parameter or a function's result. */
 struct declared {
     const char *name;
-    const char *type_name; /* a struct's name, or as in "float3", "int" or "float4x4": half and fixed are float */
-    const char *semantic;  /* in capitals, or NULL */
-    int rows, columns;     /* a vector has one row; both are 0 unless it is made of numbers */
-    int length;            /* 0 unless it is an array, of the type above */
+    const char
+        *type_name; /* a struct's name, or as in "float3", "int" or "float4x4": half and fixed are float */
+    const char *semantic; /* in capitals, or NULL */
+    int rows, columns;    /* a vector has one row; both are 0 unless it is made of numbers */
+    int length;           /* 0 unless it is an array, of the type above */
     bool is_in, is_out, has_default;
     struct place place;
 };
