@@ -14,11 +14,11 @@ static int add_words(struct lowering *lowering, const uint32_t *words, int count
 static void bind_object(struct lowering *lowering, const char *name, const struct type *type, int word)
 {
     struct bindings *bindings = lowering->bindings;
-    bool is_texture = type->kind == TYPE_SAMPLER || type->kind == TYPE_TEXTURE;
+
     LIST_ADD(lowering->compilation, &bindings->objects,
-             (struct object){name, is_texture ? bindings->textures.count : -1});
+             (struct object){name, is_texture(type) ? bindings->textures.count : -1});
     bindings->words.items[word] = (uint32_t)bindings->objects.count;
-    if (is_texture)
+    if (is_texture(type))
         LIST_ADD(lowering->compilation, &bindings->textures,
                  (struct ssa_texture){.name = name, .is_cube = type->is_cube});
 }

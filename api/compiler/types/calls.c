@@ -203,7 +203,7 @@ static const struct expression *check_method_call(struct checker *checker, const
     const struct type *owner =
         object ? object->type : resolve_type(checker, &(struct type_syntax){.name = node->third->token});
     struct arguments arguments = check_arguments(checker, node->token, node->first);
-    if (object && owner->kind == TYPE_TEXTURE)
+    if (object && is_texture(owner))
         return check_texture_method(checker, object, &arguments);
     struct choice choice = {.arguments = &arguments};
     offer_methods(checker, &choice, owner);
@@ -213,8 +213,7 @@ static const struct expression *check_method_call(struct checker *checker, const
     for (const struct function *method = owner->methods; method; method = method->next_method)
         suggestion_offer(&suggestion, method->name->name->text);
     FAIL(checker, node->token, "%s has no method named '%s'%s", NAME_OF(checker, owner), suggestion.wrong,
-         owner->kind == TYPE_SAMPLER ? "; read it with tex2D or texCUBE"
-                                     : did_you_mean(checker->compilation, &suggestion));
+         did_you_mean(checker->compilation, &suggestion));
 }
 
 /* A function hides an intrinsic, unless it is the caller, or only the intrinsic takes the arguments' shapes.

@@ -72,10 +72,9 @@ const struct expression *check_sampling_function(struct checker *checker, int ro
 
     /* Direct3D 9's plain `sampler` is a texture too. */
     const struct type *given = arguments->values[0]->type;
-    if (given->kind != TYPE_SAMPLER_STATE && (given->kind != TYPE_SAMPLER || given->is_cube != (width == 3)))
-        FAIL(checker, arguments->values[0]->token, "argument 1 of '%s' needs %s, but this is %s%s",
-             functions[row].name, width == 3 ? "samplerCUBE" : "sampler2D", NAME_OF(checker, given),
-             given->kind == TYPE_TEXTURE ? "; read it with its Sample method" : "");
+    if (given->kind != TYPE_SAMPLER_STATE && (!is_texture(given) || given->is_cube != (width == 3)))
+        FAIL(checker, arguments->values[0]->token, "argument 1 of '%s' needs %s, but this is %s",
+             functions[row].name, width == 3 ? "samplerCUBE" : "sampler2D", NAME_OF(checker, given));
     struct expression *sample = new_sample(checker, arguments->name, sampling, arguments->values[0]);
     if (sampling.form == SAMPLE_GRADIENT) {
         sample->operands[SAMPLE_DETAIL] =

@@ -48,6 +48,12 @@ static inline bool is_numeric(const struct type *type)
     return type->kind <= TYPE_MATRIX;
 }
 
+/* Either kind may be read either way, since some of the engine's textures are. */
+static inline bool is_texture(const struct type *type)
+{
+    return type->kind == TYPE_SAMPLER || type->kind == TYPE_TEXTURE;
+}
+
 static inline bool is_float(enum scalar scalar)
 {
     return scalar == SCALAR_HALF || scalar == SCALAR_FLOAT;
