@@ -1,4 +1,4 @@
-/* A job, from its request to its reply: read the scene, render its frames, encode them. */
+/* A request, from its bytes to its reply: read the scene, render its frames, encode them. */
 #include "api/api.h"
 
 #include "api/files/shared.h"
@@ -17,7 +17,7 @@
 /* A model or an image usually decodes to a few times its size. The arena's guard has the last word. */
 enum { DECODED_BYTES_PER_BYTE = 3, LARGE_DOCUMENT_BYTES = 4 << 20 };
 
-struct api_job {
+struct api_parsed {
     struct api *api;
     const struct api_request *request;
     json_t *document;
@@ -74,45 +74,45 @@ bool api_preread(const struct api *api, const struct api_request *request, struc
     return true;
 }
 
-struct api_job *api_job_create_within(struct api *api, const struct api_request *request,
-                                      const struct workspace *work, struct api_outline *outline,
-                                      struct problem *problem)
+struct api_parsed *api_parse_within(struct api *api, const struct api_request *request,
+                                    const struct workspace *work, struct api_outline *outline,
+                                    struct problem *problem)
 {
-    struct api_job *job = malloc(sizeof *job);
-    if (!job) {
+    struct api_parsed *parsed = malloc(sizeof *parsed);
+    if (!parsed) {
         problem_out_of_memory(problem);
         return NULL;
     }
-    *job = (struct api_job){.api = api, .request = request, .charged = work ? work->arena : NULL};
+    *parsed = (struct api_parsed){.api = api, .request = request, .charged = work ? work->arena : NULL};
     *outline = (struct api_outline){.priority = PRIORITY_NORMAL};
-    job->document = request->action == API_PREVIEW ? preview_document(request, problem)
-                                                   : json_parse_limited(request->body, &api->limits, work,
-                                                                        &job->document_bytes, problem);
-    if (!job->document || !scene_outline(job->document, &api->limits, outline, problem)) {
+    parsed->document = request->action == API_PREVIEW ? preview_document(request, problem)
+                                                      : json_parse_limited(request->body, &api->limits, work,
+                                                                           &parsed->document_bytes, problem);
+    if (!parsed->document || !scene_outline(parsed->document, &api->limits, outline, problem)) {
         if (request->action == API_PREVIEW)
             preview_blame(problem);
-        api_job_destroy(job);
+        api_parsed_destroy(parsed);
         return NULL;
     }
-    outline->estimated_bytes += job->document_bytes + DECODED_BYTES_PER_BYTE * uploaded_bytes(request);
-    return job;
+    outline->estimated_bytes += parsed->document_bytes + DECODED_BYTES_PER_BYTE * uploaded_bytes(request);
+    return parsed;
 }
 
-struct api_job *api_job_create(struct api *api, const struct api_request *request,
-                               struct api_outline *outline, struct problem *problem)
+struct api_parsed *api_parse(struct api *api, const struct api_request *request, struct api_outline *outline,
+                             struct problem *problem)
 {
-    return api_job_create_within(api, request, NULL, outline, problem);
+    return api_parse_within(api, request, NULL, outline, problem);
 }
 
-void api_job_destroy(struct api_job *job)
+void api_parsed_destroy(struct api_parsed *parsed)
 {
-    if (!job)
+    if (!parsed)
         return;
-    json_decref(job->document);
-    if (job->document_bytes >
-        LARGE_DOCUMENT_BYTES) /* or each thread's heap would keep its largest, uncounted */
+    json_decref(parsed->document);
+    /* Otherwise each thread's heap would keep its largest document, uncounted. */
+    if (parsed->document_bytes > LARGE_DOCUMENT_BYTES)
         malloc_trim(0);
-    free(job);
+    free(parsed);
 }
 
 static void visit_assets(json_t *value, void (*visit)(void *context, const char *hex), void *context)
@@ -129,9 +129,10 @@ static void visit_assets(json_t *value, void (*visit)(void *context, const char 
             visit_assets(member, visit, context);
 }
 
-void api_job_assets(const struct api_job *job, void (*visit)(void *context, const char *hex), void *context)
+void api_parsed_assets(const struct api_parsed *parsed, void (*visit)(void *context, const char *hex),
+                       void *context)
 {
-    visit_assets(job->document, visit, context);
+    visit_assets(parsed->document, visit, context);
 }
 
 __attribute__((format(printf, 3, 4))) static void add_header(struct api_reply *reply, const char *name,
@@ -170,25 +171,25 @@ static bool deliver(struct load *load, const struct picture *picture, enum buffe
     return png_encode(&order, load->work, &reply->body);
 }
 
-static bool run(struct api_job *job, struct load *load, struct api_reply *reply)
+static bool run(struct api_parsed *parsed, struct load *load, struct api_reply *reply)
 {
     double mark_ms = now_ms();
     struct file model;
     struct scene_hints hints = {0};
     struct delivery delivery = {.frame_count = 1};
-    if ((job->charged != load->work->arena && !load_reserve(load, job->document_bytes)) ||
-        (job->request->action == API_PREVIEW && !preview_open(load, job->document, &model, &hints)))
+    if ((parsed->charged != load->work->arena && !load_reserve(load, parsed->document_bytes)) ||
+        (parsed->request->action == API_PREVIEW && !preview_open(load, parsed->document, &model, &hints)))
         return false;
-    struct scene_reading *reading = scene_read(load, job->document, &hints, &delivery);
+    struct scene_reading *reading = scene_read(load, parsed->document, &hints, &delivery);
     if (!reading)
         return false;
-    if (job->request->action == API_PREVIEW)
+    if (parsed->request->action == API_PREVIEW)
         preview_warn(load, reading, &delivery);
     if (!load_warn_of_unused_parts(load, hints.model))
         return false;
     reply->parse_ms = lap_ms(&mark_ms);
 
-    if (job->request->action == API_EXPLAIN) {
+    if (parsed->request->action == API_EXPLAIN) {
         reply->content_type = "application/json";
         bool explained = scene_explain(reading, &reply->body);
         reply->render_ms = lap_ms(&mark_ms);
@@ -204,19 +205,19 @@ static bool run(struct api_job *job, struct load *load, struct api_reply *reply)
     return delivered;
 }
 
-bool api_job_run(struct api_job *job, const struct workspace *work, struct api_reply *reply,
-                 struct problem *problem)
+bool api_run(struct api_parsed *parsed, const struct workspace *work, struct api_reply *reply,
+             struct problem *problem)
 {
     *reply = (struct api_reply){0};
-    struct load *load = load_create(job->api, job->request, work, &reply->warnings, problem);
+    struct load *load = load_create(parsed->api, parsed->request, work, &reply->warnings, problem);
     if (!load)
         return false;
-    bool done = run(job, load, reply);
+    bool done = run(parsed, load, reply);
     if (!done) {
         if (workspace_stopped(work))
             *problem = (struct problem){0}; /* whatever gave up first, the stop is the cause */
         load_failed(load);                  /* for what failed without a word of its own */
-        if (job->request->action == API_PREVIEW)
+        if (parsed->request->action == API_PREVIEW)
             preview_blame(problem);
     }
     load_destroy(load);

@@ -14,18 +14,19 @@ bool api_preread(const struct api *api, const struct api_request *request, struc
                  struct problem *problem);
 
 /* A request whose JSON or options are parsed, with no file opened yet. It borrows the request. */
-struct api_job;
+struct api_parsed;
 /* Takes time in proportion to the body's size. NULL, with the problem, if it is not well formed. */
-struct api_job *api_job_create(struct api *api, const struct api_request *request,
-                               struct api_outline *outline, struct problem *problem);
+struct api_parsed *api_parse(struct api *api, const struct api_request *request, struct api_outline *outline,
+                             struct problem *problem);
 /* The same for a large body, under the workspace's memory guard and ending early if it is stopped. */
-struct api_job *api_job_create_within(struct api *api, const struct api_request *request,
-                                      const struct workspace *work, struct api_outline *outline,
-                                      struct problem *problem);
-void api_job_destroy(struct api_job *job);
+struct api_parsed *api_parse_within(struct api *api, const struct api_request *request,
+                                    const struct workspace *work, struct api_outline *outline,
+                                    struct problem *problem);
+void api_parsed_destroy(struct api_parsed *parsed);
 
-/* Calls `visit` with the hex digest of each asset that the job names. */
-void api_job_assets(const struct api_job *job, void (*visit)(void *context, const char *hex), void *context);
+/* Calls `visit` with the hex digest of each asset that the scene names. */
+void api_parsed_assets(const struct api_parsed *parsed, void (*visit)(void *context, const char *hex),
+                       void *context);
 
 enum { API_MAX_HEADERS = 6 };
 
@@ -38,14 +39,14 @@ struct api_reply {
         char value[64];
     } headers[API_MAX_HEADERS]; /* such as the picture's size and a depth PNG's scale */
     int header_count;
-    double parse_ms, render_ms, encode_ms; /* of api_job_run alone */
+    double parse_ms, render_ms, encode_ms; /* of api_run alone */
 };
 
 /* Loads, renders and encodes, on the calling thread and the workspace's runner. Every large allocation,
- * decoded files included, is first cleared with the arena's guard. A stopped job gives FAULT_CANCELLED, and
+ * decoded files included, is first cleared with the arena's guard. A stopped run gives FAULT_CANCELLED, and
  * one that the guard refuses FAULT_OVER_LIMIT. */
-bool api_job_run(struct api_job *job, const struct workspace *work, struct api_reply *reply,
-                 struct problem *problem);
+bool api_run(struct api_parsed *parsed, const struct workspace *work, struct api_reply *reply,
+             struct problem *problem);
 
 /* JSON documents, for the caller to free; NULL if memory ran out. */
 char *api_describe_shaders(void);

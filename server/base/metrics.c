@@ -24,7 +24,7 @@ static _Atomic int64_t values[METRIC_COUNT], by_status[STATUS_END], by_fault[FAU
 static struct {
     _Atomic int64_t buckets[BUCKET_COUNT + 1]; /* not cumulative; the last is unbounded */
     _Atomic int64_t total_us;
-} stages[STAGE_COUNT];
+} phases[PHASE_COUNT];
 
 void metrics_add(enum metric metric, int64_t amount)
 {
@@ -36,19 +36,19 @@ void metrics_set(enum metric metric, int64_t value)
     values[metric] = value;
 }
 
-const char *stage_name(enum stage stage)
+const char *phase_name(enum phase phase)
 {
-    static const char *const names[STAGE_COUNT] = {"queue", "parse", "render", "encode"};
-    return names[stage];
+    static const char *const names[PHASE_COUNT] = {"queue", "parse", "render", "encode"};
+    return names[phase];
 }
 
-void metrics_observe_stage(enum stage stage, double duration_ms)
+void metrics_observe_phase(enum phase phase, double duration_ms)
 {
     int bucket = 0;
     while (bucket < BUCKET_COUNT && duration_ms > bucket_ms[bucket])
         bucket++;
-    stages[stage].buckets[bucket]++;
-    stages[stage].total_us += (int64_t)(duration_ms * 1000);
+    phases[phase].buckets[bucket]++;
+    phases[phase].total_us += (int64_t)(duration_ms * 1000);
 }
 
 void metrics_count_request(int status, enum fault fault)
@@ -62,20 +62,20 @@ static void write_heading(FILE *out, const char *name, const char *type, const c
     fprintf(out, "# HELP rasterd_%s %s.\n# TYPE rasterd_%s %s\n", name, help, name, type);
 }
 
-static void write_stage(FILE *out, enum stage stage)
+static void write_phase(FILE *out, enum phase phase)
 {
-    const char *name = stage_name(stage);
+    const char *name = phase_name(phase);
     int64_t count = 0;
     for (int bucket = 0; bucket <= BUCKET_COUNT; bucket++) {
         char bound[16] = "+Inf";
         if (bucket < BUCKET_COUNT)
             snprintf(bound, sizeof bound, "%g", bucket_ms[bucket] / 1000);
-        count += stages[stage].buckets[bucket];
+        count += phases[phase].buckets[bucket];
         fprintf(out, "rasterd_stage_seconds_bucket{stage=\"%s\",le=\"%s\"} %" PRId64 "\n", name, bound,
                 count);
     }
     fprintf(out, "rasterd_stage_seconds_sum{stage=\"%s\"} %.6f\n", name,
-            (double)stages[stage].total_us / 1e6);
+            (double)phases[phase].total_us / 1e6);
     fprintf(out, "rasterd_stage_seconds_count{stage=\"%s\"} %" PRId64 "\n", name, count);
 }
 
@@ -95,6 +95,6 @@ void metrics_write(FILE *out)
         fprintf(out, "rasterd_refusals_total{code=\"%s\"} %" PRId64 "\n", fault_name(faults[i]),
                 (int64_t)by_fault[faults[i]]);
     write_heading(out, "stage_seconds", "histogram", "Time that successful renders spent in each stage");
-    for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
-        write_stage(out, stage);
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        write_phase(out, phase);
 }

@@ -34,10 +34,11 @@ enum metric { METRICS(METRIC_CONSTANT) METRIC_COUNT };
 void metrics_add(enum metric metric, int64_t amount);
 void metrics_set(enum metric metric, int64_t value);
 
-enum stage { STAGE_QUEUE, STAGE_PARSE, STAGE_RENDER, STAGE_ENCODE, STAGE_COUNT };
-const char *stage_name(enum stage stage);
+/* Of a request's time. /metrics calls them stages. */
+enum phase { PHASE_QUEUE, PHASE_PARSE, PHASE_RENDER, PHASE_ENCODE, PHASE_COUNT };
+const char *phase_name(enum phase phase);
 
-void metrics_observe_stage(enum stage stage, double duration_ms);
+void metrics_observe_phase(enum phase phase, double duration_ms);
 /* `fault` is FAULT_NONE for a request that was served. */
 void metrics_count_request(int status, enum fault fault);
 

@@ -4,7 +4,7 @@
 #include "server/base/stream.h"
 #include "server/cli/command.h"
 #include "server/cli/output.h"
-#include "server/render_task.h"
+#include "server/service/render_task.h"
 #include "server/settings/table.h"
 
 #include <errno.h>
@@ -47,7 +47,7 @@ static void wait_showing_progress(struct render_task *task, struct ending *endin
     while (!ending->reached) {
         clock_wait(&ending->changed, &ending->lock, clock_now_ns() + PROGRESS_PERIOD_NS);
         if (!ending->reached && isatty(STDERR_FILENO)) {
-            float share = pool_job_progress(task->job);
+            float share = pool_render_progress(task->render);
             fprintf(stderr, "\rrendering %3d%%", share > 0 ? (int)(share * 100) : 0);
             shown = true;
         }

@@ -107,7 +107,7 @@ static bool read_form(struct exchange *exchange, struct api_request *request, st
 bool exchange_api_request(struct exchange *exchange, enum api_action action, struct api_request *request,
                           struct problem *problem)
 {
-    form_free(&exchange->form); /* a handler that naps asks again */
+    form_free(&exchange->form); /* a deferred handler asks again */
     free(exchange->parts);
     free(exchange->options);
     exchange->parts = NULL;

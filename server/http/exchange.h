@@ -7,7 +7,7 @@
 #pragma once
 
 #include "server/base/metrics.h"
-#include "server/service.h"
+#include "server/service/service.h"
 
 struct exchange;
 typedef void route_handler(struct service *service, struct exchange *exchange);
@@ -33,8 +33,8 @@ bool exchange_api_request(struct exchange *exchange, enum api_action action, str
 /* The reply. Headers come first; both strings are copied. */
 
 void exchange_add_header(struct exchange *exchange, const char *name, const char *value);
-/* Server-Timing, from STAGE_COUNT durations. */
-void exchange_add_timing(struct exchange *exchange, const double *stage_ms);
+/* Server-Timing, from PHASE_COUNT durations. */
+void exchange_add_timing(struct exchange *exchange, const double *phase_ms);
 /* Sets the ETag to `tag` in quotes. A 200 reply then becomes 304 if If-None-Match names it. */
 void exchange_add_etag(struct exchange *exchange, const char *tag);
 
@@ -59,10 +59,10 @@ void exchange_reply_fault(struct exchange *exchange, enum fault fault, const cha
 void exchange_on_abandon(struct exchange *exchange, void (*abandon)(void *context), void *context);
 
 /* For long polls, as a blocking handler's last act in place of a reply: has the handler called again once
- * `topic` is woken or `nap_ms` have passed. A wake since the handler was last called is not missed. */
-void exchange_nap(struct exchange *exchange, const char *topic, int64_t nap_ms);
+ * `topic` is woken or `delay_ms` have passed. A wake since the handler was last called is not missed. */
+void exchange_defer(struct exchange *exchange, const char *topic, int64_t delay_ms);
 /* How much of `wait_ms`, counted from the request's arrival, is left. 0 once the client has hung up or the
- * daemon is draining, both of which also end a nap. */
-int64_t exchange_patience_ms(const struct exchange *exchange, int64_t wait_ms);
-/* Ends the naps on `topic`, and perhaps a few others. Callable from any thread at any time. */
+ * daemon is draining, both of which also end a deferral. */
+int64_t exchange_wait_left_ms(const struct exchange *exchange, int64_t wait_ms);
+/* Ends the deferrals on `topic`, and perhaps a few others. Callable from any thread at any time. */
 void exchange_wake(const char *topic);

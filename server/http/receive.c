@@ -232,7 +232,7 @@ static enum MHD_Result call_handler(struct exchange *exchange)
         exchange->connection->deadline_ns = CLOCK_NEVER;
         server->handling_count++;
         if (exchange->route->flags & ROUTE_BLOCKING) {
-            errands_add(exchange);
+            blocking_add(exchange);
         } else {
             pthread_mutex_unlock(&server->lock);
             exchange->route->handle(server->service, exchange);
@@ -263,7 +263,7 @@ enum MHD_Result receive_request(void *server, struct MHD_Connection *handle, con
 /* The query is left out, in case a client puts a secret there. */
 static void log_exchange(const struct exchange *exchange)
 {
-    static const char *const stage_keys[STAGE_COUNT] = {"queue_ms", "parse_ms", "render_ms", "encode_ms"};
+    static const char *const phase_keys[PHASE_COUNT] = {"queue_ms", "parse_ms", "render_ms", "encode_ms"};
     struct log_line line;
     log_begin(&line, exchange->fault == FAULT_INTERNAL ? LOG_LEVEL_ERROR : LOG_LEVEL_INFO, "request");
     log_text(&line, "request_id", exchange->id);
@@ -275,8 +275,8 @@ static void log_exchange(const struct exchange *exchange)
     log_number(&line, "request_bytes", (double)exchange->body_size);
     log_number(&line, "reply_bytes", (double)exchange->reply_size);
     log_number(&line, "duration_ms", clock_ms(clock_now_ns() - exchange->arrived_ns));
-    for (int stage = 0; exchange->timed && stage < STAGE_COUNT; stage++)
-        log_number(&line, stage_keys[stage], exchange->stage_ms[stage]);
+    for (int phase = 0; exchange->timed && phase < PHASE_COUNT; phase++)
+        log_number(&line, phase_keys[phase], exchange->phase_ms[phase]);
     log_end(&line);
 }
 

@@ -24,15 +24,15 @@ void exchange_add_header(struct exchange *exchange, const char *name, const char
     exchange->headers_size += size;
 }
 
-void exchange_add_timing(struct exchange *exchange, const double *stage_ms)
+void exchange_add_timing(struct exchange *exchange, const double *phase_ms)
 {
-    char text[STAGE_COUNT * 40];
+    char text[PHASE_COUNT * 40];
     int size = 0;
-    for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
-        size += sprintf(text + size, "%s%s;dur=%.3f", size ? ", " : "", stage_name(stage),
-                        stage_ms[stage] < 1e12 && stage_ms[stage] > 0 ? stage_ms[stage] : 0);
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        size += sprintf(text + size, "%s%s;dur=%.3f", size ? ", " : "", phase_name(phase),
+                        phase_ms[phase] < 1e12 && phase_ms[phase] > 0 ? phase_ms[phase] : 0);
     exchange_add_header(exchange, "Server-Timing", text);
-    memcpy(exchange->stage_ms, stage_ms, sizeof exchange->stage_ms);
+    memcpy(exchange->phase_ms, phase_ms, sizeof exchange->phase_ms);
     exchange->timed = true;
 }
 

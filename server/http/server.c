@@ -124,8 +124,8 @@ struct http_server *http_server_create(struct service *service, const struct rou
         .listener = -1,
         .next_id = first_id,
         .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-        .errands = TAILQ_HEAD_INITIALIZER(server->errands),
-        .errand_added = PTHREAD_COND_INITIALIZER,
+        .blocking_list = TAILQ_HEAD_INITIALIZER(server->blocking_list),
+        .blocking_added = PTHREAD_COND_INITIALIZER,
         .watcher_needed = PTHREAD_COND_INITIALIZER,
     };
     if (access_load(&server->access, server->settings, problem) && load_tls(server, problem))
@@ -189,7 +189,7 @@ static void announce(const struct http_server *server)
 bool http_server_start(struct http_server *server, struct problem *problem)
 {
     server->has_watcher = thread_start(&server->watcher, "watcher", watch_connections, server);
-    if (!server->has_watcher || !errands_start(server) || !(server->daemon = start_daemon(server)))
+    if (!server->has_watcher || !blocking_start(server) || !(server->daemon = start_daemon(server)))
         return problem_set(problem, FAULT_UNAVAILABLE,
                            "cannot start the HTTP server: memory, threads or files ran out");
     announce(server);
@@ -242,11 +242,11 @@ void http_server_destroy(struct http_server *server)
     pthread_mutex_lock(&server->lock);
     server->closing = true;
     pthread_cond_signal(&server->watcher_needed);
-    pthread_cond_broadcast(&server->errand_added);
+    pthread_cond_broadcast(&server->blocking_added);
     pthread_mutex_unlock(&server->lock);
     if (server->has_watcher)
         pthread_join(server->watcher, NULL);
-    errands_stop(server);
+    blocking_stop(server);
 
     access_free(&server->access);
     free(server->tls_cert);

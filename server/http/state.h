@@ -6,7 +6,7 @@
  *   screen.c    the checks of its headers
  *   exchange.c  the request as handlers see it
  *   reply.c     replies
- *   errands.c   the threads of blocking handlers, and naps
+ *   blocking.c  the threads of blocking handlers, and deferred requests
  *   watch.c     hang-ups, slow clients and closing sockets */
 #pragma once
 
@@ -21,7 +21,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
-enum { ERRAND_THREADS = 16, MAX_LINGERERS = 128, PATH_TEXT_BYTES = 256 };
+enum { BLOCKING_THREADS = 16, MAX_LINGERERS = 128, PATH_TEXT_BYTES = 256 };
 
 struct connection {
     LIST_ENTRY(connection) link;
@@ -36,7 +36,7 @@ struct connection {
     bool timed_out;
 };
 
-enum exchange_state { EXCHANGE_RECEIVING, EXCHANGE_HANDLING, EXCHANGE_NAPPING, EXCHANGE_REPLIED };
+enum exchange_state { EXCHANGE_RECEIVING, EXCHANGE_HANDLING, EXCHANGE_DEFERRED, EXCHANGE_REPLIED };
 
 struct exchange {
     struct http_server *server;
@@ -59,17 +59,17 @@ struct exchange {
     atomic_bool abandoned;
     void (*abandon)(void *context);
     void *abandon_context;
-    TAILQ_ENTRY(exchange) errand_link;
+    TAILQ_ENTRY(exchange) blocking_link;
     uint64_t wakes_seen;
-    size_t nap_topic;
-    int64_t nap_end_ns;
+    size_t deferred_topic;
+    int64_t deferred_until_ns;
 
     struct MHD_Response *response;
     int status;
     enum fault fault;
     uint64_t reply_size;
     bool not_modified, timed;
-    double stage_ms[STAGE_COUNT];
+    double phase_ms[PHASE_COUNT];
     void (*release)(void *context);
     void *release_context;
     size_t headers_size;
@@ -93,13 +93,13 @@ struct http_server {
     bool stopping; /* no more handlers start */
     bool closing;  /* the threads end */
 
-    TAILQ_HEAD(, exchange) errands;
-    pthread_cond_t errand_added;
-    pthread_t errand_threads[ERRAND_THREADS];
-    int errand_thread_count, errand_count; /* errands are counted until their handlers return */
+    TAILQ_HEAD(, exchange) blocking_list;
+    pthread_cond_t blocking_added;
+    pthread_t blocking_threads[BLOCKING_THREADS];
+    int blocking_thread_count, blocking_count; /* exchanges are counted until their handlers return */
 
     pthread_t watcher;
-    bool has_watcher, watcher_dozing, recently_busy;
+    bool has_watcher, watcher_idle, recently_busy;
     pthread_cond_t watcher_needed;
     struct {
         int socket;
@@ -128,12 +128,12 @@ size_t reply_format_last(const struct exchange *exchange, const struct problem *
 
 /* The rest are called with the lock held, except those that join threads. */
 
-/* errands.c */
-bool errands_start(struct http_server *server);
-void errands_add(struct exchange *exchange);
-/* Ends the exchange's nap if it is over. */
-void errands_check_nap(struct exchange *exchange, int64_t now_ns);
-void errands_stop(struct http_server *server);
+/* blocking.c*/
+bool blocking_start(struct http_server *server);
+void blocking_add(struct exchange *exchange);
+/* Has a deferred exchange handled again if its wait is over. */
+void blocking_check_deferred(struct exchange *exchange, int64_t now_ns);
+void blocking_stop(struct http_server *server);
 
 /* watch.c */
 void *watch_connections(void *server);

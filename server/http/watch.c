@@ -14,7 +14,7 @@
 
 #define LINGER_TICK_NS (1 * NS_PER_MS)
 #define CLOSE_TICK_NS (10 * NS_PER_MS)
-#define DOZE_TICK_NS (500 * NS_PER_MS)
+#define IDLE_TICK_NS (500 * NS_PER_MS)
 #define LINGER_NS (10 * NS_PER_SECOND)
 
 enum { POLL_BATCH = 256 };
@@ -28,7 +28,7 @@ struct poll_batch {
 void watch_closely(struct http_server *server)
 {
     server->recently_busy = true;
-    if (server->watcher_dozing)
+    if (server->watcher_idle)
         pthread_cond_signal(&server->watcher_needed);
 }
 
@@ -94,8 +94,8 @@ static void check_connections(struct http_server *server, int64_t now_ns)
         if (now_ns >= connection->deadline_ns)
             cut_off(server, connection);
         bool waiting = exchange && exchange->suspended && exchange->state != EXCHANGE_REPLIED;
-        if (waiting && exchange->state == EXCHANGE_NAPPING)
-            errands_check_nap(exchange, now_ns);
+        if (waiting && exchange->state == EXCHANGE_DEFERRED)
+            blocking_check_deferred(exchange, now_ns);
         batch.sockets[batch.count] = (struct pollfd){.fd = connection->socket, .events = POLLRDHUP};
         batch.exchanges[batch.count++] = waiting ? exchange : NULL;
         if (batch.count == POLL_BATCH)
@@ -137,12 +137,12 @@ void *watch_connections(void *server)
         int64_t now_ns = clock_now_ns();
         check_connections(self, now_ns);
         check_lingerers(self, now_ns);
-        self->watcher_dozing = !self->recently_busy && !self->handling_count && !self->lingerer_count;
+        self->watcher_idle = !self->recently_busy && !self->handling_count && !self->lingerer_count;
         self->recently_busy = false;
-        int64_t tick_ns = self->lingerer_count   ? LINGER_TICK_NS
-                          : self->watcher_dozing ? DOZE_TICK_NS
-                                                 : CLOSE_TICK_NS;
-        bool nothing_to_watch = self->watcher_dozing && LIST_EMPTY(&self->connections);
+        int64_t tick_ns = self->lingerer_count ? LINGER_TICK_NS
+                          : self->watcher_idle ? IDLE_TICK_NS
+                                               : CLOSE_TICK_NS;
+        bool nothing_to_watch = self->watcher_idle && LIST_EMPTY(&self->connections);
         clock_wait(&self->watcher_needed, &self->lock, nothing_to_watch ? CLOCK_NEVER : now_ns + tick_ns);
     }
     check_lingerers(self, CLOCK_NEVER);

@@ -67,7 +67,7 @@ struct new_job {
     struct job_record *record;
 };
 
-static bool write_files(void *context, const struct api_job *parsed, struct problem *problem)
+static bool write_files(void *context, const struct api_parsed *parsed, struct problem *problem)
 {
     const struct new_job *job = context;
     return request_file_create(job->service, job->record, job->request, parsed, problem);

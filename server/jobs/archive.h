@@ -15,7 +15,7 @@ enum entry_kind {
     ENTRY_CONTENT_TYPE = 't',
     ENTRY_TAG = 'e',
     ENTRY_HEADER = 'h',
-    ENTRY_STAGE_MS = 's',
+    ENTRY_PHASE_MS = 's',
     ENTRY_RECORD = 'r', /* the last, if it is there; see record_file.h */
 };
 

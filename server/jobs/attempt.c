@@ -36,15 +36,15 @@ struct attempt {
     pthread_mutex_t mutex; /* guards the rest; taken before the pool's lock */
     pthread_cond_t changed;
     enum attempt_order order;
-    struct pool_job *pool_job; /* while the pool has it */
+    struct pool_render *pool_render; /* while the pool has it */
     int progress_permille;
 };
 
-static void forget_pool_job(struct render_task *task)
+static void forget_pool_render(struct render_task *task)
 {
     struct attempt *attempt = task->context;
     pthread_mutex_lock(&attempt->mutex);
-    attempt->pool_job = NULL;
+    attempt->pool_render = NULL;
     pthread_cond_signal(&attempt->changed);
     pthread_mutex_unlock(&attempt->mutex);
 }
@@ -54,11 +54,11 @@ static bool await_task(struct attempt *attempt)
 {
     int64_t left_ns = attempt->jobs->service->settings->max_job_timeout_ms * NS_PER_MS;
     pthread_mutex_lock(&attempt->mutex);
-    while (attempt->pool_job) {
-        bool is_running = pool_job_progress(attempt->pool_job) >= 0;
+    while (attempt->pool_render) {
+        bool is_running = pool_render_progress(attempt->pool_render) >= 0;
         int64_t before_ns = clock_now_ns();
         if (left_ns <= 0)
-            pool_job_cancel(attempt->pool_job);
+            pool_render_cancel(attempt->pool_render);
         clock_wait(&attempt->changed, &attempt->mutex, before_ns + STEP_MS * NS_PER_MS);
         int64_t step_ns = clock_now_ns() - before_ns;
         left_ns -= is_running ? MIN(step_ns, LONGEST_STEP_MS * NS_PER_MS) : 0;
@@ -72,12 +72,12 @@ static void run_task(struct attempt *attempt, struct render_task *task, struct p
     struct service *service = attempt->jobs->service;
     if (render_task_create(task, service)) {
         pthread_mutex_lock(&attempt->mutex);
-        attempt->pool_job = task->job;
+        attempt->pool_render = task->render;
         if (attempt->order != ATTEMPT_GO_ON)
-            pool_job_cancel(task->job);
+            pool_render_cancel(task->render);
         pthread_mutex_unlock(&attempt->mutex);
         if (!render_task_submit(task))
-            forget_pool_job(task);
+            forget_pool_render(task);
     }
     if (await_task(attempt) && task->problem.fault == FAULT_CANCELLED)
         problem_set(outcome, FAULT_DEADLINE, "the job ran for longer than %" PRId64 " ms (%s)",
@@ -162,7 +162,7 @@ static enum verdict render_to_file(struct attempt *attempt, struct job_record *e
             .waited_ms = MAX(waited_ms, 0),
             .held_bytes = stored.held_bytes,
             .beyond_queue = true,
-            .done = forget_pool_job,
+            .done = forget_pool_render,
             .context = attempt,
         };
         run_task(attempt, &task, outcome);
@@ -301,8 +301,8 @@ void attempt_stop(struct attempt *attempt, enum attempt_order order)
     pthread_mutex_lock(&attempt->mutex);
     if (order > attempt->order) {
         attempt->order = order;
-        if (attempt->pool_job)
-            pool_job_cancel(attempt->pool_job);
+        if (attempt->pool_render)
+            pool_render_cancel(attempt->pool_render);
         pthread_cond_signal(&attempt->changed);
     }
     pthread_mutex_unlock(&attempt->mutex);
@@ -311,7 +311,9 @@ void attempt_stop(struct attempt *attempt, enum attempt_order order)
 int attempt_progress_permille(struct attempt *attempt)
 {
     pthread_mutex_lock(&attempt->mutex);
-    int now = attempt->pool_job ? (int)(pool_job_progress(attempt->pool_job) * MOST_UNFINISHED_PERMILLE) : 0;
+    int now = attempt->pool_render
+                  ? (int)(pool_render_progress(attempt->pool_render) * MOST_UNFINISHED_PERMILLE)
+                  : 0;
     int most = attempt->progress_permille =
         now > attempt->progress_permille ? now : attempt->progress_permille;
     pthread_mutex_unlock(&attempt->mutex);

@@ -5,7 +5,7 @@
 
 #include "server/disk/disk.h"
 #include "server/jobs/store/store.h"
-#include "server/service.h"
+#include "server/service/service.h"
 
 #define JOB_REQUEST_NAME "request"
 #define JOB_RESULT_NAME "result"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/jobs/store/store.h"
-#include "server/service.h"
+#include "server/service/service.h"
 
 #include <pthread.h>
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "server/jobs/store/record.h"
-#include "server/service.h"
+#include "server/service/service.h"
 
-typedef bool parsed_job_user(void *context, const struct api_job *parsed, struct problem *problem);
+typedef bool parsed_job_user(void *context, const struct api_parsed *parsed, struct problem *problem);
 
 /* Parses the request on this thread, within the memory limit, and sets the record's priority and deadline.
  * Then calls `use`, unless that is NULL. */

@@ -64,13 +64,13 @@ static bool write_request(const char *folder, const struct job_record *record,
 }
 
 bool request_file_create(const struct service *service, const struct job_record *record,
-                         const struct api_request *request, const struct api_job *parsed,
+                         const struct api_request *request, const struct api_parsed *parsed,
                          struct problem *problem)
 {
     struct path folder = job_files_folder(service, &record->id);
     if (disk_make_folder(folder.text)) {
         /* Writing the request syncs the folder, and so the links too. */
-        api_job_assets(parsed, pin_asset, &(struct pinning){service->asset_dir, folder.text, problem});
+        api_parsed_assets(parsed, pin_asset, &(struct pinning){service->asset_dir, folder.text, problem});
         if (!problem->fault && write_request(folder.text, record, request))
             return true;
     }

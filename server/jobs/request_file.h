@@ -6,7 +6,7 @@
 
 /* Makes the job's folder. Leaves nothing behind if it fails. */
 bool request_file_create(const struct service *service, const struct job_record *record,
-                         const struct api_request *request, const struct api_job *parsed,
+                         const struct api_request *request, const struct api_parsed *parsed,
                          struct problem *problem);
 
 /* A request read back into memory, which is held against the pool's limit. */

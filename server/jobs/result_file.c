@@ -15,9 +15,9 @@ void result_file_prepare(struct result_file *result, const struct render_task *t
         entries[count++] = archive_text_entry(ENTRY_HEADER, reply->headers[i].name, reply->headers[i].value);
     for (int i = 0; i < reply->warnings.count; i++)
         entries[count++] = archive_text_entry(ENTRY_HEADER, "Rasterd-Warning", reply->warnings.texts[i]);
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        snprintf(result->durations[stage], sizeof result->durations[stage], "%.3f", task->stage_ms[stage]);
-        entries[count++] = archive_text_entry(ENTRY_STAGE_MS, stage_name(stage), result->durations[stage]);
+    for (int phase = 0; phase < PHASE_COUNT; phase++) {
+        snprintf(result->durations[phase], sizeof result->durations[phase], "%.3f", task->phase_ms[phase]);
+        entries[count++] = archive_text_entry(ENTRY_PHASE_MS, phase_name(phase), result->durations[phase]);
     }
     entries[count++] = record_entry(ended, &result->record);
     result->entry_count = count;
@@ -36,7 +36,7 @@ bool result_file_save(const struct result_file *result, const struct service *se
 static const char *add_result_headers(const struct archive *result, struct exchange *exchange)
 {
     const char *content_type = NULL;
-    double stage_ms[STAGE_COUNT] = {0};
+    double phase_ms[PHASE_COUNT] = {0};
     for (size_t i = 0; i < result->entry_count; i++) {
         const struct archive_entry *entry = &result->entries[i];
         const char *text = (const char *)entry->content.data;
@@ -46,11 +46,11 @@ static const char *add_result_headers(const struct archive *result, struct excha
             exchange_add_etag(exchange, text);
         else if (entry->kind == ENTRY_HEADER)
             exchange_add_header(exchange, entry->name, text);
-        for (int stage = 0; entry->kind == ENTRY_STAGE_MS && stage < STAGE_COUNT; stage++)
-            if (strcmp(entry->name, stage_name(stage)) == 0)
-                stage_ms[stage] = strtod(text, NULL);
+        for (int phase = 0; entry->kind == ENTRY_PHASE_MS && phase < PHASE_COUNT; phase++)
+            if (strcmp(entry->name, phase_name(phase)) == 0)
+                phase_ms[phase] = strtod(text, NULL);
     }
-    exchange_add_timing(exchange, stage_ms);
+    exchange_add_timing(exchange, phase_ms);
     return content_type;
 }
 

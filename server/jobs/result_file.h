@@ -3,14 +3,14 @@
 
 #include "server/http/exchange.h"
 #include "server/jobs/record_file.h"
-#include "server/render_task.h"
+#include "server/service/render_task.h"
 
 struct result_file {
     size_t size; /* that it will have on the disk */
     struct bytes body;
-    struct archive_entry entries[3 + API_MAX_HEADERS + WARNINGS_MAX + STAGE_COUNT];
+    struct archive_entry entries[3 + API_MAX_HEADERS + WARNINGS_MAX + PHASE_COUNT];
     size_t entry_count;
-    char durations[STAGE_COUNT][32];
+    char durations[PHASE_COUNT][32];
     struct packed_record record;
 };
 

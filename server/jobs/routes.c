@@ -1,4 +1,4 @@
-/* The routes of a single job. A long poll holds no thread: it naps, and its handler starts over. */
+/* The routes of a single job. A long poll holds no thread: it is deferred, and its handler starts over. */
 #include "server/jobs/dispatcher.h"
 #include "server/jobs/document.h"
 #include "server/jobs/jobs.h"
@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A nap is short enough for a long poll to notice that the store has gone. */
-enum { LONGEST_NAP_MS = 1000 };
+/* The delay is short enough for a long poll to notice that the store has gone. */
+enum { LONGEST_DELAY_MS = 1000 };
 
 static void reply_with_record(const struct service *service, struct exchange *exchange, int status,
                               const struct job_record *record)
@@ -33,7 +33,7 @@ void jobs_handle_submit(struct service *service, struct exchange *exchange)
     job_record_clear(&record);
 }
 
-/* Each of these replies or naps if it returns false. */
+/* Each of these replies or defers if it returns false. */
 
 static bool find_job(struct service *service, struct exchange *exchange, struct job_record *record)
 {
@@ -67,13 +67,13 @@ static bool await_job(struct service *service, struct exchange *exchange, struct
     int64_t wait_ms;
     if (!read_wait(service->settings, exchange, &wait_ms) || !find_job(service, exchange, record))
         return false;
-    int64_t nap_ms = job_has_ended(record) ? 0 : exchange_patience_ms(exchange, wait_ms);
-    if (nap_ms <= 0)
+    int64_t delay_ms = job_has_ended(record) ? 0 : exchange_wait_left_ms(exchange, wait_ms);
+    if (delay_ms <= 0)
         return true;
     int64_t until_deadline_ms = record->due_ms - job_clock_ms();
-    nap_ms = (int64_t)fmax(1, fmin(fmin(nap_ms, LONGEST_NAP_MS), until_deadline_ms));
-    dispatcher_watch(service->jobs->dispatcher, nap_ms);
-    exchange_nap(exchange, record->id.text, nap_ms);
+    delay_ms = (int64_t)fmax(1, fmin(fmin(delay_ms, LONGEST_DELAY_MS), until_deadline_ms));
+    dispatcher_watch(service->jobs->dispatcher, delay_ms);
+    exchange_defer(exchange, record->id.text, delay_ms);
     return false;
 }
 

@@ -1,8 +1,9 @@
 /* The memory budget and the arenas.
  *
- * A job starts with its estimate granted, and its arena's guard asks for more. It waits for that while some
- * other job can still finish. When all are waiting, the one due last is crowded out, so there is no deadlock.
- * Idle arenas stay warm, so that the next job meets no page faults, but give way to any other use. */
+ * A render starts with its estimate granted, and its arena's guard asks for more. It waits for that while
+ * some other render can still finish. When all are waiting, the one due last is crowded out, so there is no
+ * deadlock. Idle arenas stay warm, so that the next render meets no page faults, but give way to any other
+ * use. */
 #include "server/pool/state.h"
 
 #include <malloc.h>
@@ -14,7 +15,8 @@
 #define ARENA_BLOCK_BYTES ((size_t)4 << 20)
 #define WARM_NS (30 * NS_PER_SECOND)
 
-/* Jobs leave this much for bodies, so that requests can still queue behind a job that takes all it can. */
+/* Renders leave this much for bodies, so that requests can still queue behind a render that takes all it
+ * can. */
 static size_t hold_reserve(const struct pool *pool)
 {
     return pool->config.memory_bytes / 16;
@@ -27,7 +29,7 @@ static size_t warm_limit(const struct pool *pool)
 
 size_t memory_free_bytes(const struct pool *pool)
 {
-    size_t used = pool->job_bytes + MAX(pool->held_bytes, hold_reserve(pool));
+    size_t used = pool->render_bytes + MAX(pool->held_bytes, hold_reserve(pool));
     return pool->config.memory_bytes - MIN(used, pool->config.memory_bytes);
 }
 
@@ -36,9 +38,9 @@ size_t memory_ceiling(const struct pool *pool, size_t held_bytes)
     return pool->config.memory_bytes - MAX(held_bytes, hold_reserve(pool));
 }
 
-size_t memory_shortfall(const struct pool *pool, const struct pool_job *job, size_t total_bytes)
+size_t memory_shortfall(const struct pool *pool, const struct pool_render *render, size_t total_bytes)
 {
-    size_t within_reach = job->granted_bytes + memory_free_bytes(pool);
+    size_t within_reach = render->granted_bytes + memory_free_bytes(pool);
     return total_bytes - MIN(total_bytes, within_reach);
 }
 
@@ -55,56 +57,56 @@ static void make_room(struct pool *pool)
         free_coldest_arena(pool);
 }
 
-static void set_grant(struct pool_job *job, size_t total_bytes)
+static void set_grant(struct pool_render *render, size_t total_bytes)
 {
-    job->pool->job_bytes += total_bytes - job->granted_bytes;
-    job->granted_bytes = total_bytes;
-    make_room(job->pool);
+    render->pool->render_bytes += total_bytes - render->granted_bytes;
+    render->granted_bytes = total_bytes;
+    make_room(render->pool);
 }
 
 void memory_wake_waiters(struct pool *pool)
 {
-    struct pool_job *job;
-    TAILQ_FOREACH(job, &pool->started, link)
-    if (job->wanted_bytes > job->granted_bytes)
-        pthread_cond_broadcast(&job->changed);
+    struct pool_render *render;
+    TAILQ_FOREACH(render, &pool->started, link)
+    if (render->wanted_bytes > render->granted_bytes)
+        pthread_cond_broadcast(&render->changed);
 }
 
-/* NULL while some job can go on, and so give memory back. */
-static struct pool_job *deadlock_victim(struct pool *pool)
+/* NULL while some render can go on, and so give memory back. */
+static struct pool_render *deadlock_victim(struct pool *pool)
 {
-    struct pool_job *job, *victim = NULL;
+    struct pool_render *render, *victim = NULL;
     if (pool->finished_count)
         return NULL;
-    TAILQ_FOREACH(job, &pool->started, link)
+    TAILQ_FOREACH(render, &pool->started, link)
     {
-        if (job_stopped(job) || !memory_shortfall(pool, job, job->wanted_bytes))
+        if (render_is_stopped(render) || !memory_shortfall(pool, render, render->wanted_bytes))
             return NULL;
-        if (!victim || admission_due_ns(job) > admission_due_ns(victim))
-            victim = job;
+        if (!victim || admission_due_ns(render) > admission_due_ns(victim))
+            victim = render;
     }
     return victim;
 }
 
-bool memory_grow(struct pool_job *job, size_t total_bytes)
+bool memory_grow(struct pool_render *render, size_t total_bytes)
 {
-    struct pool *pool = job->pool;
-    if (total_bytes > memory_ceiling(pool, job->work.held_bytes))
-        job_stop(job, POOL_TOO_LARGE);
-    while (!job_stopped(job) && memory_shortfall(pool, job, total_bytes)) {
-        job->wanted_bytes = MAX(job->wanted_bytes, total_bytes);
-        struct pool_job *victim = deadlock_victim(pool);
+    struct pool *pool = render->pool;
+    if (total_bytes > memory_ceiling(pool, render->work.held_bytes))
+        render_stop(render, POOL_TOO_LARGE);
+    while (!render_is_stopped(render) && memory_shortfall(pool, render, total_bytes)) {
+        render->wanted_bytes = MAX(render->wanted_bytes, total_bytes);
+        struct pool_render *victim = deadlock_victim(pool);
         if (victim) {
-            job_stop(victim, POOL_CROWDED_OUT);
+            render_stop(victim, POOL_CROWDED_OUT);
         } else {
             turns_fill_cores(pool);
-            pthread_cond_wait(&job->changed, &pool->lock);
+            pthread_cond_wait(&render->changed, &pool->lock);
         }
     }
-    if (job_stopped(job))
+    if (render_is_stopped(render))
         return false;
-    if (total_bytes > job->granted_bytes) {
-        set_grant(job, total_bytes);
+    if (total_bytes > render->granted_bytes) {
+        set_grant(render, total_bytes);
         memory_wake_waiters(pool); /* this may have taken what one was about to get */
     }
     return true;
@@ -112,44 +114,44 @@ bool memory_grow(struct pool_job *job, size_t total_bytes)
 
 static bool guard(void *context, size_t total_bytes)
 {
-    struct pool_job *job = context;
-    if (total_bytes <= job->granted_bytes)
+    struct pool_render *render = context;
+    if (total_bytes <= render->granted_bytes)
         return true;
-    pthread_mutex_lock(&job->pool->lock);
-    bool granted = memory_grow(job, total_bytes);
-    pthread_mutex_unlock(&job->pool->lock);
+    pthread_mutex_lock(&render->pool->lock);
+    bool granted = memory_grow(render, total_bytes);
+    pthread_mutex_unlock(&render->pool->lock);
     return granted;
 }
 
-void memory_open(struct pool_job *job)
+void memory_open(struct pool_render *render)
 {
-    struct pool *pool = job->pool;
+    struct pool *pool = render->pool;
     size_t resident_bytes = 0;
     if (pool->warm_count) {
-        job->arena = pool->warm[--pool->warm_count].arena;
-        resident_bytes = arena_resident(job->arena);
+        render->arena = pool->warm[--pool->warm_count].arena;
+        resident_bytes = arena_resident(render->arena);
         pool->warm_bytes -= resident_bytes;
     } else {
         size_t capacity = pool->config.memory_bytes;
-        job->arena =
+        render->arena =
             arena_create_in_blocks(capacity, pool->config.addresses_limited ? ARENA_BLOCK_BYTES : capacity);
     }
-    if (!job->arena) {
-        job_stop(job, POOL_NO_MEMORY);
+    if (!render->arena) {
+        render_stop(render, POOL_NO_MEMORY);
         return;
     }
-    arena_set_guard(job->arena, guard, job);
-    size_t estimate = MIN(job->demand.estimated_bytes, memory_free_bytes(pool));
-    set_grant(job, MAX(estimate, resident_bytes));
+    arena_set_guard(render->arena, guard, render);
+    size_t estimate = MIN(render->demand.estimated_bytes, memory_free_bytes(pool));
+    set_grant(render, MAX(estimate, resident_bytes));
 }
 
-void memory_settle(struct pool_job *job)
+void memory_settle(struct pool_render *render)
 {
-    if (!job->arena)
+    if (!render->arena)
         return;
-    size_t granted_bytes = job->granted_bytes, resident_bytes = arena_resident(job->arena);
-    job->pool->finished_count++;
-    set_grant(job, MIN(granted_bytes, resident_bytes));
+    size_t granted_bytes = render->granted_bytes, resident_bytes = arena_resident(render->arena);
+    render->pool->finished_count++;
+    set_grant(render, MIN(granted_bytes, resident_bytes));
 }
 
 static void keep_warm(struct pool *pool, struct arena *arena)
@@ -162,17 +164,17 @@ static void keep_warm(struct pool *pool, struct arena *arena)
     pool_set_alarm(pool, now_ns + WARM_NS);
 }
 
-void memory_close(struct pool_job *job)
+void memory_close(struct pool_render *render)
 {
-    struct pool *pool = job->pool;
-    if (!job->arena)
+    struct pool *pool = render->pool;
+    if (!render->arena)
         return;
     size_t whole_mib = ~(((size_t)1 << 20) - 1);
-    arena_reset(job->arena, MIN(WARM_ARENA_BYTES, warm_limit(pool) & whole_mib));
+    arena_reset(render->arena, MIN(WARM_ARENA_BYTES, warm_limit(pool) & whole_mib));
     pthread_mutex_lock(&pool->lock);
     pool->finished_count--;
-    keep_warm(pool, job->arena);
-    set_grant(job, 0);
+    keep_warm(pool, render->arena);
+    set_grant(render, 0);
     pool_dispatch(pool);
     pthread_mutex_unlock(&pool->lock);
 }
@@ -196,7 +198,7 @@ bool pool_hold(struct pool *pool, size_t bytes)
 {
     pthread_mutex_lock(&pool->lock);
     bool fits = bytes <= pool_hold_limit(pool) - pool->held_bytes &&
-                pool->job_bytes + pool->held_bytes + bytes <= pool->config.memory_bytes;
+                pool->render_bytes + pool->held_bytes + bytes <= pool->config.memory_bytes;
     if (fits) {
         pool->held_bytes += bytes;
         make_room(pool);
@@ -220,9 +222,9 @@ enum pool_outcome pool_reserve(struct pool *pool, size_t bytes, size_t held_byte
     if (held_bytes > pool->config.memory_bytes || bytes > memory_ceiling(pool, held_bytes))
         return POOL_TOO_LARGE;
     pthread_mutex_lock(&pool->lock);
-    bool fits = pool->job_bytes + pool->held_bytes + bytes <= pool->config.memory_bytes;
+    bool fits = pool->render_bytes + pool->held_bytes + bytes <= pool->config.memory_bytes;
     if (fits) {
-        pool->job_bytes += bytes;
+        pool->render_bytes += bytes;
         pool->finished_count++;
         make_room(pool);
     }
@@ -233,7 +235,7 @@ enum pool_outcome pool_reserve(struct pool *pool, size_t bytes, size_t held_byte
 void pool_unreserve(struct pool *pool, size_t bytes)
 {
     pthread_mutex_lock(&pool->lock);
-    pool->job_bytes -= bytes;
+    pool->render_bytes -= bytes;
     pool->finished_count--;
     pool_dispatch(pool);
     pthread_mutex_unlock(&pool->lock);

@@ -1,4 +1,4 @@
-/* A job's life, the drivers that carry it, and the thread that keeps time. state.h has the map.
+/* A render's life, the drivers that carry it, and the thread that keeps time. state.h has the map.
  *
  * Drivers are started when all are busy and then kept; admission bounds their number. The one that went idle
  * last is used first, as its stack is warm. */
@@ -22,7 +22,7 @@ static struct worker *worker_start(struct pool *pool, const char *name, void *(*
     return NULL;
 }
 
-/* If no thread can be started, the job waits for a driver to come free. */
+/* If no thread can be started, the render waits for a driver to come free. */
 static bool rouse_driver(struct pool *pool)
 {
     struct worker *driver = SLIST_FIRST(&pool->idle_drivers);
@@ -30,44 +30,44 @@ static bool rouse_driver(struct pool *pool)
         SLIST_REMOVE_HEAD(&pool->idle_drivers, idle_link);
         driver->asleep = false;
         pthread_cond_signal(&driver->roused);
-    } else if ((driver = worker_start(pool, "job", drive, 0))) {
+    } else if ((driver = worker_start(pool, "render", drive, 0))) {
         SLIST_INSERT_HEAD(&pool->drivers, driver, link);
     }
     return driver;
 }
 
-static void leave_queue(struct pool_job *job)
+static void leave_queue(struct pool_render *render)
 {
-    struct pool *pool = job->pool;
-    TAILQ_REMOVE(&pool->lanes[job->lane], job, link);
+    struct pool *pool = render->pool;
+    TAILQ_REMOVE(&pool->categories[render->category], render, link);
     pool->queued_count--;
-    job->queued = false;
+    render->queued = false;
 }
 
-static void start_job(struct pool_job *job)
+static void start_render(struct pool_render *render)
 {
-    struct pool *pool = job->pool;
-    leave_queue(job);
-    TAILQ_INSERT_TAIL(&pool->started, job, link);
-    TAILQ_INSERT_TAIL(&pool->ready, job, ready_link);
+    struct pool *pool = render->pool;
+    leave_queue(render);
+    TAILQ_INSERT_TAIL(&pool->started, render, link);
+    TAILQ_INSERT_TAIL(&pool->ready, render, ready_link);
     pool->started_count++;
-    job->started = true;
-    job->started_ns = clock_now_ns();
-    job->progress = 0;
-    turn_begin(job, job->started_ns);
-    memory_open(job);
+    render->started = true;
+    render->started_ns = clock_now_ns();
+    render->progress = 0;
+    turn_begin(render, render->started_ns);
+    memory_open(render);
 }
 
-/* `free_drivers` are awake already and about to look for a job. */
+/* `free_drivers` are awake already and about to look for a render. */
 static void dispatch(struct pool *pool, int free_drivers)
 {
     memory_wake_waiters(pool);
-    for (struct pool_job *job; (job = admission_choose(pool));) {
-        start_job(job);
+    for (struct pool_render *render; (render = admission_choose(pool));) {
+        start_render(render);
         if (free_drivers-- <= 0)
             rouse_driver(pool);
     }
-    if (pool->queued_count) /* a lane may open merely because its jobs grow old */
+    if (pool->queued_count) /* a category may open merely because its renders grow old */
         pool_set_alarm(pool, clock_now_ns() + pool->config.quick_ns / 2);
     turns_fill_cores(pool);
     tasks_count_cores(pool);
@@ -78,42 +78,43 @@ void pool_dispatch(struct pool *pool)
     dispatch(pool, 0);
 }
 
-void job_stop(struct pool_job *job, enum pool_outcome why)
+void render_stop(struct pool_render *render, enum pool_outcome why)
 {
-    if (job_stopped(job))
+    if (render_is_stopped(render))
         return;
-    job->outcome = why;
-    pthread_cond_broadcast(&job->changed);
-    if (job->queued) {
-        leave_queue(job);
-        if (TAILQ_EMPTY(&job->pool->dropped)) /* one driver is enough to report a whole batch */
-            rouse_driver(job->pool);
-        TAILQ_INSERT_TAIL(&job->pool->dropped, job, ready_link);
+    render->outcome = why;
+    pthread_cond_broadcast(&render->changed);
+    if (render->queued) {
+        leave_queue(render);
+        if (TAILQ_EMPTY(&render->pool->dropped)) /* one driver is enough to report a whole batch */
+            rouse_driver(render->pool);
+        TAILQ_INSERT_TAIL(&render->pool->dropped, render, ready_link);
     }
 }
 
 /* Called with the lock, which it drops meanwhile. */
-static void run_job(struct pool_job *job)
+static void run_render(struct pool_render *render)
 {
-    struct pool *pool = job->pool;
-    if (!job_stopped(job)) {
-        struct workspace work = {.arena = job->arena, .runner = &job->runner, .simd = pool->config.simd};
+    struct pool *pool = render->pool;
+    if (!render_is_stopped(render)) {
+        struct workspace work = {
+            .arena = render->arena, .runner = &render->runner, .simd = pool->config.simd};
         pthread_mutex_unlock(&pool->lock);
-        job->work.run(job->work.context, &work);
+        render->work.run(render->work.context, &work);
         pthread_mutex_lock(&pool->lock);
     }
-    if (job->started) {
-        TAILQ_REMOVE(&pool->started, job, link);
+    if (render->started) {
+        TAILQ_REMOVE(&pool->started, render, link);
         pool->started_count--;
-        memory_settle(job);
+        memory_settle(render);
         if (!pool->queued_count) {
             turns_fill_cores(pool);
             tasks_count_cores(pool);
         }
     }
-    enum pool_outcome outcome = job->outcome;
+    enum pool_outcome outcome = render->outcome;
     pthread_mutex_unlock(&pool->lock);
-    job->work.done(job->work.context, outcome);
+    render->work.done(render->work.context, outcome);
     pthread_mutex_lock(&pool->lock);
 }
 
@@ -123,11 +124,11 @@ static void *drive(void *worker)
     struct pool *pool = driver->pool;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        struct job_list *list = TAILQ_EMPTY(&pool->dropped) ? &pool->ready : &pool->dropped;
-        struct pool_job *job = TAILQ_FIRST(list);
-        if (job) {
-            TAILQ_REMOVE(list, job, ready_link);
-            run_job(job);
+        struct render_list *list = TAILQ_EMPTY(&pool->dropped) ? &pool->ready : &pool->dropped;
+        struct pool_render *render = TAILQ_FIRST(list);
+        if (render) {
+            TAILQ_REMOVE(list, render, ready_link);
+            run_render(render);
             dispatch(pool, TAILQ_EMPTY(&pool->ready) && TAILQ_EMPTY(&pool->dropped));
             continue;
         }
@@ -148,14 +149,14 @@ void pool_set_alarm(struct pool *pool, int64_t at_ns)
     }
 }
 
-static void enforce_deadlines(struct pool *pool, struct job_list *list, int64_t now_ns)
+static void enforce_deadlines(struct pool *pool, struct render_list *list, int64_t now_ns)
 {
-    for (struct pool_job *job = TAILQ_FIRST(list), *next; job; job = next) {
-        next = TAILQ_NEXT(job, link);
-        if (job->demand.deadline_ns <= now_ns)
-            job_stop(job, POOL_DEADLINE);
+    for (struct pool_render *render = TAILQ_FIRST(list), *next; render; render = next) {
+        next = TAILQ_NEXT(render, link);
+        if (render->demand.deadline_ns <= now_ns)
+            render_stop(render, POOL_DEADLINE);
         else
-            pool_set_alarm(pool, job->demand.deadline_ns);
+            pool_set_alarm(pool, render->demand.deadline_ns);
     }
 }
 
@@ -167,8 +168,8 @@ static void *keep_time(void *context)
         int64_t now_ns = clock_now_ns();
         if (now_ns >= pool->alarm_ns) {
             pool->alarm_ns = memory_trim(pool, now_ns);
-            for (int lane = 0; lane < LANE_COUNT; lane++)
-                enforce_deadlines(pool, &pool->lanes[lane], now_ns);
+            for (int category = 0; category < CATEGORY_COUNT; category++)
+                enforce_deadlines(pool, &pool->categories[category], now_ns);
             enforce_deadlines(pool, &pool->started, now_ns);
             pool_dispatch(pool);
         }
@@ -204,8 +205,8 @@ struct pool *pool_create(const struct pool_config *config)
         .warm_capacity = 2 * (size_t)config->threads + 2,
         .spare_cores = config->threads,
     };
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        TAILQ_INIT(&pool->lanes[lane]);
+    for (int category = 0; category < CATEGORY_COUNT; category++)
+        TAILQ_INIT(&pool->categories[category]);
     TAILQ_INIT(&pool->started);
     TAILQ_INIT(&pool->ready);
     TAILQ_INIT(&pool->dropped);
@@ -252,46 +253,47 @@ void pool_destroy(struct pool *pool)
     free(pool);
 }
 
-struct pool_job *pool_job_create(struct pool *pool, const struct pool_work *work)
+struct pool_render *pool_render_create(struct pool *pool, const struct pool_work *work)
 {
-    struct pool_job *job = malloc(sizeof *job);
-    if (job)
-        *job = (struct pool_job){.runner = tasks_runner(pool->config.threads),
-                                 .pool = pool,
-                                 .work = *work,
-                                 .progress = -1,
-                                 .changed = PTHREAD_COND_INITIALIZER};
-    return job;
+    struct pool_render *render = malloc(sizeof *render);
+    if (render)
+        *render = (struct pool_render){.runner = tasks_runner(pool->config.threads),
+                                       .pool = pool,
+                                       .work = *work,
+                                       .progress = -1,
+                                       .changed = PTHREAD_COND_INITIALIZER};
+    return render;
 }
 
-/* An estimate is rough, so a job somewhat past the ceiling runs with all there is, and its guard decides. */
-static void set_demand(struct pool_job *job, const struct pool_demand *demand)
+/* An estimate is rough, so a render somewhat past the ceiling runs with all there is, and its guard
+ * decides. */
+static void set_demand(struct pool_render *render, const struct pool_demand *demand)
 {
-    size_t ceiling = memory_ceiling(job->pool, job->work.held_bytes);
-    job->demand = *demand;
-    job->demand.estimated_bytes = MIN(demand->estimated_bytes, ceiling);
-    job->lane = admission_lane(demand);
+    size_t ceiling = memory_ceiling(render->pool, render->work.held_bytes);
+    render->demand = *demand;
+    render->demand.estimated_bytes = MIN(demand->estimated_bytes, ceiling);
+    render->category = admission_category(demand);
     if (demand->estimated_bytes / 2 > ceiling)
-        job_stop(job, POOL_TOO_LARGE);
+        render_stop(render, POOL_TOO_LARGE);
     else if (demand->deadline_ns <= clock_now_ns())
-        job_stop(job, POOL_DEADLINE);
+        render_stop(render, POOL_DEADLINE);
     else
-        pool_set_alarm(job->pool, demand->deadline_ns);
+        pool_set_alarm(render->pool, demand->deadline_ns);
 }
 
-enum pool_outcome pool_job_submit(struct pool_job *job, const struct pool_demand *demand)
+enum pool_outcome pool_render_submit(struct pool_render *render, const struct pool_demand *demand)
 {
-    struct pool *pool = job->pool;
+    struct pool *pool = render->pool;
     size_t room = (size_t)pool->config.threads + pool->config.queue_size;
     pthread_mutex_lock(&pool->lock);
-    set_demand(job, demand);
-    if (!job->work.beyond_queue && pool->queued_count + pool->started_count >= room)
-        job_stop(job, POOL_QUEUE_FULL);
-    enum pool_outcome outcome = job->outcome;
+    set_demand(render, demand);
+    if (!render->work.beyond_queue && pool->queued_count + pool->started_count >= room)
+        render_stop(render, POOL_QUEUE_FULL);
+    enum pool_outcome outcome = render->outcome;
     if (outcome == POOL_OK) {
-        job->submitted_ns = clock_now_ns();
-        job->queued = true;
-        TAILQ_INSERT_TAIL(&pool->lanes[job->lane], job, link);
+        render->submitted_ns = clock_now_ns();
+        render->queued = true;
+        TAILQ_INSERT_TAIL(&pool->categories[render->category], render, link);
         pool->queued_count++;
         pool_dispatch(pool);
     }
@@ -299,36 +301,36 @@ enum pool_outcome pool_job_submit(struct pool_job *job, const struct pool_demand
     return outcome;
 }
 
-bool pool_job_revise(struct pool_job *job, const struct pool_demand *demand)
+bool pool_render_revise(struct pool_render *render, const struct pool_demand *demand)
 {
-    struct pool *pool = job->pool;
+    struct pool *pool = render->pool;
     pthread_mutex_lock(&pool->lock);
-    set_demand(job, demand);
-    bool going_on = memory_grow(job, job->demand.estimated_bytes);
+    set_demand(render, demand);
+    bool going_on = memory_grow(render, render->demand.estimated_bytes);
     pthread_mutex_unlock(&pool->lock);
     return going_on;
 }
 
-void pool_job_cancel(struct pool_job *job)
+void pool_render_cancel(struct pool_render *render)
 {
-    struct pool *pool = job->pool;
+    struct pool *pool = render->pool;
     pthread_mutex_lock(&pool->lock);
-    job_stop(job, POOL_CANCELLED);
+    render_stop(render, POOL_CANCELLED);
     pthread_mutex_unlock(&pool->lock);
 }
 
-float pool_job_progress(const struct pool_job *job)
+float pool_render_progress(const struct pool_render *render)
 {
-    return job->progress;
+    return render->progress;
 }
 
-void pool_job_destroy(struct pool_job *job)
+void pool_render_destroy(struct pool_render *render)
 {
-    if (!job)
+    if (!render)
         return;
-    memory_close(job);
-    pthread_cond_destroy(&job->changed);
-    free(job);
+    memory_close(render);
+    pthread_cond_destroy(&render->changed);
+    free(render);
 }
 
 struct pool_stats pool_stats(struct pool *pool)
@@ -336,7 +338,7 @@ struct pool_stats pool_stats(struct pool *pool)
     pthread_mutex_lock(&pool->lock);
     struct pool_stats stats = {.queued = pool->queued_count,
                                .running = pool->started_count,
-                               .used_bytes = pool->job_bytes + pool->held_bytes,
+                               .used_bytes = pool->render_bytes + pool->held_bytes,
                                .warm_bytes = pool->warm_bytes};
     pthread_mutex_unlock(&pool->lock);
     return stats;

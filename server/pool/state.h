@@ -1,12 +1,12 @@
 /* The pool's insides. One mutex guards every field that is not atomic, and the functions declared here are
  * called with it held unless they say otherwise.
  *
- * A started job has a thread of its own, its driver, which runs its serial code and its tasks. Cores with no
- * job are lent out through the helper threads, which only run tasks.
+ * A started render has a thread of its own, its driver, which runs its serial code and its tasks. Cores with
+ * no render are lent out through the helper threads, which only run tasks.
  *
- *   pool.c       a job's life, the drivers, and the thread that keeps time
- *   admission.c  which queued job starts
- *   turns.c      which started jobs get the cores when there are too many
+ *   pool.c       a render's life, the drivers, and the thread that keeps time
+ *   admission.c  which queued render starts
+ *   turns.c      which started renders get the cores when there are too many
  *   tasks.c      struct runner and the helpers
  *   memory.c     the budget and the arenas */
 #pragma once
@@ -17,31 +17,31 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
-enum { SIZE_CLASSES = 6, LANE_COUNT = (PRIORITY_HIGH + 1) * SIZE_CLASSES, CACHE_LINE = 64 };
+enum { SIZE_CLASSES = 6, CATEGORY_COUNT = (PRIORITY_HIGH + 1) * SIZE_CLASSES, CACHE_LINE = 64 };
 
-TAILQ_HEAD(job_list, pool_job);
+TAILQ_HEAD(render_list, pool_render);
 
-struct pool_job {
-    struct runner runner; /* first, so that the runner's address is the job's */
+struct pool_render {
+    struct runner runner; /* first, so that the runner's address is the render's */
     struct pool *pool;
     struct pool_work work;
     struct pool_demand demand;
-    atomic_int outcome; /* not POOL_OK once the job is stopped */
+    atomic_int outcome; /* not POOL_OK once the render is stopped */
     _Atomic float progress;
 
-    TAILQ_ENTRY(pool_job) link;       /* in its lane's queue, then among the started */
-    TAILQ_ENTRY(pool_job) ready_link; /* while it waits for a driver */
+    TAILQ_ENTRY(pool_render) link;       /* in its category's queue, then among the started */
+    TAILQ_ENTRY(pool_render) ready_link; /* while it waits for a driver */
     bool queued, started;
-    int lane;
+    int category;
     int64_t submitted_ns, started_ns;
-    pthread_cond_t changed; /* for all of the job's waits */
+    pthread_cond_t changed; /* for all of the render's waits */
 
     bool parked;
     int64_t turn_ns, slice_end_ns;
 
     struct arena *arena;
     atomic_size_t granted_bytes;
-    size_t wanted_bytes; /* above the grant while the job waits for memory */
+    size_t wanted_bytes; /* above the grant while the render waits for memory */
 
     /* The current run. Helpers join it only while it is open. */
     bool open;
@@ -74,8 +74,8 @@ struct pool {
     pthread_mutex_t lock;
     bool closing;
 
-    struct job_list lanes[LANE_COUNT], started;
-    struct job_list ready,
+    struct render_list categories[CATEGORY_COUNT], started;
+    struct render_list ready,
         dropped; /* awaiting a driver: those just started, and those stopped in the queue */
     size_t queued_count, started_count;
     size_t finished_count; /* done and holding an arena, or reservations: their memory comes back soon */
@@ -88,61 +88,61 @@ struct pool {
     pthread_cond_t alarm_moved;
     int64_t alarm_ns;
 
-    size_t job_bytes, held_bytes, warm_bytes;
+    size_t render_bytes, held_bytes, warm_bytes;
     struct warm_arena *warm; /* the least recently used first */
     size_t warm_count, warm_capacity;
 
     char apart[CACHE_LINE]; /* these two are read between tasks, and seldom written */
-    atomic_int spare_cores; /* threads less started jobs; negative when jobs take turns */
+    atomic_int spare_cores; /* threads less started renders; negative when renders take turns */
     atomic_uint news;       /* changes when helpers should look again */
 };
 
-static inline bool job_stopped(const struct pool_job *job)
+static inline bool render_is_stopped(const struct pool_render *render)
 {
-    return atomic_load_explicit(&job->outcome, memory_order_relaxed) != POOL_OK;
+    return atomic_load_explicit(&render->outcome, memory_order_relaxed) != POOL_OK;
 }
 
 /* pool.c */
-void job_stop(struct pool_job *job, enum pool_outcome why);
+void render_stop(struct pool_render *render, enum pool_outcome why);
 /* Starts what can start. Call it whenever a core or memory comes free. */
 void pool_dispatch(struct pool *pool);
 void pool_set_alarm(struct pool *pool, int64_t at_ns);
 
 /* admission.c */
-int admission_lane(const struct pool_demand *demand);
-/* How long a job of this size may run and still count as quick. */
-int64_t admission_quick_ns(const struct pool_job *job);
-/* Of two jobs that want the same memory, the one due earlier gets it. */
-int64_t admission_due_ns(const struct pool_job *job);
-/* The queued job to start now, or NULL. */
-struct pool_job *admission_choose(struct pool *pool);
+int admission_category(const struct pool_demand *demand);
+/* How long a render of this size may run and still count as quick. */
+int64_t admission_quick_ns(const struct pool_render *render);
+/* Of two renders that want the same memory, the one due earlier gets it. */
+int64_t admission_due_ns(const struct pool_render *render);
+/* The queued render to start now, or NULL. */
+struct pool_render *admission_choose(struct pool *pool);
 
 /* turns.c */
-void turn_begin(struct pool_job *job, int64_t now_ns);
-/* By a driver within a run, without the lock: waits while other jobs have a better claim to the cores. */
-void turn_yield(struct pool_job *job);
+void turn_begin(struct pool_render *render, int64_t now_ns);
+/* By a driver within a run, without the lock: waits while other renders have a better claim to the cores. */
+void turn_yield(struct pool_render *render);
 void turns_fill_cores(struct pool *pool);
 
 /* tasks.c */
 struct runner tasks_runner(int slots);
 void *tasks_help(void *worker);
-/* Call it when the number of started jobs has changed. */
+/* Call it when the number of started renders has changed. */
 void tasks_count_cores(struct pool *pool);
 
 /* memory.c */
-/* The most that one job can ever have, with that much held for it. */
+/* The most that one render can ever have, with that much held for it. */
 size_t memory_ceiling(const struct pool *pool, size_t held_bytes);
 size_t memory_free_bytes(const struct pool *pool);
-/* How many more bytes must come free before the job can have `total_bytes`. */
-size_t memory_shortfall(const struct pool *pool, const struct pool_job *job, size_t total_bytes);
-/* Gives a starting job its estimate, or what there is, and an arena. It is stopped if there is none. */
-void memory_open(struct pool_job *job);
-/* Raises the grant, waiting for room. False if the job is stopped instead. */
-bool memory_grow(struct pool_job *job, size_t total_bytes);
-/* Lowers the grant of a job that has run to what its arena holds. */
-void memory_settle(struct pool_job *job);
+/* How many more bytes must come free before the render can have `total_bytes`. */
+size_t memory_shortfall(const struct pool *pool, const struct pool_render *render, size_t total_bytes);
+/* Gives a starting render its estimate, or what there is, and an arena. It is stopped if there is none. */
+void memory_open(struct pool_render *render);
+/* Raises the grant, waiting for room. False if the render is stopped instead. */
+bool memory_grow(struct pool_render *render, size_t total_bytes);
+/* Lowers the grant of a render that has run to what its arena holds. */
+void memory_settle(struct pool_render *render);
 /* Takes back the arena and the grant. Called without the lock. */
-void memory_close(struct pool_job *job);
+void memory_close(struct pool_render *render);
 void memory_wake_waiters(struct pool *pool);
 /* Frees the arenas that have been idle for long, and returns when to call it again. */
 int64_t memory_trim(struct pool *pool, int64_t now_ns);

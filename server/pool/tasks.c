@@ -2,14 +2,14 @@
  * cores. A task is claimed with one atomic addition. The driver has slot 0 and each helper a slot of its own.
  *
  * A frame is several short runs in a row, so a helper spins for a moment before it sleeps, but only while a
- * job is running and its core is spare. */
+ * render is running and its core is spare. */
 #include "server/pool/state.h"
 
 /* About what a sleep and a wake-up cost on a virtual machine. */
 #define SPIN_NS 100000
 
-/* The job whose tasks this thread is running as its driver. */
-static _Thread_local struct pool_job *driven;
+/* The render whose tasks this thread is running as its driver. */
+static _Thread_local struct pool_render *driven;
 
 static inline void relax(void)
 {
@@ -30,20 +30,21 @@ static unsigned news(const struct pool *pool)
     return atomic_load_explicit(&pool->news, memory_order_relaxed);
 }
 
-static size_t tasks_left(const struct pool_job *job)
+static size_t tasks_left(const struct pool_render *render)
 {
-    size_t next = atomic_load_explicit(&job->next_task, memory_order_relaxed);
-    return job->open && !job_stopped(job) && next < job->task_count ? job->task_count - next : 0;
+    size_t next = atomic_load_explicit(&render->next_task, memory_order_relaxed);
+    return render->open && !render_is_stopped(render) && next < render->task_count ? render->task_count - next
+                                                                                   : 0;
 }
 
-static bool run_next_task(struct pool_job *job, int slot)
+static bool run_next_task(struct pool_render *render, int slot)
 {
-    if (job_stopped(job))
+    if (render_is_stopped(render))
         return false;
-    size_t index = atomic_fetch_add_explicit(&job->next_task, 1, memory_order_relaxed);
-    if (index >= job->task_count)
+    size_t index = atomic_fetch_add_explicit(&render->next_task, 1, memory_order_relaxed);
+    if (index >= render->task_count)
         return false;
-    job->task(job->task_context, index, slot);
+    render->task(render->task_context, index, slot);
     return true;
 }
 
@@ -65,32 +66,32 @@ static void rouse_helpers(struct pool *pool, size_t task_count)
 }
 
 /* The open run with the fewest helpers for its priority. */
-static struct pool_job *choose_run(struct pool *pool)
+static struct pool_render *choose_run(struct pool *pool)
 {
-    struct pool_job *job, *best = NULL;
+    struct pool_render *render, *best = NULL;
     int best_load = 0;
-    TAILQ_FOREACH(job, &pool->started, link)
+    TAILQ_FOREACH(render, &pool->started, link)
     {
-        int load = (job->helper_count + 1) << (2 * (PRIORITY_HIGH - job->demand.priority));
-        if (tasks_left(job) && (!best || load < best_load)) {
-            best = job;
+        int load = (render->helper_count + 1) << (2 * (PRIORITY_HIGH - render->demand.priority));
+        if (tasks_left(render) && (!best || load < best_load)) {
+            best = render;
             best_load = load;
         }
     }
     return best;
 }
 
-static void join_run(struct pool *pool, struct pool_job *job, int slot)
+static void join_run(struct pool *pool, struct pool_render *render, int slot)
 {
     unsigned known = news(pool);
-    size_t left = tasks_left(job);
-    job->helper_count++;
+    size_t left = tasks_left(render);
+    render->helper_count++;
     rouse_helpers(pool, left ? left - 1 : 0);
     pthread_mutex_unlock(&pool->lock);
-    while (run_next_task(job, slot) && news(pool) == known)
+    while (run_next_task(render, slot) && news(pool) == known)
         ;
     pthread_mutex_lock(&pool->lock);
-    if (--job->helper_count == 0) /* from here on the job may be gone */
+    if (--render->helper_count == 0) /* from here on the render may be gone */
         pthread_cond_broadcast(&pool->helpers_left);
 }
 
@@ -111,9 +112,9 @@ void *tasks_help(void *worker)
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
         bool needed = pool->started_count && helper->slot <= spare_cores(pool);
-        struct pool_job *job = needed ? choose_run(pool) : NULL;
-        if (job) {
-            join_run(pool, job, helper->slot);
+        struct pool_render *render = needed ? choose_run(pool) : NULL;
+        if (render) {
+            join_run(pool, render, helper->slot);
         } else if (!needed || !spin_for_news(pool)) {
             helper->asleep = true;
             while (helper->asleep && !pool->closing)
@@ -131,68 +132,68 @@ void tasks_count_cores(struct pool *pool)
         return;
     pool->spare_cores = now;
     pool->news++;
-    const struct pool_job *job = now > before && now > 0 ? choose_run(pool) : NULL;
-    if (job)
-        rouse_helpers(pool, tasks_left(job));
+    const struct pool_render *render = now > before && now > 0 ? choose_run(pool) : NULL;
+    if (render)
+        rouse_helpers(pool, tasks_left(render));
 }
 
-static void open_run(struct pool_job *job)
+static void open_run(struct pool_render *render)
 {
-    struct pool *pool = job->pool;
+    struct pool *pool = render->pool;
     pthread_mutex_lock(&pool->lock);
-    job->open = true;
+    render->open = true;
     pool->news++;
-    rouse_helpers(pool, job->task_count - 1);
+    rouse_helpers(pool, render->task_count - 1);
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void close_run(struct pool_job *job)
+static void close_run(struct pool_render *render)
 {
-    struct pool *pool = job->pool;
-    for (int64_t end_ns = clock_now_ns() + SPIN_NS; job->helper_count && clock_now_ns() < end_ns;)
+    struct pool *pool = render->pool;
+    for (int64_t end_ns = clock_now_ns() + SPIN_NS; render->helper_count && clock_now_ns() < end_ns;)
         relax();
     pthread_mutex_lock(&pool->lock);
-    job->open = false;
-    while (job->helper_count)
+    render->open = false;
+    while (render->helper_count)
         pthread_cond_wait(&pool->helpers_left, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
 }
 
 static bool run(struct runner *self, size_t count, runner_task *task, void *context)
 {
-    struct pool_job *job = (struct pool_job *)self;
+    struct pool_render *render = (struct pool_render *)self;
     bool shared = count > 1 && self->slots > 1;
-    job->task = task;
-    job->task_context = context;
-    job->task_count = count;
-    atomic_store_explicit(&job->next_task, 0, memory_order_relaxed);
+    render->task = task;
+    render->task_context = context;
+    render->task_count = count;
+    atomic_store_explicit(&render->next_task, 0, memory_order_relaxed);
     if (shared)
-        open_run(job);
-    driven = job;
-    while (run_next_task(job, 0))
-        if (spare_cores(job->pool) < 0)
-            turn_yield(job);
+        open_run(render);
+    driven = render;
+    while (run_next_task(render, 0))
+        if (spare_cores(render->pool) < 0)
+            turn_yield(render);
     driven = NULL;
     if (shared)
-        close_run(job);
-    return !job_stopped(job);
+        close_run(render);
+    return !render_is_stopped(render);
 }
 
 /* A task that runs for long asks this now and then, which is also its driver's chance to take turns. */
 static bool stopped(struct runner *self)
 {
-    struct pool_job *job = (struct pool_job *)self;
-    if (driven == job && spare_cores(job->pool) < 0)
-        turn_yield(job);
-    return job_stopped(job);
+    struct pool_render *render = (struct pool_render *)self;
+    if (driven == render && spare_cores(render->pool) < 0)
+        turn_yield(render);
+    return render_is_stopped(render);
 }
 
 /* Threads report out of order, and progress must not go back. */
 static void note_progress(struct runner *self, float share)
 {
-    struct pool_job *job = (struct pool_job *)self;
-    float known = job->progress;
-    while (share > known && !atomic_compare_exchange_weak(&job->progress, &known, share))
+    struct pool_render *render = (struct pool_render *)self;
+    float known = render->progress;
+    while (share > known && !atomic_compare_exchange_weak(&render->progress, &known, share))
         ;
 }
 

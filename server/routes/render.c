@@ -1,11 +1,11 @@
 /* The synchronous routes: the connection waits, suspended, while the pool renders. */
-#include "server/render_task.h"
 #include "server/routes/routes.h"
+#include "server/service/render_task.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Up to this size, a copy costs less than keeping the job's arena from the next job. */
+/* Up to this size, a copy costs less than keeping the render's arena from the next one. */
 enum { COPIED_REPLY_BYTES = 32 << 10 };
 
 static void discard_task(void *task)
@@ -17,7 +17,7 @@ static void discard_task(void *task)
 static void cancel_task(void *context)
 {
     struct render_task *task = context;
-    pool_job_cancel(task->job);
+    pool_render_cancel(task->render);
 }
 
 static void reply_with_result(struct exchange *exchange, struct render_task *task)
@@ -27,7 +27,7 @@ static void reply_with_result(struct exchange *exchange, struct render_task *tas
         exchange_add_header(exchange, reply->headers[i].name, reply->headers[i].value);
     for (int i = 0; i < reply->warnings.count; i++)
         exchange_add_header(exchange, "Rasterd-Warning", reply->warnings.texts[i]);
-    exchange_add_timing(exchange, task->stage_ms);
+    exchange_add_timing(exchange, task->phase_ms);
     exchange_add_etag(exchange, task->tag);
 
     const char *type = reply->content_type;

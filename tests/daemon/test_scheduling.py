@@ -20,7 +20,7 @@ def busy(daemon, count, **job):
         yield connections
 
 
-def test_a_small_job_passes_large_ones_that_fill_every_thread_and_the_queue():
+def test_a_small_render_passes_large_ones_that_fill_every_thread_and_the_queue():
     with Daemon("--threads", 2) as daemon, busy(daemon, 6):
         assert_color(daemon.render(flat_color()), (1, 0, 0))
 
@@ -60,7 +60,7 @@ def test_no_time_is_counted_twice(daemon):
     assert sum(line[f"{part}_ms"] for part in ["queue", "parse", "render", "encode"]) <= line["duration_ms"]
 
 
-def test_a_low_priority_job_is_not_starved():
+def test_a_low_priority_render_is_not_starved():
     with Daemon("--threads", 1) as daemon, busy(daemon, 2, priority="high"):
         assert daemon.render(layered(2, 128, job={"priority": "low"})).shape == (128, 128, 4)
 
@@ -84,7 +84,7 @@ def test_a_hang_up_stops_running_and_queued_work():
 
 
 @pytest.mark.parametrize("padding", [0, 100_000], ids=["small", "large"])
-def test_a_deadline_stops_a_running_job(daemon, padding):
+def test_a_deadline_stops_a_running_render(daemon, padding):
     body = json.dumps(endless(timeout_ms=100)) + " " * padding
     assert_problem(daemon.post("/v1/render", body), 504, "100 ms", "job.timeout_ms")
 
@@ -100,14 +100,14 @@ def test_the_server_caps_deadlines():
             assert_problem(daemon.post("/v1/render", scene), 504, "--max-timeout-ms")
 
 
-def test_a_job_past_the_memory_limit_is_refused_and_the_next_runs():
+def test_a_render_past_the_memory_limit_is_refused_and_the_next_runs():
     with Daemon("--memory-limit", 64) as daemon:
         for side in [4096, 8192]:
             assert_problem(daemon.post("/v1/render", flat_color(side=side)), 422, "--memory-limit")
         assert_color(daemon.render(flat_color()), (1, 0, 0))
 
 
-def test_jobs_that_do_not_fit_together_wait():
+def test_renders_that_do_not_fit_together_wait():
     with Daemon("--threads", 4, "--memory-limit", 160) as daemon, busy(daemon, 3):
         assert metrics(daemon)["memory_used_bytes"] <= 160 << 20 and metrics(daemon)["queue_depth"] == 2
 

@@ -7,7 +7,8 @@
 
 enum { MEMORY_BYTES = 192 << 20, CACHE_BYTES = 32 << 20, COMPARE_ONE_IN = 4 };
 
-/* A slow job is stopped as a deadline would stop it, so libFuzzer's time-out finds only work that cannot be.
+/* A slow render is stopped as a deadline would stop it, so libFuzzer's time-out finds only work that cannot
+ * be.
  */
 static time_t deadline;
 
@@ -71,14 +72,14 @@ static void check_reply(const struct api_reply *reply, const struct problem *pro
 }
 
 /* The reply's body stays in the arena. */
-static struct bytes run(struct api_job *job, struct arena *arena, enum simd_level simd)
+static struct bytes run(struct api_parsed *parsed, struct arena *arena, enum simd_level simd)
 {
     struct runner runner = runner_serial();
     runner.stopped = past_deadline;
     deadline = time(NULL) + (getenv("FUZZ_MUST_RENDER") ? 600 : 2);
     struct api_reply reply;
     struct problem problem = {0};
-    if (!api_job_run(job, &(struct workspace){arena, &runner, simd}, &reply, &problem)) {
+    if (!api_run(parsed, &(struct workspace){arena, &runner, simd}, &reply, &problem)) {
         check_refusal(&problem);
         return (struct bytes){0};
     }
@@ -95,18 +96,18 @@ void fuzz_request(const struct api_request *request, size_t input_bytes)
     }
     struct api_outline outline;
     struct problem problem = {0};
-    struct api_job *job = api_job_create(shared_api(), request, &outline, &problem);
-    if (!job) {
+    struct api_parsed *parsed = api_parse(shared_api(), request, &outline, &problem);
+    if (!parsed) {
         check_refusal(&problem);
         return;
     }
-    struct bytes best = run(job, arena, simd_detect());
+    struct bytes best = run(parsed, arena, simd_detect());
     if (best.size && input_bytes % COMPARE_ONE_IN == 0) {
         struct bytes other =
-            run(job, arena, (enum simd_level)(input_bytes / COMPARE_ONE_IN % (simd_detect() + 1)));
+            run(parsed, arena, (enum simd_level)(input_bytes / COMPARE_ONE_IN % (simd_detect() + 1)));
         require(!other.size || (other.size == best.size && memcmp(other.data, best.data, best.size) == 0),
                 "every run and instruction set gives the same reply", &problem);
     }
-    api_job_destroy(job);
+    api_parsed_destroy(parsed);
     arena_reset(arena, 16 << 20);
 }

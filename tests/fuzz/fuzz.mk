@@ -16,7 +16,8 @@ $(BUILD)/%_fuzzer: $(BUILD)/tests/fuzz/%_fuzzer.o $(FUZZ_SHARED) $(RENDERER_OBJE
 
 # The server's readers need neither the renderer nor the mutator that knows JSON.
 $(BUILD)/multipart_fuzzer: $(call objects,server/http/multipart.c server/settings/table.c $(wildcard api/problem/*.c))
-$(BUILD)/archive_fuzzer: $(OBJECTS)
+$(BUILD)/archive_fuzzer: $(call objects,server/jobs/archive.c server/jobs/store/record.c server/disk/disk.c \
+	$(wildcard api/problem/*.c))
 $(BUILD)/multipart_fuzzer $(BUILD)/archive_fuzzer: $(BUILD)/%: $(BUILD)/tests/fuzz/%.o
 	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(LIBS)
 

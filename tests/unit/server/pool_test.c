@@ -1,4 +1,4 @@
-/* The pool, with jobs whose steps the tests hold and release, so that nothing depends on timing. */
+/* The pool, with renders whose steps the tests hold and release, so that nothing depends on timing. */
 #include "server/pool/pool.h"
 
 #include "server/base/clock.h"
@@ -18,7 +18,7 @@ TestSuite(pool, .timeout = 120);
 
 struct probe {
     void (*body)(struct probe *probe, const struct workspace *work);
-    struct pool_job *job;
+    struct pool_render *render;
     enum pool_outcome outcome;
     size_t take_bytes;
     void *taken;
@@ -49,7 +49,7 @@ static struct pool *open_pool_timed(int threads, size_t queue_size, size_t memor
     return pool;
 }
 
-/* No job runs for long enough to give up its place. */
+/* No render runs for long enough to give up its place. */
 static struct pool *open_pool(int threads, size_t queue_size, size_t memory_mib)
 {
     return open_pool_timed(threads, queue_size, memory_mib, 1000 * NS_PER_SECOND);
@@ -62,21 +62,21 @@ static struct pool_demand demand_of(enum job_priority priority, size_t mib)
 
 static enum pool_outcome submit(struct pool *pool, struct probe *probe, struct pool_demand demand)
 {
-    probe->job =
-        pool_job_create(pool, &(struct pool_work){.run = run_probe, .done = end_probe, .context = probe});
-    return pool_job_submit(probe->job, &demand);
+    probe->render =
+        pool_render_create(pool, &(struct pool_work){.run = run_probe, .done = end_probe, .context = probe});
+    return pool_render_submit(probe->render, &demand);
 }
 
 static enum pool_outcome collect(struct probe *probe)
 {
     AWAIT(probe->done);
-    pool_job_destroy(probe->job);
+    pool_render_destroy(probe->render);
     return probe->outcome;
 }
 
 static enum pool_outcome cancel(struct probe *probe)
 {
-    pool_job_cancel(probe->job);
+    pool_render_cancel(probe->render);
     return collect(probe);
 }
 
@@ -141,7 +141,7 @@ Test(pool, every_task_runs_once_in_a_slot_of_its_own)
     pool_destroy(pool);
 }
 
-Test(pool, a_lone_job_gets_every_thread_and_cancelling_ends_its_run)
+Test(pool, a_lone_render_gets_every_thread_and_cancelling_ends_its_run)
 {
     struct pool *pool = open_pool(MOST_THREADS, 0, 64);
     struct probe probe = {.body = step_forever};
@@ -152,7 +152,7 @@ Test(pool, a_lone_job_gets_every_thread_and_cancelling_ends_its_run)
     pool_destroy(pool);
 }
 
-Test(pool, like_jobs_start_in_order_and_the_queue_is_bounded)
+Test(pool, like_renders_start_in_order_and_the_queue_is_bounded)
 {
     struct pool *pool = open_pool(1, 2, 256);
     struct probe probes[4] = {0};
@@ -161,8 +161,8 @@ Test(pool, like_jobs_start_in_order_and_the_queue_is_bounded)
         cr_assert_eq(submit(pool, &probes[i], demand_of(PRIORITY_NORMAL, 40)),
                      i < 3 ? POOL_OK : POOL_QUEUE_FULL);
     }
-    pool_job_destroy(probes[3].job);
-    cr_assert_lt(pool_job_progress(probes[1].job), 0);
+    pool_render_destroy(probes[3].render);
+    cr_assert_lt(pool_render_progress(probes[1].render), 0);
     cancel(&probes[0]);
     AWAIT(probes[1].started);
     cr_assert_eq(cancel(&probes[2]), POOL_CANCELLED);
@@ -171,7 +171,7 @@ Test(pool, like_jobs_start_in_order_and_the_queue_is_bounded)
     pool_destroy(pool);
 }
 
-Test(pool, a_small_job_passes_large_ones)
+Test(pool, a_small_render_passes_large_ones)
 {
     struct pool *pool = open_pool(1, 8, 256);
     struct probe large[2] = {{.body = step_forever}, {.body = step_forever}}, small = {.body = step_a_while};
@@ -198,7 +198,7 @@ static void spin_in_every_slot(struct probe *probe, const struct workspace *work
     workspace_run(work, MOST_THREADS, spin, (void *)work);
 }
 
-Test(pool, a_quick_job_passes_long_ones_of_its_size_even_if_their_tasks_never_end)
+Test(pool, a_quick_render_passes_long_ones_of_its_size_even_if_their_tasks_never_end)
 {
     for (size_t mib = 1; mib <= 64; mib *= 8) {
         struct pool *pool = open_pool_timed(2, 8, 1024, NS_PER_MS);
@@ -216,7 +216,7 @@ Test(pool, a_quick_job_passes_long_ones_of_its_size_even_if_their_tasks_never_en
     }
 }
 
-Test(pool, long_jobs_finish_in_order_and_leave_memory_for_others)
+Test(pool, long_renders_finish_in_order_and_leave_memory_for_others)
 {
     struct pool *pool = open_pool_timed(1, 8, 256, NS_PER_MS / 4);
     struct probe slow[5] = {0};
@@ -232,7 +232,7 @@ Test(pool, long_jobs_finish_in_order_and_leave_memory_for_others)
     pool_destroy(pool);
 }
 
-Test(pool, a_reservation_may_take_what_a_job_could_and_jobs_wait_for_it)
+Test(pool, a_reservation_may_take_what_a_render_could_and_renders_wait_for_it)
 {
     struct pool *pool = open_pool(1, 8, 64);
     struct probe probe = {.body = step_a_while};
@@ -259,7 +259,7 @@ Test(pool, priority_gets_most_of_the_core_but_not_all)
     pool_destroy(pool);
 }
 
-Test(pool, deadlines_stop_queued_and_running_jobs)
+Test(pool, deadlines_stop_queued_and_running_renders)
 {
     struct pool *pool = open_pool(1, 8, 256);
     struct probe blocker = {.body = step_forever}, queued = {.body = step_forever},
@@ -296,7 +296,7 @@ Test(pool, memory_admits_in_order_and_counts_a_result_until_it_is_destroyed)
     pool_destroy(pool);
 }
 
-Test(pool, later_jobs_do_not_keep_memory_from_a_large_one)
+Test(pool, later_renders_do_not_keep_memory_from_a_large_one)
 {
     struct pool *pool = open_pool(MOST_THREADS, 8, 64);
     struct probe first = {.body = step_forever}, large = {.body = step_a_while};
@@ -315,7 +315,7 @@ Test(pool, later_jobs_do_not_keep_memory_from_a_large_one)
     pool_destroy(pool);
 }
 
-Test(pool, jobs_that_outgrow_their_estimates_do_not_deadlock)
+Test(pool, renders_that_outgrow_their_estimates_do_not_deadlock)
 {
     struct pool *pool = open_pool(2, 8, 64);
     struct probe older = {.body = take_once_released, .take_bytes = 50 * MIB};
@@ -335,7 +335,7 @@ Test(pool, what_can_never_fit_is_refused)
     struct probe honest = {0},
                  growing = {.body = take_once_released, .take_bytes = 62 * MIB, .released = true};
     cr_assert_eq(submit(pool, &honest, demand_of(PRIORITY_NORMAL, 200)), POOL_TOO_LARGE);
-    pool_job_destroy(honest.job);
+    pool_render_destroy(honest.render);
     submit(pool, &growing, demand_of(PRIORITY_NORMAL, 1));
     cr_assert_eq(collect(&growing), POOL_TOO_LARGE);
     cr_assert(pool_hold(pool, 32 * MIB));
@@ -344,7 +344,7 @@ Test(pool, what_can_never_fit_is_refused)
     pool_destroy(pool);
 }
 
-Test(pool, the_next_job_gets_the_warm_arena)
+Test(pool, the_next_render_gets_the_warm_arena)
 {
     struct pool *pool = open_pool(2, 8, 64);
     struct probe probes[2] = {0};

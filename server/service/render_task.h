@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/base/metrics.h"
-#include "server/service.h"
+#include "server/service/service.h"
 
 struct render_task {
     /* The caller zeroes the task and sets these. What `request` points to must last until `done`. */
@@ -21,15 +21,15 @@ struct render_task {
      * the same request may succeed later. */
     struct problem problem;
     struct api_reply reply;
-    double stage_ms[STAGE_COUNT];
+    double phase_ms[PHASE_COUNT];
     char tag[17]; /* of the reply's content, for an ETag */
 
-    /* For pool_job_cancel and pool_job_progress, once the task is created. */
-    struct pool_job *job;
+    /* For pool_render_cancel and pool_render_progress, once the task is created. */
+    struct pool_render *render;
 
     /* Private. */
     struct service *service;
-    struct api_job *parsed;
+    struct api_parsed *parsed;
     size_t tree_bytes;
     struct pool_demand demand;
     int64_t created_ns, timeout_ms;

@@ -1,6 +1,6 @@
 /* A small request is parsed before it is queued. A large one would hold up its caller, so it is only looked
  * over for its priority, deadline and size, and revises its demand once it has been parsed on the pool. */
-#include "server/render_task.h"
+#include "server/service/render_task.h"
 
 #include "server/base/clock.h"
 
@@ -30,7 +30,7 @@ static void set_demand(struct render_task *task, const struct api_outline *outli
 static bool parse(struct render_task *task, const struct workspace *work)
 {
     struct api_outline outline;
-    task->parsed = api_job_create_within(task->service->api, &task->request, work, &outline, &task->problem);
+    task->parsed = api_parse_within(task->service->api, &task->request, work, &outline, &task->problem);
     if (task->parsed)
         set_demand(task, &outline);
     return task->parsed;
@@ -69,22 +69,22 @@ static bool tag_reply(struct render_task *task, const struct workspace *work)
 static void run(void *context, const struct workspace *work)
 {
     struct render_task *task = context;
-    task->stage_ms[STAGE_QUEUE] =
-        (double)task->waited_ms + clock_ms(clock_now_ns() - task->created_ns) - task->stage_ms[STAGE_PARSE];
+    task->phase_ms[PHASE_QUEUE] =
+        (double)task->waited_ms + clock_ms(clock_now_ns() - task->created_ns) - task->phase_ms[PHASE_PARSE];
     if (!task->parsed) {
         int64_t start_ns = clock_now_ns();
         if (!parse(task, work))
             return;
         int64_t parsed_ns = clock_now_ns();
-        if (!pool_job_revise(task->job, &task->demand))
+        if (!pool_render_revise(task->render, &task->demand))
             return;
-        task->stage_ms[STAGE_PARSE] += clock_ms(parsed_ns - start_ns);
-        task->stage_ms[STAGE_QUEUE] += clock_ms(clock_now_ns() - parsed_ns);
+        task->phase_ms[PHASE_PARSE] += clock_ms(parsed_ns - start_ns);
+        task->phase_ms[PHASE_QUEUE] += clock_ms(clock_now_ns() - parsed_ns);
     }
-    task->succeeded = api_job_run(task->parsed, work, &task->reply, &task->problem) && tag_reply(task, work);
-    task->stage_ms[STAGE_PARSE] += task->reply.parse_ms;
-    task->stage_ms[STAGE_RENDER] = task->reply.render_ms;
-    task->stage_ms[STAGE_ENCODE] = task->reply.encode_ms;
+    task->succeeded = api_run(task->parsed, work, &task->reply, &task->problem) && tag_reply(task, work);
+    task->phase_ms[PHASE_PARSE] += task->reply.parse_ms;
+    task->phase_ms[PHASE_RENDER] = task->reply.render_ms;
+    task->phase_ms[PHASE_ENCODE] = task->reply.encode_ms;
 }
 
 static bool explain_outcome(struct render_task *task, enum pool_outcome outcome)
@@ -97,10 +97,10 @@ static bool explain_outcome(struct render_task *task, enum pool_outcome outcome)
         return problem_out_of_memory(problem);
     case POOL_CANCELLED:
         metrics_add(METRIC_RENDERS_CANCELLED, 1);
-        return problem_set(problem, FAULT_CANCELLED, "the job was cancelled");
+        return problem_set(problem, FAULT_CANCELLED, "the render was cancelled");
     case POOL_DEADLINE:
         return problem_set(problem, FAULT_DEADLINE,
-                           "the job was not done within %" PRId64 " ms, queue time included (%s)",
+                           "the render was not done within %" PRId64 " ms, queue time included (%s)",
                            task->timeout_ms,
                            task->timeout_ms == task->max_timeout_ms && task->timeout_setting
                                ? setting_mention(task->timeout_setting).text
@@ -119,7 +119,7 @@ static bool explain_outcome(struct render_task *task, enum pool_outcome outcome)
 static void forget_parsed(struct render_task *task)
 {
     if (task->parsed)
-        api_job_destroy(task->parsed);
+        api_parsed_destroy(task->parsed);
     task->parsed = NULL;
     if (task->tree_bytes)
         pool_release(task->service->pool, task->tree_bytes);
@@ -131,8 +131,8 @@ static void finish(void *context, enum pool_outcome outcome)
     struct render_task *task = context;
     forget_parsed(task);
     if (task->succeeded) {
-        for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
-            metrics_observe_stage(stage, task->stage_ms[stage]);
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+            metrics_observe_phase(phase, task->phase_ms[phase]);
     } else {
         if (outcome != POOL_OK) /* the API knows only that it was stopped */
             task->problem = (struct problem){0};
@@ -167,27 +167,27 @@ bool render_task_create(struct render_task *task, struct service *service)
     task->service = service;
     task->created_ns = clock_now_ns();
     task->timeout_ms = task->max_timeout_ms;
-    task->job = pool_job_create(service->pool, &(struct pool_work){.run = run,
-                                                                   .done = finish,
-                                                                   .context = task,
-                                                                   .held_bytes = task->held_bytes,
-                                                                   .beyond_queue = task->beyond_queue});
-    if (!task->job)
+    task->render = pool_render_create(service->pool, &(struct pool_work){.run = run,
+                                                                         .done = finish,
+                                                                         .context = task,
+                                                                         .held_bytes = task->held_bytes,
+                                                                         .beyond_queue = task->beyond_queue});
+    if (!task->render)
         return problem_out_of_memory(&task->problem);
     bool prepared = prepare(task);
-    task->stage_ms[STAGE_PARSE] = clock_ms(clock_now_ns() - task->created_ns);
+    task->phase_ms[PHASE_PARSE] = clock_ms(clock_now_ns() - task->created_ns);
     return prepared;
 }
 
 bool render_task_submit(struct render_task *task)
 {
-    enum pool_outcome outcome = pool_job_submit(task->job, &task->demand);
+    enum pool_outcome outcome = pool_render_submit(task->render, &task->demand);
     return outcome == POOL_OK || explain_outcome(task, outcome);
 }
 
 void render_task_release(struct render_task *task)
 {
     forget_parsed(task);
-    pool_job_destroy(task->job);
-    task->job = NULL;
+    pool_render_destroy(task->render);
+    task->render = NULL;
 }

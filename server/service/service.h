@@ -23,7 +23,7 @@ bool service_lacks_memory(const struct service *service, enum pool_outcome outco
 
 /* A scene parsed on the calling thread, within the memory limit. */
 struct parsed_scene {
-    struct api_job *request;
+    struct api_parsed *request;
     struct api_outline outline;
     size_t reserved_bytes;
 };

@@ -1,4 +1,4 @@
-#include "server/service.h"
+#include "server/service/service.h"
 
 #include "server/base/clock.h"
 
@@ -63,13 +63,13 @@ bool service_parse_scene(const struct service *service, const struct api_request
     if (outcome != POOL_OK)
         return service_lacks_memory(service, outcome, problem);
     scene->reserved_bytes = parse_bytes;
-    scene->request = api_job_create(service->api, request, &scene->outline, problem);
+    scene->request = api_parse(service->api, request, &scene->outline, problem);
     return scene->request;
 }
 
 void service_forget_scene(const struct service *service, struct parsed_scene *scene)
 {
-    api_job_destroy(scene->request);
+    api_parsed_destroy(scene->request);
     if (scene->reserved_bytes)
         pool_unreserve(service->pool, scene->reserved_bytes);
     scene->request = NULL;
