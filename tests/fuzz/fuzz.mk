@@ -1,6 +1,7 @@
 # libFuzzer targets, built by clang with sanitizers in a folder of their own. Each NAME_fuzzer.c is one target.
 
-FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzzer.c,%,$(wildcard tests/fuzz/*_fuzzer.c))
+IMPORTER_FUZZERS := $(notdir $(basename $(wildcard tests/fuzz/importer/*_fuzzer.c)))
+FUZZ_TARGETS ?= $(patsubst %_fuzzer,%,$(notdir $(basename $(wildcard tests/fuzz/*_fuzzer.c))) $(IMPORTER_FUZZERS))
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := $(BUILD)-fuzz
 FUZZ_SHARED := $(call objects,tests/fuzz/fuzz.c tests/fuzz/mutate.c)
@@ -20,6 +21,12 @@ $(BUILD)/archive_fuzzer: $(call objects,server/jobs/archive.c server/jobs/store/
 	$(wildcard api/problem/*.c))
 $(BUILD)/multipart_fuzzer $(BUILD)/archive_fuzzer: $(BUILD)/%: $(BUILD)/tests/fuzz/%.o
 	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(LIBS)
+
+# The importer's readers, here with sanitizers, and with a harness for their process and socket.
+FUZZED_READERS := $(filter-out %/main.o %/confine.o %/transport.o,$(IMPORTER_OBJECTS:$(BUILD)/importer/%=$(BUILD)/%))
+$(IMPORTER_FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/tests/fuzz/importer/%.o $(BUILD)/tests/fuzz/importer/harness.o \
+		$(FUZZED_READERS)
+	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(shell $(PKG_CONFIG) --libs $(IMPORTER_LIBRARIES)) -lm
 
 .SECONDARY: $(call objects,$(call sources,tests/fuzz))
 

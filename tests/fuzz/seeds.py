@@ -10,6 +10,7 @@ from pathlib import Path
 
 import gltf_seeds
 import image_seeds
+import importer_seeds
 import scene_seeds
 import server_seeds
 
@@ -19,6 +20,8 @@ TARGETS = {
               ["api/scene", "api/shader", "renderer/programs", "renderer/post", "renderer/mesh"]),
     "gltf": (gltf_seeds.seeds, ["api/model/gltf"]),
     "image": (image_seeds.seeds, ["api/image"]),
+    "fbx": (importer_seeds.fbx, ["api/importer/fbx"]),
+    "texture": (importer_seeds.textures, ["api/importer/images"]),
     "multipart": (server_seeds.forms, ["server/http"]),
     "archive": (server_seeds.archives, ["server/jobs"]),
 }

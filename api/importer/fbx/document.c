@@ -1,5 +1,7 @@
 #include "api/importer/fbx/document.h"
 
+#include "api/importer/common/text.h"
+
 #include <stdlib.h>
 
 struct fbx_object *document_add(struct document *document, struct element *element, const char *class,
@@ -203,7 +205,7 @@ void document_read(struct document *document, struct content file)
     if (strncmp(file.data, "Kaydara FBX Binary", 18) == 0)
         tree_read_binary(&document->tree, file);
     else
-        tree_read_text(&document->tree, file);
+        tree_read_text(&document->tree, text_decoded(file));
     read_header(document);
     struct element *root = &document->tree.root, *objects = element_child(root, "Objects");
     struct element *settings =
