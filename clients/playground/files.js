@@ -3,7 +3,7 @@ import { find, make } from "./dom.js";
 import { inline, parseObject, setValue } from "./json-text.js";
 
 export const MODEL = /\.(glb|gltf|obj|stl|ply|off|fbx|dae|3mf)$/i;
-const TEXTURE = /\.(png|jpe?g|webp)$/i;
+const TEXTURE = /\.(png|jpe?g|webp|tga|bmp|tiff?|gif|dds|psd)$/i;
 const PANORAMA = /\.hdr$/i;
 
 /**

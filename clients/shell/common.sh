@@ -101,7 +101,7 @@ add_model() {
     add_part file "$model" "${model##*/}"
     [[ ${model,,} != *.@(stl|off|3mf) ]] || return 0
     mentioning=("$model")
-    for endings in mtl 'bin|png|jpe?g|webp'; do
+    for endings in mtl 'bin|png|jpe?g|webp|tga|bmp|tiff?|gif|dds|psd'; do
         while IFS= read -r -d '' name; do
             if grep -qaiF -e "${name##*/}" -e "$(url_encode "${name##*/}")" -- "${mentioning[@]}"; then
                 add_part file "$folder/$name" "$name"

@@ -38,7 +38,8 @@ class Element:
             return f'"{value}"' if type(value) is str else str(value)
 
         inner = "".join(child.text(version) for child in self.children)
-        return f"{self.name}: {', '.join(map(spell, self.flat_values(version)))}" + (f" {{\n{inner}}}\n" if inner else "\n")
+        values = ", ".join(map(spell, self.flat_values(version)))
+        return f"{self.name}: {values}" + (f" {{\n{inner}}}\n" if inner else "\n")
 
     def binary(self, start, version, order):
         def pack(value):
@@ -53,7 +54,8 @@ class Element:
             if isinstance(value, (str, bytes)):
                 data = value if isinstance(value, bytes) else "\0\1".join(value.split("::")[::-1]).encode()
                 return (b"R" if isinstance(value, bytes) else b"S") + struct.pack(order + "I", len(data)) + data
-            letter, code = ("D", "d") if isinstance(value, float) else ("I", "i") if abs(value) < 1 << 31 else ("L", "q")
+            letter, code = ("D", "d") if isinstance(value, float) else ("I", "i") if abs(value) < 1 << 31 else ("L",
+                                                                                                                "q")
             return letter.encode() + struct.pack(order + code, value)
 
         values = self.flat_values(version)
@@ -166,8 +168,8 @@ def skin(*clusters, kind="Linear"):
     def cluster(bone, weights, position):
         matrix = np.eye(4)
         matrix[3, :3] = np.negative(position)
-        return Thing("Deformer", "Cluster", [bone], [Element("Indexes", np.int32(list(weights))), Element("Transform", matrix),
-                                                     Element("Weights", np.float64(list(weights.values())))])
+        arrays = {"Indexes": np.int32(list(weights)), "Weights": np.float64([*weights.values()]), "Transform": matrix}
+        return Thing("Deformer", "Cluster", [bone], [Element(*item) for item in arrays.items()])
 
     return Thing("Deformer", "Skin", [cluster(*each) for each in clusters], [Element("SkinningType", kind)])
 
@@ -219,6 +221,8 @@ def take(thing, *channels, name="move"):
 def version_5(order=None):
     """A red square of a metre, moved half of that to the left, by its parent's default channel."""
     axes = Element("Channel", "T", children=[Element("Channel", "X", Default=-50)])
-    parent = Element("Model", "Model::top", Children="Model::leaf", children=[Element("Channel", "Transform", children=[axes])])
+    parent = Element("Model", "Model::top", Children="Model::leaf",
+                     children=[Element("Channel", "Transform", children=[axes])])
     red = Element("Material", "Material::red", children=[Element("Diffuse", 1, 0, 0)])
-    return encode([parent, Element("Model", "Model::leaf", children=[*polygons(np.multiply(SQUARE, 100)), red])], 5800, order)
+    return encode([parent, Element("Model", "Model::leaf", children=[*polygons(np.multiply(SQUARE, 100)), red])], 5800,
+                  order)

@@ -79,8 +79,10 @@ PLACES = {
     "geometric is not inherited": (model(square(), GeometricTranslation=(-1, 0, 0)), (0, 0, 1, 1)),
     "inherits along its own axes": (model(square(**TURNED, InheritType=0), **HALF), (-0.5, 0, 0, 1)),
     "inherits the product": (model(square(**TURNED, InheritType=1), **HALF), (-1, 0, 0, 0.5)),
-    "inherits no scale": (model(square(**TURNED, InheritType=2, Lcl_Translation=(0, -1, 0)), **HALF), (-1, -0.5, 0, 0.5)),
-    "keeps its grandparent's scale": (model(model(square(InheritType=2), Lcl_Scaling=(3, 3, 3)), **HALF), (0, 0, 1, 0.5)),
+    "inherits no scale": (model(square(**TURNED, InheritType=2, Lcl_Translation=(0, -1, 0)), **HALF),
+                          (-1, -0.5, 0, 0.5)),
+    "keeps its grandparent's scale": (model(model(square(InheritType=2), Lcl_Scaling=(3, 3, 3)), **HALF),
+                                      (0, 0, 1, 0.5)),
 }
 
 
@@ -184,13 +186,15 @@ def test_smoothing(daemon, layers, smooth):
     ({"TransparencyFactor": 0.5, "TransparentColor": (0.1, 0.1, 0.1), "Opacity": 0.5}, 0.5),
 ])
 def test_transparency(daemon, values, opacity):
-    content = fbx(square(material(GREEN, **values)), templates={"Material": {"Opacity": 1, "TransparentColor": (0, 0, 0)}})
+    content = fbx(square(material(GREEN, **values)),
+                  templates={"Material": {"Opacity": 1, "TransparentColor": (0, 0, 0)}})
     assert abs(show(daemon, content).image()[10, 30, 3] - 255 * opacity) <= 1
 
 
 def test_an_opacity_map(daemon):
     paint = material(GREEN, (texture("mask.png"), "TransparentColor"))
-    picture = show(daemon, fbx(model(geometry(UVS), paint)), {"mask.png": image(*[(0, 0, 0)] * 8, *[WHITE] * 8)}).image()
+    picture = show(daemon, fbx(model(geometry(UVS), paint)),
+                   {"mask.png": image(*[(0, 0, 0)] * 8, *[WHITE] * 8)}).image()
     assert picture[10, [25, 35], 3].tolist() == [0, 255]
 
 
@@ -212,7 +216,8 @@ def test_textures_are_placed(daemon, values, slot, wanted):
 
 
 def test_an_embedded_file_serves_every_texture_of_its_name(daemon):
-    content = fbx(model(geometry(UVS), material(GREEN, (texture("a.png"), "DiffuseColor"))), texture("old/a.png", image(BLUE)))
+    content = fbx(model(geometry(UVS), material(GREEN, (texture("a.png"), "DiffuseColor"))),
+                  texture("old/a.png", image(BLUE)))
     assert_color(show(daemon, content).image()[10, 30], BLUE, 60)
 
 
@@ -265,7 +270,8 @@ def test_dual_quaternions_keep_a_skin_from_shrinking(daemon, kind, side):
 @pytest.mark.parametrize("aimed", [False, True])
 def test_a_camera(daemon, lens, aimed):
     target = model()
-    camera = model(Thing("NodeAttribute", "Camera", **{"FilmAspectRatio": 1} | lens), *[(target, "LookAtProperty")] * aimed,
+    camera = model(Thing("NodeAttribute", "Camera", **{"FilmAspectRatio": 1} | lens),
+                   *[(target, "LookAtProperty")] * aimed,
                    name="eye", Lcl_Translation=(0, 0, 2), Lcl_Rotation=(0, 0 if aimed else 90, 0))
     assert_covers(show(daemon, fbx(square(), camera, target), camera="eye"), (0, 0, 0.5, 0.5))
 
@@ -277,8 +283,10 @@ def test_a_camera(daemon, lens, aimed):
     {"LightType": 0, "Intensity": 21.6 * 2, "DecayType": 1, "DecayStart": 2},
 ])
 def test_a_light(daemon, values):
-    lamp = model(Thing("NodeAttribute", "Light", Color=GREEN, **values), Lcl_Translation=(0, 0, 4), Lcl_Rotation=(90, 0, 0))
-    scene = flat_view([{"model": "a.fbx", "lights": True, "material": {"shader": "Lambert"}}], settings={"color_space": "linear"})
+    lamp = model(Thing("NodeAttribute", "Light", Color=GREEN, **values), Lcl_Translation=(0, 0, 4),
+                 Lcl_Rotation=(90, 0, 0))
+    scene = flat_view([{"model": "a.fbx", "lights": True, "material": {"shader": "Lambert"}}],
+                      settings={"color_space": "linear"})
     picture = daemon.post("/v1/render", *multipart({"a.fbx": fbx(square(), lamp)}, scene)).image()
     assert_color(picture[19, 20], (0, 0.502, 0))
 

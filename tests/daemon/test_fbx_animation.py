@@ -79,7 +79,8 @@ def test_an_animated_scale_moves_a_compensated_child_without_sizing_it(daemon):
 
 
 @pytest.mark.parametrize("values, x", [
-    ({}, -1), ({"Weight": 50}, -0.6), ({"BlendMode": 1}, -0.8), ({"BlendMode": 2, "Weight": 50}, -0.5), ({"Mute": 1}, -0.2),
+    ({}, -1), ({"Weight": 50}, -0.6), ({"BlendMode": 1}, -0.8), ({"BlendMode": 2, "Weight": 50}, -0.5),
+    ({"Mute": 1}, -0.2),
 ])
 def test_layers(daemon, values, x):
     moved = square()
@@ -109,9 +110,11 @@ def test_visibility_reaches_descendants(daemon, skinned):
 
 def test_blend_shapes_move_from_their_rest_weights_and_before_the_skin(daemon):
     bone, wide = model(), blend_channel(100, {100: WIDENED})
-    deformers = [blend_shape(blend_channel(100, {100: RAISED}), wide), skin((bone, dict.fromkeys(range(4), 1), (0, 0, 0)))]
+    deformers = [blend_shape(blend_channel(100, {100: RAISED}), wide),
+                 skin((bone, dict.fromkeys(range(4), 1), (0, 0, 0)))]
     content = fbx(bone, model(geometry(sources=deformers)), animation(
-        drive(wide, "DeformPercent", DeformPercent=curve({0: 0, 2: 100})), drive(bone, "Lcl Rotation", Z=curve({0: 0, 1: 90}))))
+        drive(wide, "DeformPercent", DeformPercent=curve({0: 0, 2: 100})),
+        drive(bone, "Lcl Rotation", Z=curve({0: 0, 1: 90}))))
     assert_covers(show(daemon, content), (-1, 0, 1, 0.5))
     assert_covers(play(daemon, content, 1), (-0.5, -0.5, 0, 1))
 

@@ -50,7 +50,8 @@ def dds(width, height, data, code=b"", dxgi=0, flags=0x40, bits=0, masks=(0, 0, 
 
 def psd(samples, mode=3, runs=True, transparent=False, palette=b"", large=False, merged=True):
     height, width, channels = samples.shape
-    rows = [row.astype(samples.dtype.newbyteorder(">")).tobytes() for plane in np.moveaxis(samples, 2, 0) for row in plane]
+    rows = [row.astype(samples.dtype.newbyteorder(">")).tobytes() for plane in np.moveaxis(samples, 2, 0)
+            for row in plane]
     if runs:
         rows = [b"".join(bytes([253, row[i]]) if row[i:i + 4] == row[i:i + 1] * 4 else b"\3" + row[i:i + 4]
                          for i in range(0, len(row), 4)) for row in rows]

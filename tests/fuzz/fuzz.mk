@@ -26,7 +26,7 @@ $(BUILD)/multipart_fuzzer $(BUILD)/archive_fuzzer: $(BUILD)/%: $(BUILD)/tests/fu
 FUZZED_READERS := $(filter-out %/main.o %/confine.o %/transport.o,$(IMPORTER_OBJECTS:$(BUILD)/importer/%=$(BUILD)/%))
 $(IMPORTER_FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/tests/fuzz/importer/%.o $(BUILD)/tests/fuzz/importer/harness.o \
 		$(FUZZED_READERS)
-	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(shell $(PKG_CONFIG) --libs $(IMPORTER_LIBRARIES)) -lm
+	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(IMPORTER_LIBS)
 
 .SECONDARY: $(call objects,$(call sources,tests/fuzz))
 

@@ -56,9 +56,10 @@ static void take_text(struct parser *parser)
 /* What is neither a number nor a letter, such as Windows' 1.#QNAN, is not a number. */
 static void take_number(struct parser *parser, size_t length)
 {
-    char *word = parser->at, *end;
+    char *word = parser->at, *end = word;
     int64_t id = parser->values.numbers.count < 2 ? (int64_t)strtoull(word, NULL, 10) : 0;
-    double number = strtod(word, &end);
+    double number;
+    text_number(&end, &number);
     parser->at += length;
     if (end != parser->at)
         number = length == 1 && isalpha((uint8_t)*word) ? (double)*word : NAN;

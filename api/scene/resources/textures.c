@@ -15,7 +15,8 @@ struct texture_keys {
 };
 
 static const struct key texture_keys[] = {
-    {KEY(texture_keys, source, NODE), .form = "file", .summary = "A PNG, JPEG, WebP or Radiance image."},
+    {KEY(texture_keys, source, NODE), .form = "file",
+     .summary = "A PNG, JPEG, WebP, TGA, BMP, TIFF, GIF, DDS, PSD or Radiance image."},
     {KEY(texture_keys, pixels, NODE), .form = "color[]",
      .summary = "`width` × `height` colours, in rows from the top."},
     {KEY(texture_keys, checker, NODE), .form = "checker|true", .summary = "Generates a chequerboard."},
