@@ -120,7 +120,7 @@ static bool ask(struct decoding *decoding, enum import_image format, const char 
     {                                                   \
         return ask(decoding, IMAGE_##NAME, #NAME);      \
     }                                                   \
-    const struct image_format format_##suffix = {#NAME, is_##suffix, ask_##suffix, ask_##suffix}
+    const struct image_format format_##suffix = {#NAME, is_##suffix, ask_##suffix, ask_##suffix, true}
 
 CONFINED_FORMAT(tga, TGA);
 CONFINED_FORMAT(bmp, BMP);

@@ -68,6 +68,7 @@ static bool refuse_stranger(struct load *load, const struct image_order *order)
                        order->name, kind);
 }
 
+/* Returns whether the others may go on without it. */
 static bool report(struct load *load, const struct image_task *task)
 {
     if (!task->decoding.error[0])
@@ -75,6 +76,11 @@ static bool report(struct load *load, const struct image_task *task)
     if (task->decoding.fault != FAULT_NONE)
         return problem_set(load->problem, task->decoding.fault, "%.300s: %s", task->order->name,
                            task->decoding.error);
+    if (task->order->warnings && task->format->confined) {
+        warnings_add(task->order->warnings, "the texture %.80s is left out: %s", task->order->name,
+                     task->decoding.error);
+        return true;
+    }
     return problem_set(load->problem, FAULT_BAD_FILE, "%.300s: not a usable %s image: %s", task->order->name,
                        task->format->name, task->decoding.error);
 }
@@ -108,7 +114,7 @@ static void make_texture(struct image_task *task, const struct workspace *work)
     struct decoding *decoding = &task->decoding;
     struct bitmap *bitmap = &decoding->bitmap;
     size_t size_bytes = bitmap_row_bytes(bitmap) * (size_t)bitmap->height;
-    if (!arena_charge(work->arena, decoding->scratch_bytes))
+    if (decoding->error[0] || !arena_charge(work->arena, decoding->scratch_bytes))
         return;
     bitmap->pixels = buffer_create(size_bytes, work);
     bool decoded = bitmap->pixels && task->format->decode(decoding);
@@ -160,8 +166,8 @@ static bool decode_all(struct load *load, struct image_order *orders, struct ima
     else if (!workspace_run(load->work, count, run_task, tasks))
         return load_failed(load);
     for (size_t i = 0; i < count; i++)
-        if (!tasks[i].order->texture)
-            return report(load, &tasks[i]);
+        if (!tasks[i].order->texture && !report(load, &tasks[i]))
+            return false;
     return true;
 }
 

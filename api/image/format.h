@@ -23,6 +23,7 @@ struct image_format {
     bool (*measure)(struct decoding *decoding);
     /* Fills bitmap.pixels, and gives up soon if the job is stopped. */
     bool (*decode)(struct decoding *decoding);
+    bool confined;
 };
 
 extern const struct image_format format_png, format_jpeg, format_webp, format_radiance;

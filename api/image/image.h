@@ -9,6 +9,9 @@ struct image_order {
     const char *name; /* for messages */
     struct bytes content;
     struct texture_options options;
+    /* If not NULL, an image that the confined importer cannot read is no failure, but a warning here and a
+     * NULL texture. Its formats have many variants, and one of those should not cost a whole model. */
+    struct warnings *warnings;
     struct texture *texture; /* the result, for the caller to destroy */
 };
 

@@ -147,4 +147,4 @@ static bool decode(struct decoding *decoding)
     return read_file(decoding, read_rows);
 }
 
-const struct image_format format_jpeg = {"JPEG", recognize, measure, decode};
+const struct image_format format_jpeg = {"JPEG", recognize, measure, decode, false};

@@ -105,4 +105,4 @@ static bool decode(struct decoding *decoding)
     return read_file(decoding, read_rows);
 }
 
-const struct image_format format_png = {"PNG", recognize, measure, decode};
+const struct image_format format_png = {"PNG", recognize, measure, decode, false};

@@ -162,4 +162,4 @@ static bool decode(struct decoding *decoding)
     return true;
 }
 
-const struct image_format format_radiance = {"Radiance", recognize, measure, decode};
+const struct image_format format_radiance = {"Radiance", recognize, measure, decode, false};

@@ -52,4 +52,4 @@ static bool decode(struct decoding *decoding)
     return !workspace_stopped(decoding->work) && accept_status(decoding, status);
 }
 
-const struct image_format format_webp = {"WebP", recognize, measure, decode};
+const struct image_format format_webp = {"WebP", recognize, measure, decode, false};

@@ -11,6 +11,7 @@ import pytest
 from harness import Daemon
 
 NODE, MESH, PART, CHANNEL = 8, 10, 11, 13
+MORPH, WEIGHTS, DUAL_SHARES, CAMERA = 17, 18, 19, 20
 
 
 def record(kind, content=b""):
@@ -24,6 +25,9 @@ def triangle(vertex_count=3, last_index=2, skin=-1):
 
 def part(node=-1, mesh=0, material=-1):
     return record(PART, struct.pack("<3i", node, mesh, material))
+
+
+ROOT = record(NODE, struct.pack("<12dq", *np.eye(3, 4).ravel(), -1))
 
 
 class Stage:
@@ -107,8 +111,13 @@ def test_it_inherits_only_its_channel(stage):
     (record(NODE, struct.pack("<12dq", *[1] * 12, 0)), "not well formed"),
     (record(NODE, struct.pack("<12dq", *[float("nan")] * 12, -1)) + triangle() + part(node=0), "finite"),
     (record(CHANNEL, struct.pack("<3I5f", 0, 0, 1, *[0] * 5)), "not well formed"),
+    (ROOT + record(MORPH, struct.pack("<3I24x", 0, 0, 3)) + triangle() + part(), "not well formed"),
+    (ROOT + record(MORPH, struct.pack("<3I24x", 1, 0, 0)) + triangle() + part(), "not well formed"),
+    (ROOT + record(WEIGHTS, struct.pack("<3I2f", 0, 1, 1, 0, 0)), "not well formed"),
+    (record(DUAL_SHARES), "not well formed"),
+    (record(CAMERA, bytes(188)), "not well formed"),
     (struct.pack("<2Q", MESH, 2 ** 64 - 8), "max_import_mib"),
-], ids=range(12))
+], ids=range(17))
 def test_its_answer_is_checked(stage, records, cause):
     assert_refused(stage.answer(records), cause)
 

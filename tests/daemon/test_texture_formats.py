@@ -74,6 +74,7 @@ FILES = {
     "dds": (saved(RGBA, "DDS"), RGBA),
     "dds of 24 bits": (saved(RGB, "DDS"), RGB),
     "dds grey": (t.dds(SIDE, SIDE, GREY.tobytes(), flags=0x20000, bits=8, masks=(255, 0, 0, 0)), GREY),
+    "dds grey from Pillow": (saved(GREY, "DDS"), GREY),
     "dds bgra": (t.dds(SIDE, SIDE, RGBA[..., [2, 1, 0, 3]].tobytes(), dxgi=91), RGBA),
     "dds of halves": (t.dds(SIDE, SIDE, np.float16(RGBA > 127).tobytes(), dxgi=10), (RGBA > 127) * 255),
     "dds bc1": by_pillow(t.dds(SIDE, SIDE, BLOCKS[:SIDE * SIDE // 2], b"DXT1")),
@@ -149,3 +150,14 @@ def test_a_model_decodes_several_side_files(daemon):
 
     assert (picture(**{"a.tga": saved(RGB, "TGA"), "b.tif": saved(GREY // 4, "TIFF")})
             == picture(**{"a.png": saved(RGB, "PNG"), "b.png": saved(GREY // 4, "PNG")})).all()
+
+
+@pytest.mark.parametrize("content, cause",
+                         [(t.dds(4, 4, bytes(16), dxgi=98), "BC7"), (FILES["dds"][0][:-9], "cut short")],
+                         ids=["by its header", "by its pixels"])
+def test_one_that_is_not_read_does_not_cost_a_model(daemon, content, cause):
+    model = b"mtllib a.mtl\nusemtl paint\n" + model_files.obj()
+    reply = daemon.post("/v1/preview?width=32&height=32",
+                        *multipart({"a.obj": model, "a.mtl": b"newmtl paint\nmap_Kd a.dds\n", "a.dds": content}))
+    assert reply.image()[..., 3].any()
+    assert any("a.dds" in warning and cause in warning for warning in reply.warnings())
