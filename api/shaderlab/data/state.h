@@ -33,6 +33,8 @@ enum lab_state_slot {
     LAB_STATE_SLOTS = LAB_STENCIL_BACK + 4,
 };
 
+/* In the four factors, for Blend Off. */
+enum { LAB_BLEND_OFF = -1 };
 /* Unity's ColorWriteMask. */
 enum { LAB_WRITE_A = 1, LAB_WRITE_B = 2, LAB_WRITE_G = 4, LAB_WRITE_R = 8 };
 
