@@ -113,7 +113,8 @@ static const struct token *parse_semantic(struct parser *parser)
         else
             semantic = name;
     }
-    if (code_of(parser->token) == '<')
+    if (code_of(parser->token) == '<' &&
+        (code_of(parser->token + 1) == '>' || starts_declaration(parser->token + 1)))
         skip_brackets(parser, '<', '>');
     return semantic;
 }

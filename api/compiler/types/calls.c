@@ -42,10 +42,10 @@ const struct expression *output_argument(struct checker *checker, const struct a
     const struct expression *target = arguments->values[index];
     const char *reason = why_unwritable(checker, target);
     if (reason)
-        FAIL(checker, target->token, "%s is an output, and %s", argument_role(checker, arguments, index),
+        FAIL(checker, start_of(target), "%s is an output, and %s", argument_role(checker, arguments, index),
              reason);
     if (conversion_cost(type, target->type) == COST_IMPOSSIBLE)
-        FAIL(checker, target->token, "%s gives out %s, but this is %s",
+        FAIL(checker, start_of(target), "%s gives out %s, but this is %s",
              argument_role(checker, arguments, index), NAME_OF(checker, type),
              NAME_OF(checker, target->type));
     record_write(checker, target);

@@ -43,6 +43,14 @@ static inline void spend(struct checker *checker, const struct token *token, int
     compilation_spend(checker->compilation, token->site, steps);
 }
 
+/* Where a value begins in the text, for messages. */
+static inline const struct token *start_of(const struct expression *value)
+{
+    while (value->count && value->operands[0]->token <= value->token && value->kind != EXPRESSION_CALL)
+        value = value->operands[0];
+    return value->token;
+}
+
 /* scope.c */
 void open_scope(struct checker *checker, struct scope *scope);
 void close_scope(struct checker *checker);

@@ -85,7 +85,7 @@ static _Noreturn void fail_to_convert(struct checker *checker, const struct expr
     if (type->kind == TYPE_VECTOR && value->type->kind == TYPE_VECTOR)
         hint = compilation_format(checker->compilation, "; give the other components, as in %s(value, %s)",
                                   NAME_OF(checker, type), type->size - value->type->size == 1 ? "1" : "0, 1");
-    FAIL(checker, value->token, "%s needs %s, but this is %s%s", role, NAME_OF(checker, type),
+    FAIL(checker, start_of(value), "%s needs %s, but this is %s%s", role, NAME_OF(checker, type),
          NAME_OF(checker, value->type), hint);
 }
 
@@ -146,8 +146,8 @@ static const struct expression *join(struct checker *checker, const struct token
     for (int i = 0; i < count; i++) {
         joined->operands[i] = values[i];
         if (values[i]->type->kind == TYPE_VOID || (values[i]->type->has_objects && !type->has_objects))
-            FAIL(checker, values[i]->token, "%s is made of numbers, but this is %s", NAME_OF(checker, type),
-                 NAME_OF(checker, values[i]->type));
+            FAIL(checker, start_of(values[i]), "%s is made of numbers, but this is %s",
+                 NAME_OF(checker, type), NAME_OF(checker, values[i]->type));
     }
     int64_t size = count_words(values, count);
     if (size != type->size)

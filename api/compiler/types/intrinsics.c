@@ -94,7 +94,7 @@ static void check_matrix_function(struct checker *checker, const struct argument
     const struct type *type = arguments->values[0]->type;
     bool transposes = call->intrinsic == INTRINSIC_transpose;
     if (type->kind != TYPE_MATRIX || (!transposes && type->rows != type->columns))
-        FAIL(checker, arguments->values[0]->token, "'%s' needs a %smatrix, but this is %s",
+        FAIL(checker, start_of(arguments->values[0]), "'%s' needs a %smatrix, but this is %s",
              arguments->name->name->text, transposes ? "" : "square ", NAME_OF(checker, type));
     call->operands[0] =
         convert_argument(checker, arguments, 0, transposes ? type : with_scalar(type, SCALAR_FLOAT));
@@ -111,7 +111,7 @@ static const struct type *shared_shape(struct checker *checker, const char *lett
         if (letters[i] < 'a' || letters[i] == 'o')
             continue;
         if (!met)
-            FAIL(checker, arguments->values[i]->token, "'%s' cannot combine %s with %s",
+            FAIL(checker, start_of(arguments->values[i]), "'%s' cannot combine %s with %s",
                  arguments->name->name->text, NAME_OF(checker, shape), NAME_OF(checker, type));
         shape = met;
     }
@@ -129,7 +129,7 @@ const struct expression *check_intrinsic(struct checker *checker, enum intrinsic
              intrinsic == INTRINSIC_atan ? "; did you mean 'atan2'?" : "");
     for (int i = 0; i < count; i++)
         if (!is_numeric(arguments->values[i]->type))
-            FAIL(checker, arguments->values[i]->token,
+            FAIL(checker, start_of(arguments->values[i]),
                  "argument %d of '%s' needs a number, a vector or a matrix, but this is %s", i + 1, name,
                  NAME_OF(checker, arguments->values[i]->type));
 

@@ -223,7 +223,7 @@ void record_write(struct checker *checker, const struct expression *target)
 {
     const char *reason = why_unwritable(checker, target);
     if (reason)
-        FAIL(checker, whole_of(target)->token, "%s", reason);
+        FAIL(checker, start_of(target), "%s", reason);
     struct variable *variable = whole_of(target)->variable;
     int first = 0, count = variable->type->size;
     if (target->kind == EXPRESSION_SWIZZLE && find_words(target->operands[0], &first, &count)) {

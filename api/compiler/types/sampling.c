@@ -73,7 +73,7 @@ const struct expression *check_sampling_function(struct checker *checker, int ro
     /* Direct3D 9's plain `sampler` is a texture too. */
     const struct type *given = arguments->values[0]->type;
     if (given->kind != TYPE_SAMPLER_STATE && (!is_texture(given) || given->is_cube != (width == 3)))
-        FAIL(checker, arguments->values[0]->token, "argument 1 of '%s' needs %s, but this is %s",
+        FAIL(checker, start_of(arguments->values[0]), "argument 1 of '%s' needs %s, but this is %s",
              functions[row].name, width == 3 ? "samplerCUBE" : "sampler2D", NAME_OF(checker, given));
     struct expression *sample = new_sample(checker, arguments->name, sampling, arguments->values[0]);
     if (sampling.form == SAMPLE_GRADIENT) {
@@ -148,7 +148,7 @@ const struct expression *check_texture_method(struct checker *checker, const str
     if (form != SAMPLE_LOAD) {
         const struct expression *state = sample->operands[SAMPLE_STATE] = arguments->values[next++];
         if (state->type->kind != TYPE_SAMPLER_STATE && state->type->kind != TYPE_SAMPLER)
-            FAIL(checker, state->token, "argument 1 of '%s' needs SamplerState, but this is %s",
+            FAIL(checker, start_of(state), "argument 1 of '%s' needs SamplerState, but this is %s",
                  methods[row].name, NAME_OF(checker, state->type));
     }
     sample->operands[SAMPLE_COORDINATES] =

@@ -79,7 +79,7 @@ struct wanted {
 static bool is_wanted(const struct name *name, const void *context)
 {
     const struct wanted *wanted = context;
-    if (name->macro && wanted->use)
+    if (name->macro && wanted->use && name->text != wanted->use->site.origin->macro)
         return true;
     for (const struct symbol *symbol = name->symbol; symbol; symbol = symbol->hidden)
         if (symbol->kind & wanted->kinds &&
