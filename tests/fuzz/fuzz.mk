@@ -28,6 +28,10 @@ $(IMPORTER_FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/tests/fuzz/importer/%.o $
 		$(FUZZED_READERS)
 	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(IMPORTER_LIBS)
 
+# Nor has shader text any use for that mutator.
+$(BUILD)/preprocessor_fuzzer $(BUILD)/compiler_fuzzer: $(BUILD)/%: $(BUILD)/tests/fuzz/%.o $(RENDERER_OBJECTS) $(API_OBJECTS)
+	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(LIBS)
+
 .SECONDARY: $(call objects,$(call sources,tests/fuzz))
 
 $(BUILD)/fuzz-catalogue: $(BUILD)/tests/fuzz/catalogue.o $(RENDERER_OBJECTS)

@@ -8,6 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import compiler_seeds
 import gltf_seeds
 import image_seeds
 import importer_seeds
@@ -22,6 +23,8 @@ TARGETS = {
     "image": (image_seeds.seeds, ["api/image"]),
     "fbx": (importer_seeds.fbx, ["api/importer/fbx"]),
     "texture": (importer_seeds.textures, ["api/importer/images"]),
+    "preprocessor": (compiler_seeds.seeds, ["api/compiler/preprocess"]),
+    "compiler": (compiler_seeds.seeds, ["api/compiler"]),
     "multipart": (server_seeds.forms, ["server/http"]),
     "archive": (server_seeds.archives, ["server/jobs"]),
 }
