@@ -130,7 +130,7 @@ static enum store_result read_record(struct jobs *jobs, const struct job_id *id,
                                      struct problem *problem)
 {
     struct problem failure = {0};
-    enum store_result result = recovery_attach(jobs, false, &failure)
+    enum store_result result = recovery_attach_to_read(jobs, &failure)
                                    ? jobs->store->get(jobs->store, id, record, &failure)
                                    : STORE_FAILED;
     if (result == STORE_NO && job_files_exist(jobs->service, id))

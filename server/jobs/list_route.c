@@ -44,16 +44,14 @@ static bool read_after(const char *text, struct job_page *page, struct problem *
 }
 
 /* `records` holds one more than the limit if there is another page. */
-static json_t *page_document(const struct settings *settings, const struct job_page *page, size_t limit,
+static json_t *page_document(const struct jobs *jobs, const struct job_page *page, size_t limit,
                              const struct job_record *records, size_t count)
 {
     json_t *list = json_array();
-    int64_t now_ms = job_clock_ms();
     for (const struct job_record *record = records; record < records + count && record < records + limit;
          record++)
-        if (!(job_has_ended(record) && record->due_ms <= now_ms) &&
-            (page->status < 0 || page->status == (int)record->status))
-            json_array_append_new(list, job_document(settings, record));
+        if (!job_is_gone(jobs, record) && (page->status < 0 || page->status == (int)record->status))
+            json_array_append_new(list, job_document(jobs->service->settings, record));
     json_t *document = json_pack("{so}", "jobs", list);
     if (count > limit)
         json_object_set_new(
@@ -77,7 +75,7 @@ static bool list_jobs(struct jobs *jobs, struct exchange *exchange, struct probl
     if (!read_status(exchange_query(exchange, "status"), &page, problem) ||
         !read_limit(exchange_query(exchange, "limit"), &limit, problem) ||
         !read_after(exchange_query(exchange, "after"), &page, problem) ||
-        !recovery_attach(jobs, false, problem))
+        !recovery_attach_to_read(jobs, problem))
         return false;
     size_t count = limit + 1;
     struct job_record *records = calloc(count, sizeof *records);
@@ -85,7 +83,7 @@ static bool list_jobs(struct jobs *jobs, struct exchange *exchange, struct probl
         return problem_out_of_memory(problem);
     bool listed = jobs->store->list(jobs->store, &page, records, &count, problem) != STORE_FAILED;
     if (listed)
-        job_reply_with_document(exchange, MHD_HTTP_OK, page_document(settings, &page, limit, records, count));
+        job_reply_with_document(exchange, MHD_HTTP_OK, page_document(jobs, &page, limit, records, count));
     for (size_t i = 0; i < count; i++)
         job_record_clear(&records[i]);
     free(records);

@@ -189,6 +189,16 @@ bool recovery_attach(struct jobs *jobs, bool create, struct problem *problem)
     return result == STORE_YES || problem_set(problem, failure.fault, "%s", failure.detail);
 }
 
+bool recovery_attach_to_read(struct jobs *jobs, struct problem *problem)
+{
+    struct problem failure = {0};
+    if (recovery_attach(jobs, false, &failure))
+        return true;
+    jobs->wants_audit = true;
+    return (failure.fault == FAULT_STORAGE_FULL && jobs->store->is_on_volume) ||
+           problem_set(problem, failure.fault, "%s", failure.detail);
+}
+
 static void audit_ended(struct pass *pass, struct job_record *record)
 {
     struct jobs *jobs = pass->jobs;
@@ -258,6 +268,7 @@ bool recovery_audit(struct jobs *jobs)
 {
     struct problem problem = {0};
     struct pass pass = {.jobs = jobs, .problem = &problem};
-    return jobs->store->reindex(jobs->store, &problem) != STORE_FAILED &&
+    return recovery_attach(jobs, false, &problem) &&
+           jobs->store->reindex(jobs->store, &problem) != STORE_FAILED &&
            visit_records(&pass, audit_record) && visit_folders(&pass, audit_folder) && !pass.is_incomplete;
 }

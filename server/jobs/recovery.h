@@ -9,6 +9,9 @@
  * may have lost records, so that no new job gets ahead of the old ones or takes their keys. */
 bool recovery_attach(struct jobs *jobs, bool create, struct problem *problem);
 
+/* The same before only reading records, which a store on a full disk still allows. */
+bool recovery_attach_to_read(struct jobs *jobs, struct problem *problem);
+
 /* Puts back one record, if the folder has it. */
 bool recovery_restore(struct jobs *jobs, const struct job_id *id, struct problem *problem);
 

@@ -4,7 +4,6 @@
 
 #include "server/base/clock.h"
 #include "server/base/thread.h"
-#include "server/jobs/record_file.h"
 #include "server/jobs/recovery.h"
 
 #include <stdatomic.h>
@@ -12,8 +11,8 @@
 #include <string.h>
 
 enum { BATCH_SIZE = 64, AUDIT_PERIOD_S = 3600, AUDIT_RETRY_S = 5 };
-/* A search of all the folders is repeated only after this many times as long as it took. */
-enum { PAUSE_PER_SEARCH = 20 };
+/* An audit is repeated only after this many times as long as it took. */
+enum { PAUSE_PER_AUDIT = 20 };
 
 struct sweeper {
     struct jobs *jobs;
@@ -21,7 +20,7 @@ struct sweeper {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     _Atomic bool stopping;
-    int64_t audit_ns, search_ns; /* when each is next due */
+    int64_t audit_ns; /* when the next is due */
 };
 
 /* Returns whether more may be due. `first` carries over, to show when a batch has settled nothing. */
@@ -44,47 +43,20 @@ static bool settle_batch(struct jobs *jobs, struct job_id *first)
     return count == BATCH_SIZE;
 }
 
-static bool expire_folder(void *context, const struct job_id *id)
-{
-    struct sweeper *sweeper = context;
-    const struct service *service = sweeper->jobs->service;
-    struct job_record record;
-    if (record_file_read(service, id, &record) >= RECORD_GUESSED && job_has_ended(&record) &&
-        record.due_ms <= job_clock_ms())
-        job_files_remove(service, id);
-    job_record_clear(&record);
-    return !sweeper->stopping;
-}
-
-/* A database on a full disk may not even open until results have expired. */
-static void expire_without_store(struct sweeper *sweeper)
-{
-    int64_t start_ns = clock_now_ns();
-    if (start_ns < sweeper->search_ns)
-        return;
-    job_files_visit(sweeper->jobs->service, expire_folder, sweeper);
-    sweeper->search_ns = start_ns + PAUSE_PER_SEARCH * (clock_now_ns() - start_ns);
-}
-
 static void audit(struct sweeper *sweeper)
 {
     int64_t start_ns = clock_now_ns();
     bool is_complete = recovery_audit(sweeper->jobs);
     int64_t end_ns = clock_now_ns();
-    sweeper->audit_ns = end_ns + PAUSE_PER_SEARCH * (end_ns - start_ns) +
+    sweeper->audit_ns = end_ns + PAUSE_PER_AUDIT * (end_ns - start_ns) +
                         (is_complete ? AUDIT_PERIOD_S : AUDIT_RETRY_S) * NS_PER_SECOND;
 }
 
 static void sweep_once(struct sweeper *sweeper)
 {
     struct jobs *jobs = sweeper->jobs;
-    struct problem problem = {0};
-    if (!recovery_attach(jobs, false, &problem)) {
-        jobs->wants_audit = true;
-        if (problem.fault == FAULT_STORAGE_FULL && jobs->store->is_on_volume)
-            expire_without_store(sweeper);
+    if (!recovery_attach_to_read(jobs, &(struct problem){0}))
         return;
-    }
     for (struct job_id first = {0}; !sweeper->stopping && settle_batch(jobs, &first);)
         continue;
     if (atomic_exchange(&jobs->wants_audit, false) || clock_now_ns() >= sweeper->audit_ns)

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 import pytest
+from format_one import CANCELLED, DONE, QUEUED, FormatOne
 from harness import multipart
 from job_tools import (GREEN, RED, TOKEN, Fleet, assert_raw, assert_solid, cover, endless, eventually, occupy, png,
                        raw, solid)
@@ -173,8 +174,9 @@ def test_a_daemon_started_on_a_full_disk_serves_and_deletes(fleet, small_disk):
     before = {job: daemon.job(job, wait=60) for job in (tiny, large, failed)}
     stop(daemon)
     small_disk()
-    daemon = fleet.start()
+    daemon = fleet.start("--token", TOKEN)
     assert_refused(daemon, 507, "full")
+    assert {state["id"]: state for state in daemon.listed()} == before
     assert {job: daemon.job(job) for job in before} == before
     assert_solid(daemon.result(tiny), RED)
     assert_raw(daemon.result(large), 1)
@@ -182,6 +184,20 @@ def test_a_daemon_started_on_a_full_disk_serves_and_deletes(fleet, small_disk):
     daemon.await_readiness(None)
     assert [daemon.request("GET", f"/v1/jobs/{job}").status for job in (tiny, large)] == [404, 404]
     assert_solid(daemon.result(daemon.submit(solid("#f00"))), RED)
+
+
+def test_what_the_first_release_left_on_a_full_disk_is_served(fleet, small_disk):
+    old = FormatOne(fleet.data_dir)
+    done = old.job(DONE, solid("#f00"), 1000, image=png("#ff0000") + bytes(MIB))
+    cancelled, queued = old.job(CANCELLED, solid("#f00"), 1000), old.job(QUEUED, solid("#0f0"), 1000)
+    old.save(fleet.redis)
+    small_disk()
+    daemon = fleet.start("--token", TOKEN)
+    assert [state["id"] for state in daemon.listed()] == [done, cancelled, queued]
+    assert daemon.job(cancelled)["status"] == "cancelled"
+    assert_solid(daemon.result(done), RED)
+    assert daemon.cancel(done).status == 204
+    assert_solid(daemon.result(queued), GREEN)
 
 
 def test_results_expire_after_a_start_on_a_full_disk(fleet, small_disk):

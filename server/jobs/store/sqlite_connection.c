@@ -10,7 +10,7 @@
 #define DATABASE_NAME "jobs.db"
 #define LOCK_NAME "jobs.lock"
 
-enum { BUSY_TIMEOUT_MS = 5000, BUSY_PAUSE_MS = 2 };
+enum { BUSY_TIMEOUT_MS = 5000, BUSY_PAUSE_MS = 2, EXCLUSIVE_TIMEOUT_MS = 250 };
 
 /* What 0.1.0 created. The numbers in all statements are those of enum job_status. */
 static const char first_schema[] =
@@ -45,6 +45,8 @@ static const char added_schema[] =
     "    bytes = bytes + new.bytes - old.bytes; END;"
     "CREATE TRIGGER count_removed AFTER DELETE ON jobs BEGIN"
     "  UPDATE totals SET queued = queued - (old.status = 0), bytes = bytes - old.bytes; END;";
+
+static const char is_complete[] = "SELECT count(*) FROM sqlite_master WHERE name = 'totals'";
 
 static void fail(struct sqlite_connection *connection)
 {
@@ -158,7 +160,6 @@ static void use_write_ahead_log(struct sqlite_connection *connection)
 
 static void complete_schema(struct sqlite_connection *connection)
 {
-    const char is_complete[] = "SELECT count(*) FROM sqlite_master WHERE name = 'totals'";
     if (read_number(connection, is_complete))
         return;
     execute(connection, "BEGIN IMMEDIATE");
@@ -199,6 +200,21 @@ static void open_database(struct sqlite_connection *connection, const char *path
     connection->last_ending = read_number(connection, "SELECT max(sequence) FROM endings");
 }
 
+/* A connection that has the database to itself needs no shared index of the log, and so no room on the disk.
+ * It lasts for one operation. The view stands in for columns that there was no room to add. */
+static void open_exclusively(struct sqlite_connection *connection, const char *path)
+{
+    *connection->problem = (struct problem){0};
+    connection->failed = false;
+    connection->is_exclusive = true;
+    if (sqlite3_open_v2(path, &connection->database, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK)
+        fail(connection);
+    sqlite3_busy_timeout(connection->database, EXCLUSIVE_TIMEOUT_MS);
+    execute(connection, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA temp_store = MEMORY");
+    if (!read_number(connection, is_complete))
+        execute(connection, "CREATE TEMP VIEW jobs AS SELECT *, 0 AS bytes, 0 AS wanted FROM main.jobs");
+}
+
 static bool is_same_file(const char *path, const struct stat *known)
 {
     struct stat now;
@@ -228,12 +244,14 @@ bool sqlite_enter(struct sqlite_connection *connection, enum sqlite_access neede
     struct path path = path_join(connection->data_dir, DATABASE_NAME);
     pthread_mutex_lock(&connection->mutex);
     connection->problem = problem;
-    connection->failed = connection->has_moved = false;
+    connection->failed = connection->has_moved = connection->is_exclusive = false;
     follow_path(connection, path.text);
     if (!connection->database && (needed == ACCESS_CREATE || access(path.text, F_OK) == 0)) {
         open_database(connection, path.text);
         if (connection->failed)
             disconnect(connection);
+        if (needed == ACCESS_RECORDS && connection->failed && problem->fault == FAULT_STORAGE_FULL)
+            open_exclusively(connection, path.text);
     }
     if (connection->database && needed >= ACCESS_WRITE)
         execute(connection, needed == ACCESS_WRITE ? "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"
@@ -250,6 +268,8 @@ enum store_result sqlite_leave(struct sqlite_connection *connection, bool yes)
         sqlite3_exec(connection->database, "ROLLBACK", NULL, NULL, NULL);
         sqlite3_wal_checkpoint(connection->database, NULL);
     }
+    if (connection->is_exclusive)
+        disconnect(connection);
     enum store_result result = connection->failed ? STORE_FAILED : yes ? STORE_YES : STORE_NO;
     pthread_mutex_unlock(&connection->mutex);
     return result;

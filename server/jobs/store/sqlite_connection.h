@@ -18,12 +18,13 @@ struct sqlite_connection {
     int lock_file;
     int64_t format, last_ending;
     struct problem *problem;
-    bool failed, has_moved;
+    bool failed, has_moved, is_exclusive;
 };
 
 /* What an operation needs of the database. Only a durable commit waits for the disk; the others survive the
- * daemon's death but perhaps not the machine's. */
-enum sqlite_access { ACCESS_READ, ACCESS_CREATE, ACCESS_WRITE, ACCESS_DURABLE };
+ * daemon's death but perhaps not the machine's. ACCESS_RECORDS reads the table of jobs alone, which it can
+ * even on a full disk. */
+enum sqlite_access { ACCESS_RECORDS, ACCESS_READ, ACCESS_CREATE, ACCESS_WRITE, ACCESS_DURABLE };
 
 void sqlite_init(struct sqlite_connection *connection, const char *data_dir, int64_t owner);
 void sqlite_destroy(struct sqlite_connection *connection);

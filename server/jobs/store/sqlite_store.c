@@ -169,7 +169,7 @@ static enum store_result get(struct job_store *self, const struct job_id *id, st
 {
     struct sqlite_connection *db = reader(self);
     const char sql[] = "SELECT " RECORD_COLUMNS " FROM jobs WHERE id = ?";
-    return sqlite_leave(db, sqlite_enter(db, ACCESS_READ, problem) &&
+    return sqlite_leave(db, sqlite_enter(db, ACCESS_RECORDS, problem) &&
                                 read_records(db, sqlite_prepare(db, sql, "t", id->text), record));
 }
 
@@ -264,7 +264,7 @@ static enum store_result list(struct job_store *self, const struct job_page *pag
     const char *sql = page->status < 0 ? PAGE_WHERE("") : PAGE_WHERE("status = ?1 AND ");
     int64_t most = (int64_t)*count;
     *count = 0;
-    if (sqlite_enter(db, ACCESS_READ, problem))
+    if (sqlite_enter(db, ACCESS_RECORDS, problem))
         *count = read_records(
             db, sqlite_prepare(db, sql, "iltl", page->status, page->after_ms, page->after_id.text, most),
             records);
@@ -278,7 +278,7 @@ static enum store_result list_due(struct job_store *self, int64_t now_ms, struct
     const char sql[] = "SELECT id FROM jobs WHERE due <= ? ORDER BY due LIMIT ?";
     int64_t most = (int64_t)*count;
     *count = 0;
-    if (sqlite_enter(db, ACCESS_READ, problem))
+    if (sqlite_enter(db, ACCESS_RECORDS, problem))
         for (sqlite3_stmt *statement = sqlite_prepare(db, sql, "ll", now_ms, most);
              sqlite_next_row(db, statement);)
             *count += job_id_parse(column_text(statement, 0), &ids[*count]);
