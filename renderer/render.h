@@ -2,7 +2,7 @@
  * workspace. Results live in the workspace's arena. */
 #pragma once
 
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 
 enum render_status {
     RENDER_OK,

@@ -1,7 +1,7 @@
 /* Options that are valid, but change nothing in this picture. */
 #include "api/preview/options.h"
 #include "api/preview/preview.h"
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "api/shader/shader.h"
 #include "api/shader/state.h"
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 
 /* What a material asks for. All pointers are borrowed for as long as the material is used. */
 struct material_spec {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/shader/words.h"
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 
 #define MAX_DEPTH_OFFSET 1e6f
 

@@ -1,6 +1,6 @@
 #include "api/shader/tags.h"
 
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 
 #include <stdio.h>
 #include <stdlib.h>

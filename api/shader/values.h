@@ -1,7 +1,7 @@
 /* The values of a program's properties: an array with one for each program_property. */
 #pragma once
 
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 
 /* A texture property NAME is tiled and offset by NAME_ST. */
 #define TILING_SUFFIX "_ST"

@@ -1,8 +1,8 @@
 /* A cube block as vectors of texels, in reading order. */
 #pragma once
 
+#include "renderer/base/lane_maths.h"
 #include "renderer/environment/prefilter.h"
-#include "renderer/simd/maths.h"
 
 enum { BLOCK_TEXELS = BLOCK_SIDE * BLOCK_SIDE };
 

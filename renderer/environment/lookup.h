@@ -1,7 +1,7 @@
 /* How programs read the scene's environment, which must not be NULL. */
 #pragma once
 
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 #include "renderer/texture/sample.h"
 
 /* A world direction in the panorama's own frame. */

@@ -1,8 +1,8 @@
 /* Triangles to the screen, one to a lane. Binning and tiles share this, so they agree to the bit. */
 #pragma once
 
+#include "renderer/base/lane_maths.h"
 #include "renderer/geometry/geometry.h"
-#include "renderer/simd/maths.h"
 
 /* x and y are subpixels from the picture's top left. */
 struct projected {

@@ -1,8 +1,8 @@
 /* Tone mapping and encoding, over lanes. */
 #pragma once
 
+#include "renderer/base/lane_maths.h"
 #include "renderer/output/tone.h"
-#include "renderer/simd/maths.h"
 
 /* A premultiplied colour through the exposure and the tone map, with the background's share left alone. */
 vfloat3 tone_map(const struct tone *tone, vcolor color, vfloat coverage) SIMD_SYMBOL(tone_map);

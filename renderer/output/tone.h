@@ -1,7 +1,7 @@
 /* The rules that turn a frame's colour into a picture's. */
 #pragma once
 
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 
 struct tone {
     bool linear; /* encode as sRGB */

@@ -1,8 +1,8 @@
 /* A draw: one pass of one object, or several fused, with everything that shading it needs. */
 #pragma once
 
-#include "renderer/plan/view.h"
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
+#include "renderer/scene/view.h"
 
 enum { SHADOW_MAX_MAPS = 6 };
 

@@ -1,7 +1,7 @@
 #include "renderer/plan/stage.h"
 
 #include "renderer/geometry/geometry.h"
-#include "renderer/mesh/strokes.h"
+#include "renderer/geometry/strokes.h"
 #include "renderer/plan/lighting.h"
 
 #include <stdlib.h>

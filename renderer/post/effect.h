@@ -2,9 +2,9 @@
  * function that runs kernels over the picture's rows, and an EFFECT() line. */
 #pragma once
 
-#include "renderer/plan/view.h"
+#include "renderer/base/lane_maths.h"
 #include "renderer/post/post.h"
-#include "renderer/simd/maths.h"
+#include "renderer/scene/view.h"
 
 /* One use of an effect. */
 struct post_call {

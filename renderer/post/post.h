@@ -1,7 +1,7 @@
 /* Post effects: whole-picture filters, run in order on the resolved frame before tone mapping. */
 #pragma once
 
-#include "renderer/base/property.h"
+#include "renderer/scene/property.h"
 
 /* Four float planes. Rows start 64-byte aligned and `stride` is a multiple of 16, so kernels may load and
  * store whole vectors up to the end of a row's stride. */

@@ -1,5 +1,5 @@
 /* Builds a built-in shader's passes from its program's description and a mode. */
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 
 static const struct {
     int queue;

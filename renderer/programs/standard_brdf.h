@@ -2,7 +2,7 @@
  * roughness squared. */
 #pragma once
 
-#include "renderer/simd/maths.h"
+#include "renderer/base/lane_maths.h"
 
 /* Schlick's Fresnel weight, (1 - cosine)⁵. */
 KERNEL vfloat grazing_weight(vfloat cosine)

@@ -1,7 +1,7 @@
 /* The properties of Standard. Those from P_TRANSMISSION on are for Standard/Transmission alone. */
 #pragma once
 
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 
 enum {
     P_METALLIC = P_COMMON_COUNT,

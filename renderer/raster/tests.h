@@ -1,7 +1,7 @@
 /* Depth comparisons and stencil operations, over lanes. */
 #pragma once
 
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 #include "renderer/simd/lanes.h"
 
 KERNEL vmask compare_passes(enum compare compare, vfloat incoming, vfloat stored)

@@ -2,7 +2,7 @@
  * constant. Only sample_many applies the sampler's transform. */
 #pragma once
 
-#include "renderer/simd/maths.h"
+#include "renderer/base/lane_maths.h"
 #include "renderer/texture/texture.h"
 
 /* Coordinates, with their change over one pixel to the right (x) and down (y). */

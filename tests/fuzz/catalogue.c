@@ -1,6 +1,6 @@
 /* Prints a value for each property of every built-in shader and effect, so that the seeds cover new ones too.
  */
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 /* How a model is asked for, and what it is once posed. */
 #pragma once
 
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 
 enum up_axis { UP_BY_FORMAT, UP_Y, UP_Z, UP_X, UP_MINUS_Y, UP_MINUS_Z, UP_MINUS_X };
 

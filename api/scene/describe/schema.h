@@ -1,7 +1,7 @@
 /* The scene's JSON Schema, made from the reader's tables. These give NULL if memory ran out. */
 #pragma once
 
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 
 #include <jansson.h>
 

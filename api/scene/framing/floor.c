@@ -4,7 +4,7 @@
 #include "api/scene/materials/materials.h"
 #include "api/scene/materials/values.h"
 #include "api/scene/resources/meshes.h"
-#include "renderer/plan/view.h"
+#include "renderer/scene/view.h"
 
 /* Under the rig, the shadow leans this far away from the key light: in the camera's frame, the way to it. */
 static const vec3 rig_lean = {-0.11f, 0.13f, 0.14f};

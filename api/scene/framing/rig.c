@@ -2,7 +2,7 @@
 
 #include "api/scene/contents/lights.h"
 #include "api/shader/values.h"
-#include "renderer/plan/view.h"
+#include "renderer/scene/view.h"
 
 /* Directions point at the light, in the camera's frame: right, up, and towards the viewer. */
 static const struct {

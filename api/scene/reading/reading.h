@@ -5,7 +5,7 @@
 
 #include "api/json/keys.h"
 #include "api/scene/reading/delivery.h"
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 
 struct sections {
     struct node output, settings, camera, lights, textures, meshes, objects, materials, shaders, post, job;

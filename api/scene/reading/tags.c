@@ -1,6 +1,6 @@
 #include "api/scene/reading/tags.h"
 
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 
 #include <stdio.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 /* A pass's render state as written, where any value may come from a property. */
 #pragma once
 
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 
 struct lab_value {
     bool is_set;

@@ -1,5 +1,5 @@
-#include "renderer/plan/view.h"
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
+#include "renderer/scene/view.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
+#include "renderer/geometry/strokes.h"
 #include "renderer/mesh/builder.h"
-#include "renderer/mesh/strokes.h"
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 #include "tests/unit/mesh/fixture.h"
 
 #include <stdlib.h>

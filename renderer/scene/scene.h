@@ -5,7 +5,7 @@
 #include "renderer/environment/environment.h"
 #include "renderer/mesh/mesh.h"
 #include "renderer/post/post.h"
-#include "renderer/shader.h"
+#include "renderer/scene/shader.h"
 
 enum { PICTURE_MAX_SIDE = 16384, SHADOW_MAX_SOFTNESS = 16 };
 

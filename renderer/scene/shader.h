@@ -1,7 +1,7 @@
 /* Programs, passes and render state. A program is shading code; a shader is tags and passes that use it. */
 #pragma once
 
-#include "renderer/base/property.h"
+#include "renderer/scene/property.h"
 
 enum {
     QUEUE_BACKGROUND = 1000,

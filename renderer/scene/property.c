@@ -1,4 +1,4 @@
-#include "renderer/base/property.h"
+#include "renderer/scene/property.h"
 
 union value property_default(const struct property *property, bool linear)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/mesh/mesh.h"
-#include "renderer/plan/view.h"
+#include "renderer/scene/view.h"
 
 /* An object-space mesh in the workspace's arena: for each line or point, a quad that faces the camera and
  * is cut at the near plane. A line is 1.5 pixels wide. A point is as wide as the cloud's gaps, from 2.5

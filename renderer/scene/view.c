@@ -1,6 +1,6 @@
-#include "renderer/plan/view.h"
+#include "renderer/scene/view.h"
 
-#include "renderer/scene.h"
+#include "renderer/scene/scene.h"
 
 static vec3 row_of(const mat4 *a, int row)
 {

@@ -1,4 +1,4 @@
-#include "renderer/mesh/strokes.h"
+#include "renderer/geometry/strokes.h"
 
 #include "renderer/mesh/builder.h"
 
