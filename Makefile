@@ -17,10 +17,11 @@ COMMON_FLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -DRASTERD_VERSION='"$(VERSION)"' -Wa
 	-ffp-contract=off -fno-math-errno -pthread $(LIBRARY_FLAGS) $(SANITIZE_FLAGS)
 C_FLAGS = -std=gnu11 $(COMMON_FLAGS)
 # A row of a property table ends with the last field that it needs.
-$(foreach folder,programs post,$(BUILD)/renderer/$(folder)/% $(BUILD)/lint/renderer/$(folder)/%): \
+$(foreach folder,programs post scene,$(BUILD)/renderer/$(folder)/% $(BUILD)/lint/renderer/$(folder)/%): \
 	C_FLAGS += -Wno-missing-field-initializers
 CXX_FLAGS = -std=c++17 $(COMMON_FLAGS)
-SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer \
+	-DRASTERD_CHECKS)
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null))
 LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(EXTRA_LIBS) -lm -pthread
 LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS)

@@ -24,12 +24,12 @@ static bool refuse_cycle(struct scene_reading *reading, const char *name)
     return false;
 }
 
-static bool draw(struct scene_reading *reading, const struct scene *scene, const struct workspace *work,
+static bool draw(struct scene_reading *reading, const struct scene *scene, struct frame_history *history, const struct workspace *work,
                  struct picture *picture)
 {
     struct load *load = reading->load;
     *picture = (struct picture){0};
-    switch (render_picture(scene, work, picture)) {
+    switch (render_picture(scene, history, work, picture)) {
     case RENDER_OK:
         return true;
     case RENDER_TOO_MANY_GRABS:
@@ -40,7 +40,12 @@ static bool draw(struct scene_reading *reading, const struct scene *scene, const
             scene->max_grabs);
     case RENDER_TEXTURE_CYCLE:
         return refuse_cycle(reading, picture->culprit->name);
-    default:
+    case RENDER_RUNAWAY:
+        return problem_set(load->problem, FAULT_OVER_LIMIT,
+                           "a shader's loops spend more than %lld instructions on one vertex or fragment (the setting "
+                           "max_shader_steps, or --max-shader-steps); does one of them never end?",
+                           (long long)scene->max_shader_steps);
+    default: /* a variant that did not compile has recorded its own problem */
         return load_failed(load);
     }
 }
@@ -78,7 +83,7 @@ int frames_columns(const struct delivery *delivery)
 
 /* Draws the scene once into the cells from `first` up to `end`, and keeps none of the renderer's memory. */
 static bool fill_cells(struct scene_reading *reading, const struct scene *scene,
-                       const struct delivery *delivery, int first, int end, struct picture *sheet)
+                       struct frame_history *history, const struct delivery *delivery, int first, int end, struct picture *sheet)
 {
     struct workspace work = *reading->load->work;
     struct frame_runner runner = {{work.runner->slots, run_on_outer, outer_stopped, report_share},
@@ -88,7 +93,7 @@ static bool fill_cells(struct scene_reading *reading, const struct scene *scene,
     work.runner = &runner.runner;
     size_t mark = arena_used(work.arena), columns = (size_t)frames_columns(delivery);
     struct picture frame;
-    if (!draw(reading, scene, &work, &frame))
+    if (!draw(reading, scene, history, &work, &frame))
         return false;
     size_t row_bytes = (size_t)frame.width * PIXEL_BYTES, height = (size_t)frame.height;
     for (size_t cell = (size_t)first; cell < (size_t)end; cell++) {
@@ -99,6 +104,11 @@ static bool fill_cells(struct scene_reading *reading, const struct scene *scene,
     sheet->opaque &= frame.opaque;
     arena_rewind(work.arena, mark);
     return true;
+}
+
+static void destroy_history(void *history)
+{
+    frame_history_destroy(history);
 }
 
 static bool render_sheet(struct scene_reading *reading, const struct scene *scene,
@@ -116,9 +126,12 @@ static bool render_sheet(struct scene_reading *reading, const struct scene *scen
                               .opaque = true};
     if (!sheet->pixels)
         return load_failed(load);
+    struct frame_history *history = load_own(load, frame_history_create(load->work), destroy_history);
+    if (!history)
+        return false;
     for (int frame = 0; frame < count; frame++)
         if ((frame && !(scene = scene_frame(reading, frame))) ||
-            !fill_cells(reading, scene, delivery, frame, frame + 1, sheet))
+            !fill_cells(reading, scene, history, delivery, frame, frame + 1, sheet))
             return false;
 
     struct scene background = *scene;
@@ -126,7 +139,7 @@ static bool render_sheet(struct scene_reading *reading, const struct scene *scen
         background.post_count = 0;
     background.skybox = NULL;
     return count == rows * columns ||
-           fill_cells(reading, &background, delivery, count, rows * columns, sheet);
+           fill_cells(reading, &background, NULL, delivery, count, rows * columns, sheet);
 }
 
 bool frames_render(struct scene_reading *reading, const struct delivery *delivery, struct picture *picture,
@@ -137,5 +150,5 @@ bool frames_render(struct scene_reading *reading, const struct delivery *deliver
         return false;
     *buffer = scene->output.buffer;
     return delivery->frame_count > 1 ? render_sheet(reading, scene, delivery, picture)
-                                     : draw(reading, scene, reading->load->work, picture);
+                                     : draw(reading, scene, NULL, reading->load->work, picture);
 }

@@ -10,6 +10,8 @@ enum render_status {
     RENDER_OUT_OF_MEMORY,  /* the arena is full */
     RENDER_TOO_MANY_GRABS, /* past the scene's max_grabs */
     RENDER_TEXTURE_CYCLE,  /* the camera of the picture's `culprit` sees something that needs that texture */
+    RENDER_NO_STAGES,      /* a pass's source gave no variant, and knows why */
+    RENDER_RUNAWAY,        /* the picture's `runaway` pass went past the scene's max_shader_steps */
 };
 
 /* Four bytes a pixel, rows from the top with no padding.
@@ -24,10 +26,19 @@ struct picture {
     uint8_t *pixels;
     bool opaque; /* every alpha is 255 */
     const struct render_texture *culprit;
+    const struct pass *runaway;
 };
 
-enum render_status render_picture(const struct scene *scene, const struct workspace *work,
-                                  struct picture *picture);
+/* Images that hold still from one frame of a job to the next, and so are drawn once. The frames' scenes may
+ * differ in their own fields and their arrays, but not in the meshes, materials and textures that those point
+ * to. It is on the heap and charged to the workspace, whose arena may be rewound between frames. NULL if
+ * memory ran out. */
+struct frame_history *frame_history_create(const struct workspace *work);
+void frame_history_destroy(struct frame_history *history);
+
+/* `history` may be NULL. */
+enum render_status render_picture(const struct scene *scene, struct frame_history *history,
+                                  const struct workspace *work, struct picture *picture);
 
 /* One logical pass, fused with others or not. */
 struct explained_draw {

@@ -60,6 +60,7 @@ static bool read_settings(struct scene_reading *reading, struct settings_keys *s
     reading->scene = settings->scene;
     reading->scene.output = output.output;
     reading->scene.max_grabs = (int)limits->max_grabs;
+    reading->scene.max_shader_steps = limits->max_shader_steps;
     reading->start_time = settings->scene.time;
     reading->floor.opacity = settings->shadow_floor;
     reading->motion = output.motion;

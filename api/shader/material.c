@@ -1,4 +1,5 @@
 #include "api/shader/material.h"
+#include "renderer/programs/builtin.h"
 
 #include "api/shader/passes.h"
 

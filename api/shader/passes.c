@@ -1,4 +1,5 @@
 #include "api/shader/passes.h"
+#include "renderer/programs/builtin.h"
 
 bool passes_of_builtin(struct pass_list *list, const struct program *program, enum mode mode,
                        const struct render_state *state)
@@ -9,6 +10,8 @@ bool passes_of_builtin(struct pass_list *list, const struct program *program, en
     for (int i = 0; list->passes && i < list->count; i++) {
         list->passes[i] = passes[i];
         list->passes[i].turns_back_faces = list->spec->two_sided && passes[i].state.cull == CULL_OFF;
+        /* What a model calls unlit is a finished colour. */
+        list->passes[i].unmapped = list->spec->preset_program == program && !program->lit;
     }
     return list->passes != NULL;
 }

@@ -1,4 +1,5 @@
 #include "api/shader/shader.h"
+#include "renderer/programs/builtin.h"
 
 const char *const mode_names[] = {"opaque", "cutout", "transparent", "additive", NULL};
 

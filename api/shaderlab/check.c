@@ -3,7 +3,7 @@
 #include "api/shaderlab/program/compile.h"
 #include "api/shaderlab/program/program.h"
 #include "api/shaderlab/shaderlab.h"
-#include "renderer/model/keywords.h"
+#include "renderer/scene/keywords.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Lists a frame's logical passes, by planning it without fusion. */
-#include "renderer/frame/frame.h"
+#include "renderer/frame/nodes.h"
 
 static const struct light *const *lights_of(const struct bound_light *const *bound, int count,
                                             struct arena *arena)
@@ -14,16 +14,16 @@ static struct explained_draw explain_draw(const struct draw *draw, struct arena 
 {
     const struct instance *instance = draw->instance;
     const struct lighting *lighting = &instance->lighting;
-    enum light_mode mode = draw->pass->grab ? PASS_ALWAYS : draw->pass->light_mode;
+    enum light_mode mode = draw->uniforms.pass->grab ? PASS_ALWAYS : draw->uniforms.pass->light_mode;
     int vertex_count = mode == PASS_FORWARD_BASE || mode == PASS_VERTEX ? lighting->vertex_count : 0;
     int harmonic_count = mode == PASS_FORWARD_BASE ? lighting->harmonic_count : 0;
-    bool one_light = (mode == PASS_FORWARD_BASE || mode == PASS_FORWARD_ADD) && draw->lights;
+    bool one_light = (mode == PASS_FORWARD_BASE || mode == PASS_FORWARD_ADD) && draw->uniforms.lights;
     return (struct explained_draw){
         .object = instance->is_skybox ? NULL : instance->object,
         .material = instance->material,
-        .pass = draw->pass,
+        .pass = draw->uniforms.pass,
         .queue = instance->queue,
-        .light = one_light ? draw->lights[0]->light : NULL,
+        .light = one_light ? draw->uniforms.lights[0]->light : NULL,
         .vertex_lights = lights_of(lighting->vertex, vertex_count, arena),
         .sh_lights = lights_of(lighting->harmonic, harmonic_count, arena),
         .vertex_light_count = vertex_count,
@@ -33,13 +33,13 @@ static struct explained_draw explain_draw(const struct draw *draw, struct arena 
 
 /* One entry for each light and caster pass, however many of the light's maps it is drawn in. Returns how many
  * there are, and stores them if `out` is set. */
-static size_t explain_shadows(const struct stage *stage, struct explained_draw *out)
+static size_t explain_shadows(const struct camera_plan *plan, struct explained_draw *out)
 {
     size_t count = 0;
-    for (const struct bound_light *light = stage->lights; light < stage->lights + stage->scene->light_count;
+    for (const struct bound_light *light = plan->lights; light < plan->lights + plan->scene->light_count;
          light++)
-        for (int i = 0; light->casts && i < stage->instance_count; i++) {
-            const struct instance *instance = stage->instances[i];
+        for (int i = 0; light->casts && i < plan->instance_count; i++) {
+            const struct instance *instance = plan->instances[i];
             const struct material *material = instance->object->material;
             for (const struct pass *pass = material->passes; (pass = caster_pass(instance, pass));
                  pass++, count++)
@@ -59,21 +59,21 @@ enum render_status render_explain(const struct scene *scene, const struct worksp
     struct scene literal = *scene;
     struct frame frame;
     literal.fuse_passes = false;
-    struct stage *stage =
-        frame_begin(&frame, &literal, work)
-            ? stage_create(&literal, &scene->camera, scene->output.width, scene->output.height, NULL, work)
+    struct camera_plan *plan =
+        frame_begin(&frame, &literal, NULL, work)
+            ? frame_camera(&frame, &scene->camera, scene->output.width, scene->output.height, NULL)
             : NULL;
-    if (!stage)
+    if (!plan)
         return frame_failure(&frame);
-    struct draw_list list = plan_color(stage, false);
-    size_t shadow_count = explain_shadows(stage, NULL);
+    struct draw_list list = plan_color(plan, false);
+    size_t shadow_count = explain_shadows(plan, NULL);
     struct explained_draw *draws = ARENA_NEW(work->arena, struct explained_draw, list.count + shadow_count);
     if (!draws || !frame_accepts(&frame, &list))
         return frame_failure(&frame);
     for (const struct draw *draw = list.first; draw; draw = draw->next)
         draws[draw->number] = explain_draw(draw, work->arena);
-    explain_shadows(stage, draws + list.count);
+    explain_shadows(plan, draws + list.count);
     *explanation = (struct explanation){draws, draws + list.count, (size_t)list.count, shadow_count,
-                                        stage->lights_demoted};
+                                        plan->lights_demoted};
     return arena_exhausted(work->arena) ? RENDER_OUT_OF_MEMORY : RENDER_OK;
 }

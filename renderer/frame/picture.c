@@ -1,76 +1,57 @@
 /* From a scene to its picture: colour with post effects, or one of the other buffers. */
-#include "renderer/frame/frame.h"
+#include "renderer/frame/nodes.h"
+#include "renderer/output/develop.h"
 
-/* Normals with distances, or ids. Where there is nothing, the last channel is `empty`. */
-static bool draw_buffer(struct frame *frame, struct stage *stage, struct target target, enum draw_role role,
-                        int last_queue, float empty)
-{
-    size_t mark = arena_used(frame->work->arena);
-    target.grid = grid_create(stage->view.width, stage->view.height, 1);
-    target.tone = (struct tone){.clear_alpha = empty};
-    struct draw_list list = plan_buffer(stage, role, last_queue);
-    bool drawn = frame_draw_list(frame, &list, &target);
-    arena_rewind(frame->work->arena, mark);
-    return drawn;
-}
+/* The picture's node is planned by hand. */
+static const struct node_kind planned_kind = {0};
 
-static bool draw_with_effects(struct frame *frame, struct stage *stage, struct target target)
+static bool draw_with_effects(struct frame *frame, struct camera_plan *plan, struct frame_node *node)
 {
-    const struct scene *scene = frame->scene;
     const struct workspace *work = frame->work;
-    int width = target.grid.width, height = target.grid.height;
-    struct post_frame post = {.view = &stage->view, .time = scene->time};
-    if (!canvas_create(&post.color, width, height, work->arena))
+    struct target *target = &node->target;
+    struct texture picture = {0};
+    texture_lay_out(&picture, TEXELS_PLANAR, target->grid.width, target->grid.height, 1, true);
+    target->kind = TARGET_PICTURE;
+    target->image = &picture;
+    bool drawn = node_plan_color(frame, node, plan) &&
+                 texture_take_planes(&picture, picture_planes(target), work->arena);
+    size_t mark = arena_used(work->arena);
+    drawn = drawn && frame_draw(frame, node);
+    target->image = NULL;
+    if (!drawn)
         return false;
-    target.kind = TARGET_CANVAS;
-    target.canvas = post.color;
-    if (target.tone.mapped)
-        target.coverage = arena_take_raw(work->arena, post.color.stride * height, sizeof(float));
-    if (!frame_draw_color(frame, stage, &target))
-        return false;
-
-    for (const struct post_step *step = scene->post; step < scene->post + scene->post_count; step++) {
-        if (step->effect->needs_geometry && !post.geometry.width &&
-            !(canvas_create(&post.geometry, width, height, work->arena) &&
-              draw_buffer(
-                  frame, stage,
-                  (struct target){.kind = TARGET_CANVAS, .buffer = BUFFER_NORMAL, .canvas = post.geometry},
-                  ROLE_MESH_GEOMETRY, QUEUE_LAST_OPAQUE, stage->view.far)))
-            return false;
-        size_t mark = arena_used(work->arena);
-        if (!step->effect->apply(&post, step->values, work))
-            return false;
-        arena_rewind(work->arena, mark);
-    }
-    struct development development = {&target.tone, &post.color, target.coverage, target.pixels};
-    return workspace_run(work, ((size_t)height + DEVELOP_ROWS - 1) / DEVELOP_ROWS,
+    frame_rewind(frame, plan, mark);
+    struct development development = {&target->tone, &picture, target->pixels};
+    return frame_run_post(frame, plan, &target->tone, &picture) &&
+           workspace_run(work, ((size_t)picture.height + DEVELOP_ROWS - 1) / DEVELOP_ROWS,
                          SIMD_PICK(work->simd, develop_rows), &development);
 }
 
-static bool draw_picture(struct frame *frame, struct picture *picture)
+static bool draw_picture(struct frame *frame, struct frame_node *node, struct picture *picture)
 {
     const struct scene *scene = frame->scene;
     const struct output *output = &scene->output;
-    struct stage *stage =
-        stage_create(scene, &scene->camera, output->width, output->height, NULL, frame->work);
-    struct target target = {
+    bool color = output->buffer == BUFFER_COLOR;
+    struct camera_plan *plan = frame_camera(frame, &scene->camera, output->width, output->height, NULL);
+    if (!plan)
+        return false;
+    node->target = (struct target){
         .kind = TARGET_PIXELS,
-        .grid = grid_create(output->width, output->height, output->samples),
-        .tone = tone_create(output->background, output->tonemap, output->exposure, scene->linear),
+        .grid = grid_create(output->width, output->height, color ? output->samples : 1),
         .buffer = output->buffer,
         .pixels = picture->pixels,
     };
-    if (!stage)
-        return false;
-    if (output->buffer != BUFFER_COLOR)
-        return draw_buffer(frame, stage, target, output->buffer == BUFFER_ID ? ROLE_ID : ROLE_GEOMETRY,
-                           QUEUE_LAST, 0);
-    return scene->post_count ? draw_with_effects(frame, stage, target)
-                             : frame_draw_color(frame, stage, &target);
+    if (!color) {
+        node->list = plan_buffer(plan, output->buffer == BUFFER_ID ? ROLE_ID : ROLE_GEOMETRY, QUEUE_LAST);
+        return frame_draw(frame, node);
+    }
+    node->target.tone = tone_create(output->background, output->tonemap, output->exposure, scene->linear);
+    return scene->post_count ? draw_with_effects(frame, plan, node)
+                             : node_plan_color(frame, node, plan) && frame_draw(frame, node);
 }
 
-enum render_status render_picture(const struct scene *scene, const struct workspace *work,
-                                  struct picture *picture)
+enum render_status render_picture(const struct scene *scene, struct frame_history *history,
+                                  const struct workspace *work, struct picture *picture)
 {
     const struct output *output = &scene->output;
     *picture = (struct picture){
@@ -82,8 +63,11 @@ enum render_status render_picture(const struct scene *scene, const struct worksp
     };
     size_t mark = arena_used(work->arena);
     struct frame frame;
-    bool drawn = frame_begin(&frame, scene, work) && draw_picture(&frame, picture);
+    struct frame_node node = {.kind = &planned_kind, .reports_progress = true};
+    bool drawn =
+        frame_begin(&frame, scene, history, work) && picture->pixels && draw_picture(&frame, &node, picture);
     arena_rewind(work->arena, mark);
     picture->culprit = frame.culprit;
+    picture->runaway = frame.runaway;
     return drawn ? RENDER_OK : frame_failure(&frame);
 }

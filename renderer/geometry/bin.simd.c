@@ -178,8 +178,8 @@ KERNEL void bin_cluster(struct binner *binner, int first, int end)
     vint corners[VECTORS][3];
     struct culled vectors[VECTORS];
     for (int i = 0; i < count; i++)
-        load_corners(binner->geometry->mesh, int_min(lane_numbers() + first + i * LANES, end - 1),
-                     corners[i]);
+        load_corners(binner->geometry->projection.indices,
+                     int_min(lane_numbers() + first + i * LANES, end - 1), corners[i]);
     for (int i = 0; i < count; i++)
         project_triangles(binner->geometry, corners[i], grid, &vectors[i].projected);
     for (int i = 0; i < count; i++) {
@@ -211,7 +211,7 @@ static double minor_of(const float (*m)[4], int a, int b, int c)
 
 static struct cluster_view cluster_view_of(const struct geometry *geometry, const struct grid *grid)
 {
-    const float(*m)[4] = geometry->to_clip.m;
+    const float(*m)[4] = geometry->projection.to_clip.m;
     struct cluster_view view = {.culls_faces = geometry->keep_negative != geometry->keep_positive};
     for (int i = 0; i < 5; i++) {
         float *plane = view.planes[i],
@@ -258,7 +258,7 @@ static uint64_t visible_clusters(const struct batch *batch, const struct grid *g
         count = ((int)batch->count + CLUSTER_TRIANGLES - 1) / CLUSTER_TRIANGLES;
     uint64_t visible = UINT64_MAX >> (64 - count);
     const struct cluster *clusters = batch->geometry->mesh->clusters;
-    if (!clusters || count < 2)
+    if (!clusters || batch->geometry->moved || count < 2)
         return visible;
     struct cluster_view view = cluster_view_of(batch->geometry, grid);
     for (int i = 0; i < count; i += LANES) {
@@ -268,9 +268,9 @@ static uint64_t visible_clusters(const struct batch *batch, const struct grid *g
     return visible;
 }
 
-bool SIMD_NAME(bin_batch)(struct batch *batch, const struct grid *grid, struct bin_scratch *scratch,
-                          struct arena *arena)
+bool SIMD_NAME(bin_batch)(struct batch *batch, struct bin_scratch *scratch, struct arena *arena)
 {
+    const struct grid *grid = batch->grid;
     uint64_t mode = denormals_flush();
     struct binner binner = {batch->geometry, grid, scratch, arena, &batch->runs};
     for (uint64_t rest = visible_clusters(batch, grid); rest && !arena_exhausted(arena); rest &= rest - 1) {

@@ -7,10 +7,14 @@ struct corner {
 
 static struct corner corner_of(const struct geometry *geometry, uint32_t index)
 {
-    vec3 p = geometry->mesh->vertices[geometry->mesh->indices[index]].position;
+    const struct projection *projection = &geometry->projection;
+    const struct vertex *vertex = &projection->positions[projection->indices[index]];
+    vec3 p = vertex->position;
+    if (projection->in_clip_space)
+        return (struct corner){{p.x, p.y, p.z, vertex->u}};
     struct corner corner;
     for (int i = 0; i < 4; i++) {
-        const float *row = geometry->to_clip.m[i];
+        const float *row = projection->to_clip.m[i];
         corner.at[i] = fmaf(p.z, row[2], fmaf(p.y, row[1], fmaf(p.x, row[0], row[3])));
     }
     return corner;

@@ -1,9 +1,9 @@
-/* The geometry stage. It finds, in parallel batches, which triangles may cover a sample of which tile. Bins
+/* Binning finds, in parallel batches, which triangles may cover a sample of which tile. Bins
  * hold triangle numbers only: a tile projects its triangles again, which costs less than storing them and
  * leaves their vertices in cache for shading. */
 #pragma once
 
-#include "renderer/plan/draw.h"
+#include "renderer/draw/draw.h"
 
 enum {
     SUBPIXEL_BITS = 8,
@@ -46,6 +46,7 @@ struct run_list {
 
 struct batch {
     const struct geometry *geometry;
+    const struct grid *grid;
     uint32_t first, count;
     struct run_list *runs;
 };
@@ -53,9 +54,8 @@ struct batch {
 /* A mesh as one view sees it. Passes that differ only in shading share one, and so share its bins. */
 struct geometry {
     const struct mesh *mesh;
-    mat4 to_clip, to_world, normals_to_world;
-    float centre_x, centre_y; /* of the view, in pixels */
-    bool mirrored;
+    const struct vertex_buffer *moved; /* where its positions are, or NULL if they are the mesh's */
+    struct projection projection;      /* a moved mesh's positions are set by binning */
     /* Which winding on the screen is kept. With y downwards, an unmirrored front face has a negative area. */
     bool keep_negative, keep_positive;
     struct batch *batches; /* set by binning */
@@ -63,7 +63,8 @@ struct geometry {
 };
 
 /* NULL if the arena is full. */
-struct geometry *geometry_create(const struct mesh *mesh, const mat4 *to_world, enum cull cull,
+struct geometry *geometry_create(const struct mesh *mesh, const struct vertex_buffer *moved,
+                                 bool in_clip_space, const struct transform *transform, enum cull cull,
                                  const struct view *view, struct arena *arena);
 
 /* After binning: whether any of its triangles is in view. */
@@ -80,10 +81,16 @@ struct bins {
     size_t *starts;
 };
 
-/* False if the arena is full or the job was stopped. */
-bool geometry_bin(const struct draw *draws, const struct grid *grid, const struct workspace *work,
-                  struct bins *bins);
+/* One target's draws, whose vertex work is done. */
+struct binning {
+    const struct draw *draws;
+    const struct grid *grid;
+    struct bins *bins; /* out */
+};
 
-/* The mesh after the draw's vertex program, in the arena; NULL if it is full or the job was stopped. */
-const struct mesh *geometry_deform(const struct mesh *mesh, const struct draw *draw,
-                                   const struct workspace *work);
+/* Bins them all in one parallel run. False if the arena is full or the job was stopped. */
+bool geometry_bin(const struct binning *targets, int count, const struct workspace *work);
+
+/* Does all the work in the lists in one parallel run. False if the arena is full or the job
+ * was stopped. */
+bool geometry_run_vertices(struct vertex_work *const *lists, int count, const struct invocation *invocation);

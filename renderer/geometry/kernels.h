@@ -1,9 +1,9 @@
-/* The geometry stage's tasks. */
+/* The tasks of binning and of the vertex stage. */
 #pragma once
 
 #include "renderer/geometry/geometry.h"
 
-enum { BIN_MAX_SPANS = BATCH_TRIANGLES, DEFORM_VERTICES = 4096 };
+enum { BIN_MAX_SPANS = BATCH_TRIANGLES, TASK_VERTICES = 16 * GROUP_ITEMS };
 
 /* A thread's notes while it bins a batch. A span is a bundle on consecutive tiles. */
 struct bin_scratch {
@@ -15,17 +15,11 @@ struct bin_scratch {
 };
 
 /* False if the arena is full. */
-typedef bool batch_binner(struct batch *batch, const struct grid *grid, struct bin_scratch *scratch,
-                          struct arena *arena);
+typedef bool batch_binner(struct batch *batch, struct bin_scratch *scratch, struct arena *arena);
 SIMD_DECLARE(batch_binner, bin_batch);
 
-struct deformation {
-    const struct mesh *source;
-    const struct draw *draw;
-    struct vertex *vertices;
-    vec4 *tangents, *colors; /* tangents only if the source has them */
-    struct box *bounds;      /* one for each task */
-};
-
-/* Runs the vertex program on DEFORM_VERTICES vertices. */
-SIMD_DECLARE(runner_task, deform_vertices);
+/* Runs up to TASK_VERTICES vertices from the first-th into the work's buffer. `planes` has room for a group's
+ * outputs. Returns their bounds, if it measures them. */
+typedef struct box vertex_shader(const struct vertex_work *work, int first,
+                                 const struct invocation *invocation, group_plane *planes);
+SIMD_DECLARE(vertex_shader, shade_vertices);

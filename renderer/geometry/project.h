@@ -1,8 +1,8 @@
 /* Triangles to the screen, one to a lane. Binning and tiles share this, so they agree to the bit. */
 #pragma once
 
-#include "renderer/base/lane_maths.h"
 #include "renderer/geometry/geometry.h"
+#include "renderer/stages/interpolate.h"
 
 /* x and y are subpixels from the picture's top left. */
 struct projected {
@@ -17,23 +17,6 @@ struct pixel_box {
     vint left, top, right, bottom;
 };
 
-/* Each corner's vertex number, times 4: gather4 then reaches a vertex with a unit that addressing modes have.
- */
-KERNEL void load_corners(const struct mesh *mesh, vint triangles, vint corners[3])
-{
-    vfloat indices[4];
-    gather4(mesh->indices, triangles + triangles + triangles, sizeof(uint32_t), indices);
-#pragma GCC unroll 3
-    for (int i = 0; i < 3; i++)
-        corners[i] = (vint)indices[i] << 2;
-}
-
-/* `first` is the item of vertex 0 in an array of `size` bytes for each vertex. */
-KERNEL void gather_corner(const void *first, size_t size, vint corner, vfloat out[4])
-{
-    gather4(first, corner, size / 4, out);
-}
-
 KERNEL vint snap(vfloat pixels, vmask valid, int size)
 {
     return vround_int(pick(valid, pixels * (float)SUBPIXEL_ONE, 0.0f)) + size * (SUBPIXEL_ONE / 2);
@@ -42,18 +25,25 @@ KERNEL vint snap(vfloat pixels, vmask valid, int size)
 KERNEL void project_triangles(const struct geometry *geometry, const vint corners[3], const struct grid *grid,
                               struct projected *restrict out)
 {
-    const float(*m)[4] = geometry->to_clip.m;
+    const float(*m)[4] = geometry->projection.to_clip.m;
     vmask unclipped = mask_from_bits(ALL_LANES), behind = unclipped;
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         vfloat row[4];
-        gather_corner(&geometry->mesh->vertices->position, sizeof(struct vertex), corners[i], row);
-        vfloat3 p = {row[0], row[1], row[2]};
-        vfloat z = row_point(m[2], p), w = row_point(m[3], p), inverse = 1.0f / w;
-        vfloat x = row_point(m[0], p) * inverse, y = row_point(m[1], p) * inverse;
+        gather_corner(geometry->projection.positions, sizeof(struct vertex), corners[i], row);
+        vfloat x = row[0], y = row[1], z = row[2], w = row[3];
+        if (!geometry->projection.in_clip_space) {
+            x = row_point(m[0], xyz(row));
+            y = row_point(m[1], xyz(row));
+            z = row_point(m[2], xyz(row));
+            w = row_point(m[3], xyz(row));
+        }
+        vfloat inverse = 1.0f / w;
+        x *= inverse;
+        y *= inverse;
         vmask before_near = less(z, -w);
         vmask inside = ~before_near & greater(w, 0.0f) & less(vabs(x), (float)GUARD_BAND) &
-                       less(vabs(y), (float)GUARD_BAND);
+                       less(vabs(y), (float)GUARD_BAND) & less(z, INFINITY);
         unclipped &= inside;
         behind &= before_near;
         out->x[i] = snap(x, inside, grid->width);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/base/lane_maths.h"
-#include "renderer/output/tone.h"
+#include "renderer/tile/tone.h"
 
 /* A premultiplied colour through the exposure and the tone map, with the background's share left alone. */
 vfloat3 tone_map(const struct tone *tone, vcolor color, vfloat coverage) SIMD_SYMBOL(tone_map);
@@ -13,10 +13,13 @@ KERNEL vfloat true_alpha(const struct tone *tone, vfloat coverage)
 }
 
 /* One sample as it can be shown: premultiplied, with no channel above its alpha. Light that was added where
- * nothing is covered brings its own alpha. */
-KERNEL vcolor displayable(const struct tone *tone, vcolor color, vfloat coverage)
+ * nothing is covered brings its own alpha. `unmapped` may be NULL. */
+KERNEL vcolor displayable(const struct tone *tone, vcolor color, vfloat coverage, const vfloat *unmapped)
 {
     vfloat3 c = tone->mapped ? tone_map(tone, color, coverage) : color.rgb;
+    if (unmapped)
+        c = pick3(greater(*unmapped, 0.0f),
+                  lerp3(c, saturate3(scale3(color.rgb, tone->exposure)), saturate(*unmapped / coverage)), c);
     if (tone->alpha_behind == 1)
         return (vcolor){saturate3(c), vf(1.0f)};
     vfloat alpha = saturate(pick(greater(color.a, 0.0f), color.a, vmax(vmax(c.x, c.y), c.z)));

@@ -1,6 +1,7 @@
 /* Averages a tile's samples and writes them out. */
+#include "renderer/output/resolve.h"
+
 #include "renderer/output/encode.h"
-#include "renderer/raster/tile.h"
 
 /* A block's place in the picture, and how much of it is inside. */
 struct patch {
@@ -9,9 +10,8 @@ struct patch {
 
 KERNEL struct patch patch_at(const struct tile *tile, int x, int y)
 {
-    return (struct patch){(y >> BLOCK_Y_SHIFT << tile->row_shift) + (x >> BLOCK_X_SHIFT), tile->left + x,
-                          tile->top + y, min_int(BLOCK_WIDTH, tile->width - x),
-                          min_int(BLOCK_HEIGHT, tile->height - y)};
+    return (struct patch){block_at(tile, x, y), tile->left + x, tile->top + y,
+                          min_int(BLOCK_WIDTH, tile->width - x), min_int(BLOCK_HEIGHT, tile->height - y)};
 }
 
 /* Into an image of four-byte pixels. */
@@ -35,47 +35,87 @@ KERNEL vcolor sum_of(vcolor a, vcolor b)
     return (vcolor){add3(a.rgb, b.rgb), a.a + b.a};
 }
 
-KERNEL vcolor sample_of(const struct tone *shown, vcolor color)
+/* How samples are made displayable before they are averaged, so that very bright edges stay smooth. */
+struct display {
+    const struct tone *tone; /* NULL leaves them as they are */
+    bool sides;
+};
+
+KERNEL vcolor displayed(struct display display, vcolor color, const vfloat *unmapped)
 {
-    return shown ? displayable(shown, (vcolor){color.rgb, true_alpha(shown, color.a)}, color.a) : color;
+    const struct tone *tone = display.tone;
+    return tone ? displayable(tone, (vcolor){color.rgb, true_alpha(tone, color.a)}, color.a, unmapped)
+                : color;
 }
 
-KERNEL vcolor sum_of_four(const struct tone *shown, const vcolor *first, ptrdiff_t plane)
+KERNEL vcolor sample_of(const struct tile *tile, struct display display, ptrdiff_t at)
 {
-    return sum_of(sum_of(sample_of(shown, first[0]), sample_of(shown, first[plane])),
-                  sum_of(sample_of(shown, first[2 * plane]), sample_of(shown, first[3 * plane])));
+    return displayed(display, tile->colors[at], display.sides ? &tile->sides[at].unmapped : NULL);
 }
 
-/* With a tone, each sample is made displayable first, so that very bright edges stay smooth. Sums go in
- * pairs, so equal samples average to exactly their value and it does not matter which blocks are split. */
-KERNEL vcolor block_color(const struct tile *tile, int block, const struct tone *shown)
+KERNEL vcolor sum_of_four(const struct tile *tile, struct display display, ptrdiff_t first)
 {
-    const vcolor *first = &tile->colors[block];
-    if (tile->states[block] != BLOCK_SPLIT)
-        return sample_of(shown, tile->states[block] == BLOCK_CLEAR ? clear_color(tile) : *first);
     ptrdiff_t plane = tile->block_count;
-    vcolor sum = sum_of_four(shown, first, plane);
+    return sum_of(
+        sum_of(sample_of(tile, display, first), sample_of(tile, display, first + plane)),
+        sum_of(sample_of(tile, display, first + 2 * plane), sample_of(tile, display, first + 3 * plane)));
+}
+
+/* Sums go in pairs, so equal samples average to exactly their value and it does not matter which blocks are
+ * split. */
+KERNEL vcolor block_color(const struct tile *tile, int block, struct display display)
+{
+    if (tile->states[block] == BLOCK_CLEAR)
+        return displayed(display, clear_color(tile), NULL);
+    if (tile->states[block] == BLOCK_UNIFORM)
+        return sample_of(tile, display, block);
+    vcolor sum = sum_of_four(tile, display, block);
     if (tile->samples == 8)
-        sum = sum_of(sum, sum_of_four(shown, first + 4 * plane, plane));
+        sum = sum_of(sum, sum_of_four(tile, display, block + 4 * tile->block_count));
     float share = 1.0f / (float)tile->samples;
     return (vcolor){scale3(sum.rgb, share), sum.a * share};
+}
+
+static vcolor block_mean(const struct tile *tile, int block)
+{
+    return block_color(tile, block, (struct display){0});
+}
+
+/* `alpha` is the block's mean. */
+static struct sides block_sides(const struct tile *tile, int block, vfloat alpha)
+{
+    if (!tile->target->keeps_sides)
+        return (struct sides){tile->target->alpha_is_data ? alpha : true_alpha(&tile->target->tone, alpha),
+                              vf(0.0f)};
+    if (tile->states[block] == BLOCK_CLEAR)
+        return clear_sides(tile);
+    struct sides sums[MAX_SAMPLES] = {tile->sides[block]};
+    int count = tile->states[block] == BLOCK_SPLIT ? tile->samples : 1;
+    for (int s = 1; s < count; s++)
+        sums[s] = tile->sides[block + s * tile->block_count];
+    for (; count > 1; count /= 2)
+        for (int s = 0; s < count / 2; s++)
+            sums[s] = (struct sides){0.5f * (sums[2 * s].written_alpha + sums[2 * s + 1].written_alpha),
+                                     0.5f * (sums[2 * s].unmapped + sums[2 * s + 1].unmapped)};
+    return sums[0];
 }
 
 #define FOR_EACH_PATCH(tile, x, y)                              \
     for (int(y) = 0; (y) < (tile)->height; (y) += BLOCK_HEIGHT) \
         for (int(x) = 0; (x) < (tile)->width; (x) += BLOCK_WIDTH)
 
-KERNEL void resolve_colors(const struct tile *tile, struct tone tone)
+KERNEL void resolve_colors(const struct tile *tile, struct tone tone, bool sides)
 {
-    uint8_t *pixels = tile->job->target->pixels;
+    uint8_t *pixels = tile->target->pixels;
+    struct display display = {&tone, sides};
     size_t stride = (size_t)tile->grid->width;
-    vint background = encode_color(&tone, sample_of(&tone, clear_color(tile)));
+    vint background = encode_color(&tone, displayed(display, clear_color(tile), NULL));
     FOR_EACH_PATCH(tile, x, y) {
         struct patch patch = patch_at(tile, x, y);
         bool clear = tile->states[patch.block] == BLOCK_CLEAR;
         store_patch(
             pixels, stride, patch,
-            (vfloat)(clear ? background : encode_color(&tone, block_color(tile, patch.block, &tone))));
+            (vfloat)(clear ? background : encode_color(&tone, block_color(tile, patch.block, display))));
     }
 }
 
@@ -90,64 +130,89 @@ static vfloat encode_buffer(enum buffer buffer, vcolor value)
     return (vfloat)int_pick(equal(value.a, 0.0f), 0, normal);
 }
 
-static void resolve_canvas(const struct tile *tile, const struct target *target)
+static void store_planes(const struct texture *image, struct patch patch, const vfloat *values, int count)
 {
-    const struct canvas *canvas = &target->canvas;
-    FOR_EACH_PATCH(tile, x, y) {
-        struct patch patch = patch_at(tile, x, y);
-        vcolor color = block_color(tile, patch.block, NULL);
-        store_patch(canvas->planes[0], canvas->stride, patch, color.rgb.x);
-        store_patch(canvas->planes[1], canvas->stride, patch, color.rgb.y);
-        store_patch(canvas->planes[2], canvas->stride, patch, color.rgb.z);
-        store_patch(canvas->planes[3], canvas->stride, patch, true_alpha(&target->tone, color.a));
-        if (target->coverage)
-            store_patch(target->coverage, canvas->stride, patch, color.a);
-    }
+    for (int k = 0; k < count; k++)
+        if (image->planes[k])
+            store_patch(image->planes[k], (size_t)texture_stride(TEXELS_PLANAR, image->width), patch,
+                        values[k]);
 }
 
-static void resolve_texels(const struct tile *tile, struct texture *texture, bool straight)
+void tile_store(const struct tile *tile, const struct texture *picture)
 {
     FOR_EACH_PATCH(tile, x, y) {
         struct patch patch = patch_at(tile, x, y);
-        vcolor color = block_color(tile, patch.block, NULL);
-        color.a = true_alpha(&tile->job->target->tone, color.a);
-        if (straight)
-            color.rgb = scale3(color.rgb, pick(greater(color.a, 1e-6f), 1.0f / color.a, 0.0f));
-        for (int row = 0; row < patch.height; row++) {
-            vec4 *texels = (vec4 *)texture->texels + (size_t)(patch.y + row) * (texture->width + 1) + patch.x;
-            for (int i = 0, lane = row * BLOCK_WIDTH; i < patch.width; i++, lane++)
-                texels[i] = (vec4){color.rgb.x[lane], color.rgb.y[lane], color.rgb.z[lane], color.a[lane]};
-        }
+        vcolor color = block_mean(tile, patch.block);
+        struct sides sides = block_sides(tile, patch.block, color.a);
+        const vfloat values[TEXTURE_MAX_PLANES] = {
+            color.rgb.x,
+            color.rgb.y,
+            color.rgb.z,
+            [PLANE_ALPHA] = true_alpha(&tile->target->tone, color.a),
+            [PLANE_WRITTEN_ALPHA] = sides.written_alpha,
+            [PLANE_COVERAGE] = color.a,
+            [PLANE_UNMAPPED] = sides.unmapped,
+        };
+        store_planes(picture, patch, values, TEXTURE_MAX_PLANES);
     }
 }
 
-void tile_snapshot(const struct tile *tile, struct texture *texture)
+static vfloat load_patch(const struct texture *image, int plane, struct patch patch)
 {
-    resolve_texels(tile, texture, false);
+    vint x = int_min(lane_x(), patch.width - 1) + patch.x, y = int_min(lane_y(), patch.height - 1) + patch.y;
+    return gather(image->planes[plane], y * texture_stride(TEXELS_PLANAR, image->width) + x);
+}
+
+void tile_load(struct tile *tile, const struct texture *picture)
+{
+    bool sides = tile->target->keeps_sides;
+    int written = picture->planes[PLANE_WRITTEN_ALPHA] ? PLANE_WRITTEN_ALPHA : PLANE_ALPHA;
+    FOR_EACH_PATCH(tile, x, y) {
+        struct patch patch = patch_at(tile, x, y);
+        tile->states[patch.block] = BLOCK_UNIFORM;
+        tile->colors[patch.block] = (vcolor){
+            {load_patch(picture, 0, patch), load_patch(picture, 1, patch), load_patch(picture, 2, patch)},
+            load_patch(picture, sides ? PLANE_ALPHA : written, patch)};
+        if (sides)
+            tile->sides[patch.block] = (struct sides){load_patch(picture, written, patch), vf(0.0f)};
+    }
+}
+
+static void resolve_straight(const struct tile *tile)
+{
+    FOR_EACH_PATCH(tile, x, y) {
+        struct patch patch = patch_at(tile, x, y);
+        vcolor color = block_mean(tile, patch.block);
+        vfloat alpha = true_alpha(&tile->target->tone, color.a);
+        vfloat3 rgb = scale3(color.rgb, pick(greater(alpha, 1e-6f), 1.0f / alpha, 0.0f));
+        if (tile->target->alpha_is_data)
+            alpha = block_sides(tile, patch.block, color.a).written_alpha;
+        store_planes(tile->target->image, patch, (const vfloat[]){rgb.x, rgb.y, rgb.z, alpha}, 4);
+    }
 }
 
 void tile_resolve(const struct tile *tile)
 {
-    const struct target *target = tile->job->target;
-    size_t stride = (size_t)target->grid.width;
-    if (target->kind == TARGET_CANVAS) {
-        resolve_canvas(tile, target);
+    const struct target *target = tile->target;
+    if (target->kind == TARGET_PICTURE) {
+        tile_store(tile, target->image);
     } else if (target->kind == TARGET_TEXTURE) {
-        resolve_texels(tile, target->texture, true);
+        resolve_straight(tile);
     } else if (target->kind == TARGET_DEPTHS) {
-        float *depths = target->depths;
+        float *depths = target->image->planes[0];
+        size_t stride = (size_t)texture_stride(TEXELS_PLANAR, target->grid.width);
         FOR_EACH_PATCH(tile, x, y)
-            store_patch(depths, stride, patch_at(tile, x, y), tile->depths[patch_at(tile, x, y).block]);
+            store_patch(depths, stride, patch_at(tile, x, y), tile->depths[block_at(tile, x, y)]);
     } else if (target->buffer != BUFFER_COLOR) {
         FOR_EACH_PATCH(tile, x, y) {
             struct patch patch = patch_at(tile, x, y);
-            store_patch(target->pixels, stride, patch,
-                        encode_buffer(target->buffer, block_color(tile, patch.block, NULL)));
+            store_patch(target->pixels, (size_t)target->grid.width, patch,
+                        encode_buffer(target->buffer, block_mean(tile, patch.block)));
         }
     } else if (!target->tone.mapped && target->tone.alpha_behind == 1) {
         /* The usual case, compiled without its tests. */
-        resolve_colors(tile, (struct tone){.linear = target->tone.linear, .alpha_behind = 1});
+        resolve_colors(tile, (struct tone){.linear = target->tone.linear, .alpha_behind = 1}, false);
     } else {
-        resolve_colors(tile, target->tone);
+        resolve_colors(tile, target->tone, target->keeps_sides && target->tone.mapped);
     }
 }

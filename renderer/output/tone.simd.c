@@ -1,4 +1,6 @@
+#include "renderer/output/develop.h"
 #include "renderer/output/encode.h"
+#include "renderer/stages/uniforms.h"
 
 /* Khronos PBR Neutral. */
 KERNEL vfloat3 neutral(vfloat3 c)
@@ -51,19 +53,24 @@ vfloat3 tone_map(const struct tone *tone, vcolor color, vfloat coverage)
 void SIMD_NAME(develop_rows)(void *context, size_t index, int slot)
 {
     (void)slot;
-    const struct development *job = context;
-    const struct canvas *canvas = job->canvas;
-    float *const *planes = canvas->planes;
+    const struct development *development = context;
+    const struct texture *picture = development->picture;
+    const struct tone *tone = development->tone;
+    float *const *planes = picture->planes;
+    size_t stride = (size_t)texture_stride(TEXELS_PLANAR, picture->width);
     uint64_t mode = denormals_flush();
-    for (int y = (int)index * DEVELOP_ROWS; y < min_int(((int)index + 1) * DEVELOP_ROWS, canvas->height); y++)
-        for (int x = 0; x < canvas->width; x += LANES) {
-            size_t at = y * canvas->stride + x;
+    for (int y = (int)index * DEVELOP_ROWS; y < min_int(((int)index + 1) * DEVELOP_ROWS, picture->height);
+         y++)
+        for (int x = 0; x < picture->width; x += LANES) {
+            size_t at = y * stride + x;
             vcolor color = {{vload(planes[0] + at), vload(planes[1] + at), vload(planes[2] + at)},
-                            vload(planes[3] + at)};
-            vfloat coverage = job->coverage ? vload(job->coverage + at) : color.a;
-            vint bytes = encode_color(job->tone, displayable(job->tone, color, coverage));
-            memcpy(job->pixels + 4 * ((size_t)y * canvas->width + x), &bytes,
-                   4 * (size_t)min_int(LANES, canvas->width - x));
+                            vload(planes[PLANE_ALPHA] + at)};
+            vfloat coverage = planes[PLANE_COVERAGE] ? vload(planes[PLANE_COVERAGE] + at) : color.a;
+            const vfloat *unmapped =
+                planes[PLANE_UNMAPPED] ? (const vfloat *)(planes[PLANE_UNMAPPED] + at) : NULL;
+            vint bytes = encode_color(tone, displayable(tone, color, coverage, unmapped));
+            memcpy(development->pixels + 4 * ((size_t)y * picture->width + x), &bytes,
+                   4 * (size_t)min_int(LANES, picture->width - x));
         }
     denormals_restore(mode);
 }

@@ -19,28 +19,33 @@ static bool same_reach(const struct render_state *a, const struct render_state *
            (same_stencil || (!stencil_in_use(&a->stencil) && !stencil_in_use(&b->stencil)));
 }
 
+/* Whether the second pass reaches just the samples that the first leaves in front. */
+static bool nearest_wins(const struct render_state *first, const struct render_state *then)
+{
+    return first->depth_write && (first->depth_test | COMPARE_EQUAL) == COMPARE_LESS_EQUAL &&
+           first->depth_test != COMPARE_EQUAL && (then->depth_test | COMPARE_LESS) == COMPARE_LESS_EQUAL &&
+           then->depth_test != COMPARE_LESS;
+}
+
 static bool alpha_is_one(const struct instance *instance, const struct pass *pass)
 {
     const struct sampler *albedo = &pass->values[P_MAIN_TEX].sampler;
     return pass->force_opaque ||
-           (pass->values[P_COLOR].vector.w >= 1 && !instance_mesh(instance, pass)->colors &&
+           (pass->values[P_COLOR].vector.w >= 1 && !instance->mesh->colors && !instance->deformations &&
             (albedo->texture ? albedo->texture->opaque : albedo->constant.w >= 1));
 }
 
-enum fusion fusion_of(struct stage *stage, const struct instance *instance, const struct pass *base,
+enum fusion fusion_of(struct camera_plan *plan, const struct instance *instance, const struct pass *base,
                       const struct pass *add)
 {
     const struct render_state *first = &base->state, *then = &add->state;
-    if (!stage->scene->fuse_passes || !same_shading(base, add) || !same_reach(first, then) ||
-        !stage_facts(stage, base->program)->fusable)
+    struct stages stages;
+    if (!plan->scene->fuse_passes || base->source || !same_shading(base, add) || !same_reach(first, then) ||
+        !pass_stages(plan->planner, base, 0, &stages) || !stages.sums_lights)
         return FUSION_NONE;
     bool leaves_alpha = !(then->color_mask & MASK_A) || blend_is(then->alpha, BLEND_ZERO, BLEND_ONE);
 
-    bool nearest_wins = first->depth_write && (first->depth_test | COMPARE_EQUAL) == COMPARE_LESS_EQUAL &&
-                        first->depth_test != COMPARE_EQUAL &&
-                        (then->depth_test | COMPARE_LESS) == COMPARE_LESS_EQUAL &&
-                        then->depth_test != COMPARE_LESS;
-    if (nearest_wins && blend_is(first->color, BLEND_ONE, BLEND_ZERO) &&
+    if (nearest_wins(first, then) && blend_is(first->color, BLEND_ONE, BLEND_ZERO) &&
         blend_is(then->color, BLEND_ONE, BLEND_ONE)) {
         /* An alpha of 1 stays 1 when more is added. */
         bool adds_alpha = blend_is(first->alpha, BLEND_ONE, BLEND_ZERO) &&
@@ -57,4 +62,12 @@ enum fusion fusion_of(struct stage *stage, const struct instance *instance, cons
                    first->depth_test == then->depth_test
                ? FUSION_BLENDED
                : FUSION_NONE;
+}
+
+bool shares_visit(const struct draw *base, const struct draw *add)
+{
+    return base->uniforms.scene->fuse_passes && base->role == ROLE_COLOR && add->role == ROLE_COLOR &&
+           base->route == ROUTE_DEFERRED && add->route != ROUTE_LATE_TESTS && !base->stages.coverage &&
+           base->geometry == add->geometry && base->stages.alpha_is_data == add->stages.alpha_is_data &&
+           same_reach(&base->state, &add->state) && nearest_wins(&base->state, &add->state);
 }

@@ -1,7 +1,7 @@
 /* When a base pass and its added lights can be shaded as one, with the same picture. */
 #pragma once
 
-#include "renderer/plan/stage.h"
+#include "renderer/plan/camera_plan.h"
 
 enum fusion {
     FUSION_NONE,
@@ -9,5 +9,8 @@ enum fusion {
     FUSION_BLENDED, /* exact wherever the object does not overlap itself */
 };
 
-enum fusion fusion_of(struct stage *stage, const struct instance *instance, const struct pass *base,
+enum fusion fusion_of(struct camera_plan *plan, const struct instance *instance, const struct pass *base,
                       const struct pass *add);
+
+/* Whether an added pass, whatever its program, can be shaded for the base pass's fragments as they are. */
+bool shares_visit(const struct draw *base, const struct draw *add);

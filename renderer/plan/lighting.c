@@ -79,25 +79,25 @@ static struct bound_light bind_light(const struct light *light)
     };
 }
 
-bool lighting_bind(struct stage *stage)
+bool lighting_bind(struct camera_plan *plan)
 {
-    const struct scene *scene = stage->scene;
-    struct harmonics *environment = ARENA_NEW(stage->work->arena, struct harmonics, 1);
-    stage->lights = ARENA_NEW(stage->work->arena, struct bound_light, scene->light_count);
-    stage->ranking = ARENA_NEW(stage->work->arena, struct ranked_light, scene->light_count);
-    if (!environment || !stage->lights || !stage->ranking)
+    const struct scene *scene = plan->scene;
+    struct harmonics *environment = ARENA_NEW(plan->work->arena, struct harmonics, 1);
+    plan->lights = ARENA_NEW(plan->work->arena, struct bound_light, scene->light_count);
+    plan->ranking = ARENA_NEW(plan->work->arena, struct ranked_light, scene->light_count);
+    if (!environment || !plan->lights || !plan->ranking)
         return false;
     for (int i = 0; i < scene->light_count; i++) {
         const struct light *light = &scene->lights[i];
-        stage->lights[i] = bind_light(light);
+        plan->lights[i] = bind_light(light);
         if (light->type == LIGHT_DIRECTIONAL && light->importance != LIGHT_NOT_IMPORTANT &&
             !light->reserved &&
-            (!stage->main_light || brightness_of(light->color) > brightness_of(stage->main_light->color)))
-            stage->main_light = &stage->lights[i];
+            (!plan->main_light || brightness_of(light->color) > brightness_of(plan->main_light->color)))
+            plan->main_light = &plan->lights[i];
     }
     if (scene->environment) {
         add_environment(environment, scene);
-        stage->environment = environment;
+        plan->environment = environment;
     }
     return true;
 }
@@ -159,29 +159,29 @@ static int brightest_first(const void *left, const void *right)
 }
 
 /* Sorts the lights that reach the box, with the main light first, and returns how many there are. */
-static int rank_lights(const struct stage *stage, struct box box)
+static int rank_lights(const struct camera_plan *plan, struct box box)
 {
     int count = 0;
-    for (const struct bound_light *light = stage->lights; light < stage->lights + stage->scene->light_count;
+    for (const struct bound_light *light = plan->lights; light < plan->lights + plan->scene->light_count;
          light++) {
         if (light->light->reserved ||
             reach_at(light, vec3_min(vec3_max(light->position, box.low), box.high)) >= 1)
             continue;
         float brightness = max_float(brightness_of(light->color) * strength_at(light, box_centre(box)), 0);
-        stage->ranking[count++] =
-            (struct ranked_light){light, light == stage->main_light ? INFINITY : brightness, GROUP_PIXEL};
+        plan->ranking[count++] =
+            (struct ranked_light){light, light == plan->main_light ? INFINITY : brightness, GROUP_PIXEL};
     }
-    qsort(stage->ranking, (size_t)count, sizeof *stage->ranking, brightest_first);
+    qsort(plan->ranking, (size_t)count, sizeof *plan->ranking, brightest_first);
     return count;
 }
 
-static void group_for_forward(struct stage *stage, int count, bool takes_added_lights)
+static void group_for_forward(struct camera_plan *plan, int count, bool takes_added_lights)
 {
-    struct ranked_light *ranking = stage->ranking;
-    int room = takes_added_lights ? stage->scene->pixel_light_count : 0, vertex_room = FORWARD_VERTEX_LIGHTS;
+    struct ranked_light *ranking = plan->ranking;
+    int room = takes_added_lights ? plan->scene->pixel_light_count : 0, vertex_room = FORWARD_VERTEX_LIGHTS;
     for (int i = 0; i < count; i++) {
         bool important = takes_added_lights && ranking[i].light->light->importance == LIGHT_IMPORTANT;
-        ranking[i].group = important || ranking[i].light == stage->main_light ? GROUP_PIXEL : GROUP_NONE;
+        ranking[i].group = important || ranking[i].light == plan->main_light ? GROUP_PIXEL : GROUP_NONE;
         room -= ranking[i].group == GROUP_PIXEL;
     }
     for (int i = 0; i < count; i++) {
@@ -192,7 +192,7 @@ static void group_for_forward(struct stage *stage, int count, bool takes_added_l
             ranking[i].group = GROUP_PIXEL;
             continue;
         }
-        stage->lights_demoted |= light->importance == LIGHT_AUTO && takes_added_lights;
+        plan->lights_demoted |= light->importance == LIGHT_AUTO && takes_added_lights;
         ranking[i].group =
             light->type != LIGHT_DIRECTIONAL && vertex_room-- > 0 ? GROUP_VERTEX : GROUP_HARMONIC;
     }
@@ -208,38 +208,37 @@ static int collect_group(const struct ranked_light *ranking, int count, enum lig
     return found;
 }
 
-bool lighting_rank(struct stage *stage, struct instance *instance, enum lighting_rule rule)
+bool lighting_rank(struct camera_plan *plan, struct instance *instance, enum lighting_rule rule)
 {
     struct lighting *lighting = &instance->lighting;
     const struct light *sole = instance->object->sole_light;
-    int count = sole ? 1 : rank_lights(stage, instance->bounds);
+    int count = sole ? 1 : rank_lights(plan, instance->bounds);
     if (sole)
-        stage->ranking[0] =
-            (struct ranked_light){&stage->lights[sole - stage->scene->lights], 1, GROUP_PIXEL};
+        plan->ranking[0] = (struct ranked_light){&plan->lights[sole - plan->scene->lights], 1, GROUP_PIXEL};
     else if (rule == LIGHTING_FORWARD || rule == LIGHTING_MAIN_ONLY)
-        group_for_forward(stage, count, rule == LIGHTING_FORWARD);
+        group_for_forward(plan, count, rule == LIGHTING_FORWARD);
     for (int i = 0; i < count && rule == LIGHTING_PER_VERTEX; i++)
-        stage->ranking[i].group = i < VERTEX_LIT_LIGHTS ? GROUP_VERTEX : GROUP_NONE;
-    lighting->pixel = arena_take_raw(stage->work->arena, (size_t)count, sizeof *lighting->pixel);
+        plan->ranking[i].group = i < VERTEX_LIT_LIGHTS ? GROUP_VERTEX : GROUP_NONE;
+    lighting->pixel = arena_take_raw(plan->work->arena, (size_t)count, sizeof *lighting->pixel);
     if (!lighting->pixel)
         return false;
-    lighting->pixel_count = collect_group(stage->ranking, count, GROUP_PIXEL, lighting->pixel);
+    lighting->pixel_count = collect_group(plan->ranking, count, GROUP_PIXEL, lighting->pixel);
     lighting->vertex = lighting->pixel + lighting->pixel_count;
-    lighting->vertex_count = collect_group(stage->ranking, count, GROUP_VERTEX, lighting->vertex);
+    lighting->vertex_count = collect_group(plan->ranking, count, GROUP_VERTEX, lighting->vertex);
     lighting->harmonic = lighting->vertex + lighting->vertex_count;
     /* A lightmap stands in for the harmonics. */
     lighting->harmonic_count = instance->object->lightmap
                                    ? 0
-                                   : collect_group(stage->ranking, count, GROUP_HARMONIC, lighting->harmonic);
-    lighting->has_main = lighting->pixel_count && (sole || lighting->pixel[0] == stage->main_light);
+                                   : collect_group(plan->ranking, count, GROUP_HARMONIC, lighting->harmonic);
+    lighting->has_main = lighting->pixel_count && (sole || lighting->pixel[0] == plan->main_light);
     return true;
 }
 
-const struct harmonics *lighting_harmonics(const struct stage *stage, const struct instance *instance)
+const struct harmonics *lighting_harmonics(const struct camera_plan *plan, const struct instance *instance)
 {
-    struct harmonics *sum = ARENA_NEW(stage->work->arena, struct harmonics, 1);
-    if (sum && stage->environment)
-        *sum = *stage->environment;
+    struct harmonics *sum = ARENA_NEW(plan->work->arena, struct harmonics, 1);
+    if (sum && plan->environment)
+        *sum = *plan->environment;
     vec3 centre = box_centre(instance->bounds);
     for (int i = 0; sum && i < instance->lighting.harmonic_count; i++) {
         const struct bound_light *light = instance->lighting.harmonic[i];

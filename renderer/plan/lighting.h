@@ -1,7 +1,7 @@
 /* Which lights reach an object, and how: per pixel, per vertex or as harmonics. */
 #pragma once
 
-#include "renderer/plan/stage.h"
+#include "renderer/plan/camera_plan.h"
 
 enum lighting_rule {
     LIGHTING_FORWARD,    /* pixel_light_count per pixel, four per vertex, the rest as harmonics */
@@ -12,12 +12,12 @@ enum lighting_rule {
 
 /* Each returns false or NULL if the arena is full. */
 
-/* Prepares the stage's lights and environment. */
-bool lighting_bind(struct stage *stage);
+/* Prepares the plan's lights and environment. */
+bool lighting_bind(struct camera_plan *plan);
 /* Fills in the instance's lighting. */
-bool lighting_rank(struct stage *stage, struct instance *instance, enum lighting_rule rule);
+bool lighting_rank(struct camera_plan *plan, struct instance *instance, enum lighting_rule rule);
 /* The environment's light plus that of the instance's harmonic lights. */
-const struct harmonics *lighting_harmonics(const struct stage *stage, const struct instance *instance);
+const struct harmonics *lighting_harmonics(const struct camera_plan *plan, const struct instance *instance);
 /* How many of the lights' ranges end within the box. */
 int lighting_count_partial(const struct bound_light *const *lights, int count, struct box box);
 /* A draw's light_spheres. */

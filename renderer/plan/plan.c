@@ -3,40 +3,12 @@
 
 #include "renderer/plan/fusion.h"
 #include "renderer/plan/lighting.h"
+#include "renderer/scene/keywords.h"
 
-#define MODE(light_mode) (1u << (light_mode))
+/* From this many lights that reach only part of an object, culling costs less than trying each. */
+enum { CULLED_LIGHTS = 4 };
 
-enum {
-    FORWARD_MODES = MODE(PASS_FORWARD_BASE) | MODE(PASS_FORWARD_ADD),
-    PREPASS_MODES = MODE(PASS_PREPASS_BASE) | MODE(PASS_PREPASS_FINAL),
-    LIGHTMAP_MODES = MODE(PASS_VERTEX_LM) | MODE(PASS_VERTEX_LM_RGBM),
-    VERTEX_MODES = MODE(PASS_VERTEX) | LIGHTMAP_MODES,
-    GBUFFER_MODES = MODE(PASS_DEFERRED) | MODE(PASS_PREPASS_BASE),
-    CULLED_LIGHTS =
-        4, /* from this many that light only part of an object, culling costs less than trying each */
-};
-
-/* The light modes that draw the instance, Always aside. */
-static unsigned modes_for(const struct instance *instance, enum rendering_path path)
-{
-    unsigned has = 0;
-    for (int i = 0; i < instance->material->pass_count; i++)
-        has |= instance->material->passes[i].grab ? 0 : MODE(instance->material->passes[i].light_mode);
-    bool opaque = instance->queue <= QUEUE_LAST_OPAQUE;
-    if (path == PATH_DEFERRED && opaque && has & MODE(PASS_DEFERRED))
-        return MODE(PASS_DEFERRED);
-    if (path == PATH_PREPASS && opaque && (has & PREPASS_MODES) == PREPASS_MODES)
-        return PREPASS_MODES;
-    if (path != PATH_VERTEX_LIT && has & FORWARD_MODES)
-        return has & FORWARD_MODES;
-    const struct lightmap *lightmap = instance->object->lightmap;
-    if (!lightmap || !(has & LIGHTMAP_MODES))
-        return has & MODE(PASS_VERTEX);
-    unsigned own = MODE(lightmap->encoding == LIGHTMAP_RGBM ? PASS_VERTEX_LM_RGBM : PASS_VERTEX_LM);
-    return has & own ? own : has & LIGHTMAP_MODES;
-}
-
-static bool rank_for_modes(struct stage *stage, struct instance *instance, unsigned modes)
+static bool rank_for_modes(struct camera_plan *plan, struct instance *instance, unsigned modes)
 {
     enum lighting_rule rule = modes & FORWARD_MODES  ? LIGHTING_FORWARD
                               : modes & VERTEX_MODES ? LIGHTING_PER_VERTEX
@@ -44,63 +16,104 @@ static bool rank_for_modes(struct stage *stage, struct instance *instance, unsig
     for (int i = 0; modes == MODE(PASS_FORWARD_BASE) && i < instance->material->pass_count; i++)
         if (!instance->material->passes[i].grab && instance->material->passes[i].program->no_forward_add)
             rule = LIGHTING_MAIN_ONLY;
-    return !(modes & ~LIGHTMAP_MODES) || lighting_rank(stage, instance, rule);
+    return !(modes & ~LIGHTMAP_MODES) || lighting_rank(plan, instance, rule);
 }
 
-static void give_lights(struct stage *stage, struct draw *draw, const struct bound_light *const *lights,
+static unsigned light_keywords(const struct light *light, bool shadowed)
+{
+    bool cookie = light->cookie.texture != NULL;
+    unsigned soft = light->shadows == SHADOWS_SOFT ? KEYWORD(SHADOWS_SOFT) : 0;
+    shadowed &= light->shadows != SHADOWS_NONE;
+    if (light->type == LIGHT_DIRECTIONAL)
+        return (cookie ? KEYWORD(DIRECTIONAL_COOKIE) : KEYWORD(DIRECTIONAL)) |
+               (shadowed ? KEYWORD(SHADOWS_SCREEN) : 0);
+    if (light->type == LIGHT_SPOT)
+        return KEYWORD(SPOT) | (shadowed ? KEYWORD(SHADOWS_DEPTH) | soft : 0);
+    return (cookie ? KEYWORD(POINT_COOKIE) : KEYWORD(POINT)) | (shadowed ? KEYWORD(SHADOWS_CUBE) | soft : 0);
+}
+
+/* As in Unity, source in the transparent queues receives none. */
+static bool receives_shadows(const struct instance *instance, const struct pass *pass)
+{
+    return !pass->no_shadows && instance->object->receive_shadows &&
+           (!pass->source || instance->queue <= QUEUE_LAST_OPAQUE);
+}
+
+/* `light` is the pass's first, or NULL. */
+static unsigned keywords_for(const struct scene *scene, const struct instance *instance,
+                             const struct pass *pass, const struct bound_light *light)
+{
+    static const unsigned fogs[] = {[FOG_LINEAR] = KEYWORD(FOG_LINEAR),
+                                    [FOG_EXPONENTIAL] = KEYWORD(FOG_EXP),
+                                    [FOG_EXPONENTIAL_SQUARED] = KEYWORD(FOG_EXP2)};
+    unsigned own = light ? light_keywords(light->light, receives_shadows(instance, pass)) : 0;
+    unsigned keywords = fogs[scene->fog.mode] | KEYWORD(UNITY_HDR_ON);
+    if (pass->light_mode == PASS_FORWARD_ADD)
+        return keywords | own;
+    keywords |=
+        KEYWORD(DIRECTIONAL) | (instance->object->lightmap ? KEYWORD(LIGHTMAP_ON) : KEYWORD(LIGHTPROBE_SH));
+    if (pass->light_mode == PASS_FORWARD_BASE)
+        keywords |=
+            (own & KEYWORD(SHADOWS_SCREEN)) | (instance->lighting.vertex_count ? KEYWORD(VERTEXLIGHT_ON) : 0);
+    return keywords;
+}
+
+static void give_lights(struct camera_plan *plan, struct draw *draw, const struct bound_light *const *lights,
                         int count)
 {
-    draw->lights = lights;
-    draw->light_count = stage_facts(stage, draw->pass->program)->takes_lights ? count : 0;
-    draw->shadowed = !draw->pass->no_shadows && draw->object->receive_shadows;
-    for (int i = 0; draw->shadowed && i < draw->light_count; i++)
-        stage->lights[lights[i] - stage->lights].casts = lights[i]->light->shadows != SHADOWS_NONE;
-    if (!draw->pass->no_attenuation &&
-        lighting_count_partial(lights, draw->light_count, draw->instance->bounds) >= CULLED_LIGHTS)
-        draw->light_spheres = lighting_spheres(lights, count, stage->work->arena);
+    struct uniforms *uniforms = &draw->uniforms;
+    uniforms->lights = lights;
+    uniforms->light_count = draw->stages.takes_lights ? count : 0;
+    uniforms->shadowed = draw->stages.takes_shadows && receives_shadows(draw->instance, uniforms->pass);
+    for (int i = 0; uniforms->shadowed && i < uniforms->light_count; i++)
+        plan->lights[lights[i] - plan->lights].casts = lights[i]->light->shadows != SHADOWS_NONE;
+    if (!uniforms->pass->no_attenuation &&
+        lighting_count_partial(lights, uniforms->light_count, draw->instance->bounds) >= CULLED_LIGHTS)
+        uniforms->light_spheres = lighting_spheres(lights, count, plan->work->arena);
 }
 
-static void give_indirect_light(struct stage *stage, struct draw *draw)
+static void give_indirect_light(struct camera_plan *plan, struct draw *draw)
 {
     const struct lighting *lighting = &draw->instance->lighting;
-    unsigned mode = MODE(draw->pass->light_mode);
-    if (!stage_facts(stage, draw->pass->program)->takes_lights)
+    struct uniforms *uniforms = &draw->uniforms;
+    unsigned mode = MODE(uniforms->pass->light_mode);
+    if (!draw->stages.takes_lights)
         return;
     if (!(mode & LIGHTMAP_MODES))
-        draw->ambient = stage->scene->ambient;
-    if (draw->object->lightmap && !(mode & (MODE(PASS_ALWAYS) | MODE(PASS_VERTEX)))) {
-        draw->lightmap = draw->object->lightmap;
-        draw->second_uvs = true;
-        draw->needs |= NEEDS_UVS;
+        uniforms->ambient = plan->scene->ambient;
+    if (uniforms->object->lightmap && !(mode & (MODE(PASS_ALWAYS) | MODE(PASS_VERTEX)))) {
+        uniforms->lightmap = uniforms->object->lightmap;
     } else {
         bool own = mode == MODE(PASS_FORWARD_BASE) && lighting->harmonic_count;
-        draw->harmonics = own ? lighting_harmonics(stage, draw->instance) : stage->environment;
+        uniforms->harmonics = own ? lighting_harmonics(plan, draw->instance) : plan->environment;
     }
     if (mode & (MODE(PASS_FORWARD_BASE) | MODE(PASS_VERTEX)) && lighting->vertex_count) {
-        draw->vertex_lights = lighting->vertex;
-        draw->vertex_light_count = lighting->vertex_count;
-        draw->vertex_lit = mode == MODE(PASS_VERTEX);
-        draw->needs |= NEEDS_CORNERS;
+        uniforms->vertex_lights = lighting->vertex;
+        uniforms->vertex_light_count = lighting->vertex_count;
+        uniforms->vertex_lit = mode == MODE(PASS_VERTEX);
     }
 }
 
-/* A draw of a pass with `count` of the instance's pixel lights, from the first-th. */
+/* A draw of a pass with `count` of the instance's pixel lights, from the first-th. A G-buffer is never
+ * blended. */
 static struct draw *lit_draw(struct draw_list *list, struct instance *instance, const struct pass *pass,
                              int first, int count)
 {
     unsigned mode = MODE(pass->light_mode);
-    enum draw_role role = mode & GBUFFER_MODES               ? ROLE_GBUFFER
-                          : mode == MODE(PASS_PREPASS_FINAL) ? ROLE_FROM_LIGHTS
-                                                             : ROLE_COLOR;
-    struct draw *draw = draw_create(list, instance, pass, role, pass->state);
+    const struct bound_light *const *lights = count ? instance->lighting.pixel + first : NULL;
+    struct render_state state =
+        mode & GBUFFER_MODES && pass->state.color_mask ? unblended(pass->state) : pass->state;
+    struct draw *draw =
+        draw_begin(list, instance, pass, mode == MODE(PASS_PREPASS_BASE) ? ROLE_LIGHT : ROLE_COLOR, state,
+                   keywords_for(list->plan->scene, instance, pass, count ? *lights : NULL));
     if (!draw)
         return NULL;
-    draw->base = mode != MODE(PASS_FORWARD_ADD);
+    draw->uniforms.base = mode != MODE(PASS_FORWARD_ADD);
     if (count)
-        give_lights(list->stage, draw, instance->lighting.pixel + first, count);
-    if (draw->base && mode != MODE(PASS_PREPASS_BASE))
-        give_indirect_light(list->stage, draw);
-    return draw;
+        give_lights(list->plan, draw, lights, count);
+    if (draw->uniforms.base && mode != MODE(PASS_PREPASS_BASE))
+        give_indirect_light(list->plan, draw);
+    return draw_complete(list, draw);
 }
 
 static struct draw *fused_draw(struct draw_list *list, struct instance *instance, const struct pass *base,
@@ -117,13 +130,23 @@ static struct draw *fused_draw(struct draw_list *list, struct instance *instance
     return fused;
 }
 
-/* The first of the material's passes from `pass` on that is a grab or has one of the modes, or NULL. */
-static const struct pass *next_pass(const struct material *material, const struct pass *pass, unsigned modes)
+/* Each joins the base pass's visit while it can, so that their order stands. */
+static void add_light_passes(struct draw_list *list, struct instance *instance, const struct pass *pass,
+                             struct draw *base)
 {
-    for (; pass < material->passes + material->pass_count; pass++)
-        if (modes & MODE(pass->grab ? PASS_ALWAYS : pass->light_mode))
-            return pass;
-    return NULL;
+    const struct lighting *lighting = &instance->lighting;
+    struct draw *last = NULL;
+    for (int i = lighting->has_main; i < lighting->pixel_count; i++) {
+        struct draw *draw = lit_draw(list, instance, pass, i, 1);
+        if (!draw || !base || !shares_visit(base, draw)) {
+            draw_list_append(list, draw);
+            base = NULL;
+        } else if (last) {
+            last = last->next = draw;
+        } else {
+            base->added = last = draw;
+        }
+    }
 }
 
 static void add_passes(struct draw_list *list, struct instance *instance, unsigned modes)
@@ -139,53 +162,49 @@ static void add_passes(struct draw_list *list, struct instance *instance, unsign
         if (pass->program->reads_grab && !list->latest_grab)
             draw_list_grab(list, instance, &unnamed_grab);
         if (pass->light_mode == PASS_FORWARD_ADD) {
-            for (int i = lighting->has_main; i < lighting->pixel_count; i++)
-                draw_list_append(list, lit_draw(list, instance, pass, i, 1));
+            add_light_passes(list, instance, pass, NULL);
             continue;
         }
         bool base = pass->light_mode == PASS_FORWARD_BASE;
         const struct pass *add = next_pass(material, pass + 1, modes);
         bool adds = base && add && !add->grab && add->light_mode == PASS_FORWARD_ADD &&
-                    lighting->pixel_count > lighting->has_main;
-        enum fusion fusion = adds ? fusion_of(list->stage, instance, pass, add) : FUSION_NONE;
-        if (fusion != FUSION_NONE) {
-            draw_list_append(list, fused_draw(list, instance, pass, add, fusion));
+                    lighting->pixel_count > lighting->has_main &&
+                    (list->latest_grab || !add->program->reads_grab);
+        enum fusion fusion = adds ? fusion_of(list->plan, instance, pass, add) : FUSION_NONE;
+        int count = base                                     ? lighting->has_main
+                    : MODE(pass->light_mode) & GBUFFER_MODES ? lighting->pixel_count
+                                                             : 0;
+        struct draw *draw = fusion != FUSION_NONE ? fused_draw(list, instance, pass, add, fusion)
+                                                  : lit_draw(list, instance, pass, 0, count);
+        draw_list_append(list, draw);
+        if (adds && fusion == FUSION_NONE)
+            add_light_passes(list, instance, add, draw);
+        if (adds)
             pass = add;
-        } else {
-            int count = base                                     ? lighting->has_main
-                        : MODE(pass->light_mode) & GBUFFER_MODES ? lighting->pixel_count
-                                                                 : 0;
-            draw_list_append(list, lit_draw(list, instance, pass, 0, count));
-        }
     }
-}
-
-static bool halted(const struct stage *stage)
-{
-    return arena_exhausted(stage->work->arena) || workspace_stopped(stage->work);
 }
 
 /* Adds the passes with the wanted modes, for the visible instances in a range of queues. */
 static void add_queues(struct draw_list *list, int first_queue, int last_queue, unsigned wanted)
 {
-    struct stage *stage = list->stage;
-    for (int i = 0; i < stage->instance_count && !halted(stage); i++) {
-        struct instance *instance = stage->instances[i];
+    struct camera_plan *plan = list->plan;
+    for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {
+        struct instance *instance = plan->instances[i];
         if (instance->visible && instance->queue >= first_queue && instance->queue <= last_queue)
             add_passes(list, instance, (instance->modes | MODE(PASS_ALWAYS)) & wanted);
     }
 }
 
-struct draw_list plan_color(struct stage *stage, bool keeps_alpha)
+struct draw_list plan_color(struct camera_plan *plan, bool keeps_alpha)
 {
-    struct draw_list list = draw_list_create(stage, &stage->view);
+    struct draw_list list = draw_list_create(plan, &plan->view);
     list.keeps_alpha = keeps_alpha;
+    list.images = plan->images;
     /* Queues below the first deferred object's are drawn before the G-buffer, as their order promises. */
     int first_deferred = QUEUE_LAST_OPAQUE + 1;
-    for (int i = 0; i < stage->instance_count && !halted(stage); i++) {
-        struct instance *instance = stage->instances[i];
-        instance->modes = instance->visible ? modes_for(instance, stage->scene->path) : 0;
-        if (instance->visible && rank_for_modes(stage, instance, instance->modes) &&
+    for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {
+        struct instance *instance = plan->instances[i];
+        if (instance->visible && rank_for_modes(plan, instance, instance->modes) &&
             instance->modes & GBUFFER_MODES)
             first_deferred = min_int(first_deferred, instance->queue);
     }
@@ -194,55 +213,8 @@ struct draw_list plan_color(struct stage *stage, bool keeps_alpha)
     add_queues(&list, first_deferred, QUEUE_LAST_OPAQUE, GBUFFER_MODES);
     add_queues(&list, first_deferred, QUEUE_LAST_OPAQUE, MODE(PASS_PREPASS_FINAL));
     add_queues(&list, first_deferred, QUEUE_LAST_OPAQUE, direct);
-    if (stage->skybox)
-        draw_list_append(&list, lit_draw(&list, stage->skybox, stage->skybox->material->passes, 0, 0));
+    if (plan->skybox && plan->skybox->material->pass_count && !plan->skybox->material->passes->grab)
+        draw_list_append(&list, lit_draw(&list, plan->skybox, plan->skybox->material->passes, 0, 0));
     add_queues(&list, QUEUE_LAST_OPAQUE + 1, QUEUE_LAST, direct);
-    return list;
-}
-
-/* A pass owns the pixels that it shows in. Its own depth and stencil writes reach the rest as well. */
-static void add_buffer_draws(struct draw_list *list, struct instance *instance, const struct pass *pass,
-                             enum draw_role role)
-{
-    struct render_state shown = pass->state, unseen = pass->state;
-    bool blends = !blend_is(shown.color, BLEND_ONE, BLEND_ZERO);
-    unseen.color_mask = 0;
-    if (shown.color_mask & MASK_RGB) {
-        shown.color = shown.alpha = render_state_default().color;
-        shown.color_mask = MASK_RGBA;
-        shown.depth_write = true;
-        shown.stencil.write_mask = blends ? 0 : shown.stencil.write_mask;
-        struct draw *draw = draw_create(list, instance, pass, role, shown);
-        if (draw && blends) {
-            draw->discards = draw->drops_invisible = true;
-            draw->fogged = false;
-        }
-        draw_list_append(list, draw);
-        if (!blends)
-            return;
-        if (unseen.depth_test & COMPARE_LESS)
-            unseen.depth_test |= COMPARE_EQUAL;
-    }
-    if (unseen.depth_write || stencil_writes(&unseen.stencil))
-        draw_list_append(list, draw_create(list, instance, pass, role, unseen));
-}
-
-struct draw_list plan_buffer(struct stage *stage, enum draw_role role, int last_queue)
-{
-    struct draw_list list = draw_list_create(stage, &stage->view);
-    for (int i = 0; i < stage->instance_count && !halted(stage); i++) {
-        struct instance *instance = stage->instances[i];
-        if (!instance->visible || instance->queue > last_queue)
-            continue;
-        unsigned modes = modes_for(instance, stage->scene->path) | MODE(PASS_ALWAYS);
-        modes &= ~(MODE(PASS_FORWARD_ADD) | MODE(PASS_PREPASS_BASE));
-        for (const struct pass *pass = instance->material->passes;
-             (pass = next_pass(instance->material, pass, modes)); pass++) {
-            /* A backdrop is no surface. */
-            if (pass->grab || (instance->queue <= QUEUE_BACKGROUND && !pass->state.depth_write))
-                continue;
-            add_buffer_draws(&list, instance, pass, role);
-        }
-    }
     return list;
 }

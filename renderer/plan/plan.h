@@ -1,20 +1,32 @@
-/* Planning: from a stage to the draws of one target. A full arena or a stopped job is left for the caller to
- * notice. */
+/* From a camera's plan to the draws of one target. That planning has halted is left for the caller to notice.
+ */
 #pragma once
 
 #include "renderer/plan/draw_list.h"
 
 /* The camera's picture, on the scene's rendering path. Marks the lights whose shadows it needs. */
-struct draw_list plan_color(struct stage *stage, bool keeps_alpha);
+struct draw_list plan_color(struct camera_plan *plan, bool keeps_alpha);
 
 /* The nearest surface's normal and distance, or its object's id, up to a queue. */
-struct draw_list plan_buffer(struct stage *stage, enum draw_role role, int last_queue);
+struct draw_list plan_buffer(struct camera_plan *plan, enum draw_role role, int last_queue);
 
-/* The ShadowCaster passes that a shadow map sees. */
-struct draw_list plan_shadow(struct stage *stage, const struct shadow_map *map);
+/* The opaque queues, by their ShadowCaster passes, and by one target of their Deferred passes. */
+struct draw_list plan_camera_depth(struct camera_plan *plan);
+struct draw_list plan_gbuffer(struct camera_plan *plan, int target);
 
-/* Gives a light its maps, all but their depths. It gets none if nothing casts. False if the arena is full. */
-bool plan_shadow_maps(struct stage *stage, struct bound_light *light);
+/* A quad across a target. `view` comes with the target's size, is completed here, and must outlive the list.
+ */
+struct draw_list plan_blit(struct camera_plan *plan, const struct post_step *step, struct view *view,
+                           const struct named_image *images);
+
+/* The ShadowCaster passes that a shadow map sees, and whether there are any. */
+struct draw_list plan_shadow(struct camera_plan *plan, const struct bound_light *light,
+                             const struct shadow_map *map);
+bool shadow_has_casters(const struct camera_plan *plan, const struct shadow_map *map);
+
+/* Gives a light its maps, all but their depths. It gets none if nothing casts. False if planning has halted.
+ */
+bool plan_shadow_maps(struct camera_plan *plan, struct bound_light *light);
 
 /* The instance's first ShadowCaster pass at or after `from`, or NULL if it casts no more. */
 const struct pass *caster_pass(const struct instance *instance, const struct pass *from);

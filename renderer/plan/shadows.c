@@ -1,50 +1,24 @@
-/* Fits shadow maps to their casters, and lists the casters of each. */
-#include "renderer/plan/plan.h"
-
-const struct pass *caster_pass(const struct instance *instance, const struct pass *from)
-{
-    const struct object *object = instance->object;
-    const struct material *material = object->material;
-    if (!object->cast_shadows || material->no_shadow_casting || object->mesh->topology != TOPOLOGY_TRIANGLES)
-        return NULL;
-    for (const struct pass *pass = from; pass < material->passes + material->pass_count; pass++)
-        if (!pass->grab && pass->light_mode == PASS_SHADOW_CASTER)
-            return pass;
-    return NULL;
-}
-
-struct draw_list plan_shadow(struct stage *stage, const struct shadow_map *map)
-{
-    struct draw_list list = draw_list_create(stage, &map->view);
-    for (int i = 0; i < stage->instance_count && !workspace_stopped(stage->work); i++) {
-        struct instance *instance = stage->instances[i];
-        const struct pass *pass = caster_pass(instance, instance->object->material->passes);
-        if (!pass || instance == map->ground || !view_sees(&map->view, instance->bounds))
-            continue;
-        for (; pass; pass = caster_pass(instance, pass + 1)) {
-            struct render_state state = pass->state;
-            /* With the receiver's normal bias, this keeps a surface from shadowing itself at any slope. */
-            state.offset_factor += 1;
-            state.offset_units += 2;
-            draw_list_append(&list, draw_create(&list, instance, pass, ROLE_DEPTH, state));
-        }
-    }
-    return list;
-}
+/* Fits shadow maps to their casters. */
+#include "renderer/plan/casters.h"
 
 /* Of all casters but one, in the space that a matrix leads to. */
-static struct box caster_bounds(const struct stage *stage, const mat4 *from_world,
+static struct box caster_bounds(const struct camera_plan *plan, const mat4 *from_world,
                                 const struct instance *left_out)
 {
     struct box bounds = box_empty();
-    for (int i = 0; i < stage->instance_count; i++) {
-        const struct instance *instance = stage->instances[i];
+    for (int i = 0; i < plan->instance_count; i++) {
+        const struct instance *instance = plan->instances[i];
         const struct pass *pass = caster_pass(instance, instance->object->material->passes);
         if (!pass || instance == left_out)
             continue;
+        if (instance->caster_bounds)
+            bounds = box_union(bounds, box_transform(*instance->caster_bounds, from_world));
         mat4 matrix = mat4_multiply(from_world, &instance->object->to_world);
-        for (; pass; pass = caster_pass(instance, pass + 1))
-            bounds = box_union(bounds, box_transform(instance_mesh(instance, pass)->bounds, &matrix));
+        for (; pass; pass = caster_pass(instance, pass + 1)) {
+            const struct vertex_buffer *moved = instance_deformed(instance, pass);
+            bounds =
+                box_union(bounds, box_transform(moved ? moved->bounds : instance->mesh->bounds, &matrix));
+        }
     }
     return bounds;
 }
@@ -55,18 +29,19 @@ static vec3 flat_normal(const struct instance *instance)
     vec3 size = vec3_sub(instance->mesh->bounds.high, instance->mesh->bounds.low);
     mat4 normals = mat4_for_normals(&instance->object->to_world);
     int axis = size.y == 0 ? 1 : size.z == 0 ? 2 : 0;
-    return instance->shapes || (axis == 0 && size.x != 0) ? (vec3){0, 0, 0}
-                                                          : vec3_normalize(mat4_column(&normals, axis));
+    return instance->deformations || instance->caster_bounds || (axis == 0 && size.x != 0)
+               ? (vec3){0, 0, 0}
+               : vec3_normalize(mat4_column(&normals, axis));
 }
 
 /* The largest caster, if it is flat and one-sided and nothing in view lies over `slack` behind it. It then
  * shadows nothing, yet would fill most of the map. */
-static const struct instance *find_ground(const struct stage *stage, vec3 toward_light, float slack)
+static const struct instance *find_ground(const struct camera_plan *plan, vec3 toward_light, float slack)
 {
     const struct instance *ground = NULL;
     float largest = 0;
-    for (int i = 0; i < stage->instance_count; i++) {
-        const struct instance *instance = stage->instances[i];
+    for (int i = 0; i < plan->instance_count; i++) {
+        const struct instance *instance = plan->instances[i];
         const struct pass *pass = caster_pass(instance, instance->object->material->passes);
         float size = vec3_length(vec3_sub(instance->bounds.high, instance->bounds.low));
         if (pass && size > largest) {
@@ -79,11 +54,12 @@ static const struct instance *find_ground(const struct stage *stage, vec3 toward
         return NULL;
     mat4 from_ground = mat4_look(box_centre(ground->bounds),
                                  vec3_scale(normal, -vec3_dot(normal, toward_light)), (vec3){0, 1, 0});
-    for (int i = 0; i < stage->instance_count; i++) {
-        const struct instance *other = stage->instances[i];
+    for (int i = 0; i < plan->instance_count; i++) {
+        const struct instance *other = plan->instances[i];
         mat4 matrix = mat4_multiply(&from_ground, &other->object->to_world);
-        struct box box = other->shapes ? box_transform(other->bounds, &from_ground)
-                                       : box_transform(other->mesh->bounds, &matrix);
+        struct box box = other->caster_bounds  ? box_transform(*other->caster_bounds, &from_ground)
+                         : other->deformations ? box_transform(other->bounds, &from_ground)
+                                               : box_transform(other->mesh->bounds, &matrix);
         if (other->visible && other != ground && box.low.z < -slack)
             return NULL;
     }
@@ -154,15 +130,15 @@ static struct box slice_bounds(const struct view *view, float near, float far, c
     return bounds;
 }
 
-static void fit_directional(const struct stage *stage, struct bound_light *bound)
+static void fit_directional(const struct camera_plan *plan, struct bound_light *bound)
 {
     const struct light *light = bound->light;
     vec3 up = fabsf(light->direction.z) < 0.9f ? (vec3){0, 0, 1} : (vec3){0, 1, 0};
     mat4 turn = mat4_look((vec3){0, 0, 0}, light->direction, up);
-    struct box whole = caster_bounds(stage, &turn, NULL);
+    struct box whole = caster_bounds(plan, &turn, NULL);
     float texel = (whole.high.x - whole.low.x) / (float)light->shadow_resolution;
-    const struct instance *ground = find_ground(stage, bound->toward, texel);
-    struct box used = ground ? caster_bounds(stage, &turn, ground) : whole;
+    const struct instance *ground = find_ground(plan, bound->toward, texel);
+    struct box used = ground ? caster_bounds(plan, &turn, ground) : whole;
     if (box_is_empty(used))
         return;
     /* However vast the ground, what stands on it gets a quarter of the resolution. */
@@ -172,15 +148,15 @@ static void fit_directional(const struct stage *stage, struct bound_light *bound
         cropped(whole, (struct box){vec3_sub(box_centre(used), reach), vec3_add(box_centre(used), reach)});
     bound->map_count = light->shadow_cascades;
     /* Each cascade is twice as deep as the one before. */
-    struct box seen = box_transform(stage->bounds, &stage->view.world_to_view);
-    float first = max_float(stage->view.near, -seen.high.z), last = min_float(stage->view.far, -seen.low.z),
+    struct box seen = box_transform(plan->bounds, &plan->view.world_to_view);
+    float first = max_float(plan->view.near, -seen.high.z), last = min_float(plan->view.far, -seen.low.z),
           near = first;
     for (int i = 0; i < bound->map_count; i++) {
         float far = first + (last - first) * (float)((2 << i) - 1) / (float)((1 << bound->map_count) - 1);
-        struct box slice = slice_bounds(&stage->view, near, far, &turn);
+        struct box slice = slice_bounds(&plan->view, near, far, &turn);
         bound->maps[i] = parallel_map(light, turn, bound->map_count > 1 ? cropped(whole, slice) : whole,
                                       cropped(used, slice));
-        bound->maps[i].ground = ground;
+        bound->maps[i].ground = ground ? ground->object : NULL;
         bound->maps[i].reach = near = far;
     }
 }
@@ -203,15 +179,15 @@ static struct shadow_map central_map(const struct light *light, vec3 forward, fl
     return (struct shadow_map){.view = view, .texel_size = texel};
 }
 
-bool plan_shadow_maps(struct stage *stage, struct bound_light *bound)
+bool plan_shadow_maps(struct camera_plan *plan, struct bound_light *bound)
 {
     static const vec3 faces[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
     const struct light *light = bound->light;
-    bound->maps = ARENA_NEW(stage->work->arena, struct shadow_map, SHADOW_MAX_MAPS);
-    if (!bound->maps)
+    bound->maps = ARENA_NEW(plan->work->arena, struct shadow_map, SHADOW_MAX_MAPS);
+    if (!bound->maps || !casters_measure(plan))
         return false;
     if (light->type == LIGHT_DIRECTIONAL)
-        fit_directional(stage, bound);
+        fit_directional(plan, bound);
     else if (light->type == LIGHT_SPOT)
         bound->maps[bound->map_count++] = central_map(light, light->direction, bound->cone_tangent);
     else

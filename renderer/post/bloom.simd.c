@@ -21,10 +21,10 @@ struct bloom {
 static void extract_row(const void *context, int y)
 {
     const struct bloom *bloom = context;
-    const struct canvas *canvas = &bloom->call->frame->color;
+    const struct texture *image = &bloom->call->frame->color;
     const union value *values = bloom->call->values;
-    for (int x = 0; x < canvas->width; x += LANES) {
-        vfloat3 color = canvas_load(canvas, x, y).rgb;
+    for (int x = 0; x < image->width; x += LANES) {
+        vfloat3 color = image_load(image, x, y).rgb;
         vfloat share = saturate(luminance(color) - values[THRESHOLD].number) * values[INTENSITY].number;
         vstore(plane_row(&bloom->glow[0], y) + x, color.x * share);
         vstore(plane_row(&bloom->glow[1], y) + x, color.y * share);
@@ -35,14 +35,14 @@ static void extract_row(const void *context, int y)
 static void add_row(const void *context, int y)
 {
     const struct bloom *bloom = context;
-    const struct canvas *canvas = &bloom->call->frame->color;
-    for (int x = 0; x < canvas->width; x += LANES) {
-        vcolor color = canvas_load(canvas, x, y);
+    const struct texture *image = &bloom->call->frame->color;
+    for (int x = 0; x < image->width; x += LANES) {
+        vcolor color = image_load(image, x, y);
         vfloat3 glow = {vload(plane_row(&bloom->glow[0], y) + x), vload(plane_row(&bloom->glow[1], y) + x),
                         vload(plane_row(&bloom->glow[2], y) + x)};
         /* Over a transparent background the glow takes the least alpha that can carry it. */
         vfloat cover = saturate(vmax(glow.x, vmax(glow.y, glow.z)));
-        canvas_store(canvas, x, y, (vcolor){add3(color.rgb, glow), lerp(color.a, 1.0f, cover)});
+        image_store(image, x, y, (vcolor){add3(color.rgb, glow), lerp(color.a, 1.0f, cover)});
     }
 }
 

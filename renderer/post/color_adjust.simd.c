@@ -11,13 +11,13 @@ static const struct property properties[] = {
 static void adjust_row(const void *context, int y)
 {
     const struct post_call *call = context;
-    const struct canvas *canvas = &call->frame->color;
-    for (int x = 0; x < canvas->width; x += LANES) {
-        vcolor color = canvas_load(canvas, x, y);
+    const struct texture *image = &call->frame->color;
+    for (int x = 0; x < image->width; x += LANES) {
+        vcolor color = image_load(image, x, y);
         vfloat3 rgb = lerp3(gray3(luminance(color.rgb)), scale3(color.rgb, call->values[BRIGHTNESS].number),
                             call->values[SATURATION].number);
         rgb = lerp3(gray3(0.5f * color.a), rgb, call->values[CONTRAST].number);
-        canvas_store(canvas, x, y, (vcolor){{positive(rgb.x), positive(rgb.y), positive(rgb.z)}, color.a});
+        image_store(image, x, y, (vcolor){{positive(rgb.x), positive(rgb.y), positive(rgb.z)}, color.a});
     }
 }
 

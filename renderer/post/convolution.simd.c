@@ -69,20 +69,20 @@ static void clamp_row(const void *context, int y)
 
 static bool apply(const struct post_call *call)
 {
-    const struct canvas *canvas = &call->frame->color;
+    const struct texture *image = &call->frame->color;
     const union value *given = &call->values[MATRIX];
     struct convolution filter = {.width = given->kernel.width, .height = given->kernel.height};
     const float *for_alpha =
         alpha_weights(given->kernel.weights, filter.width * filter.height, call->work->arena);
     bool done =
-        for_alpha && plane_create(&filter.copy, canvas->width, canvas->height, filter.width / 2, call->work);
+        for_alpha && plane_create(&filter.copy, image->width, image->height, filter.width / 2, call->work);
     for (int channel = 0; channel < 4 && done; channel++) {
-        filter.channel = plane_of(canvas, channel);
+        filter.channel = plane_of(image, channel);
         filter.weights = channel < 3 ? given->kernel.weights : for_alpha;
-        done = post_run_rows(call->work, canvas->height, copy_row, &filter) &&
-               post_run_rows(call->work, canvas->height, convolve_row, &filter);
+        done = post_run_rows(call->work, image->height, copy_row, &filter) &&
+               post_run_rows(call->work, image->height, convolve_row, &filter);
     }
-    return done && post_run_rows(call->work, canvas->height, clamp_row, &filter.channel);
+    return done && post_run_rows(call->work, image->height, clamp_row, &filter.channel);
 }
 
 EFFECT(convolution, apply, properties, .summary = "Replaces each pixel by a weighted sum of its neighbours.");

@@ -27,7 +27,7 @@ static void encode_row(const void *context, int y)
     const struct cross *cross = context;
     const struct post_frame *frame = cross->call->frame;
     for (int x = 0; x < frame->color.width; x += LANES) {
-        vcolor surface = canvas_load(&frame->geometry, x, y);
+        vcolor surface = image_load(&frame->geometry, x, y);
         vfloat3 normal = transform_direction(&frame->view->world_to_view, surface.rgb);
         vfloat stereographic = (0.5f / 1.7777f) / vmax(normal.z + 1.0f, 1e-4f);
         vstore(plane_row(&cross->keys[NORMAL_X], y) + x, normal.x * stereographic);

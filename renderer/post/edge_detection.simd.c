@@ -12,7 +12,7 @@ static void measure_row(const void *context, int y)
     const struct sobel *sobel = context;
     float *row = plane_row(&sobel->luminances, y);
     for (int x = 0; x < sobel->luminances.width; x += LANES)
-        vstore(row + x, luminance(canvas_load(&sobel->call->frame->color, x, y).rgb));
+        vstore(row + x, luminance(image_load(&sobel->call->frame->color, x, y).rgb));
     plane_extend_row(&sobel->luminances, y);
 }
 
@@ -33,10 +33,10 @@ static void detect_row(const void *context, int y)
 static bool apply(const struct post_call *call)
 {
     struct sobel sobel = {.call = call};
-    const struct canvas *canvas = &call->frame->color;
-    return plane_create(&sobel.luminances, canvas->width, canvas->height, 1, call->work) &&
-           post_run_rows(call->work, canvas->height, measure_row, &sobel) &&
-           post_run_rows(call->work, canvas->height, detect_row, &sobel);
+    const struct texture *image = &call->frame->color;
+    return plane_create(&sobel.luminances, image->width, image->height, 1, call->work) &&
+           post_run_rows(call->work, image->height, measure_row, &sobel) &&
+           post_run_rows(call->work, image->height, detect_row, &sobel);
 }
 
 EFFECT(edge_detection, apply, properties,

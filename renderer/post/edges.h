@@ -23,7 +23,7 @@ KERNEL void draw_edges(const struct post_call *call, int x, int y, vfloat streng
 {
     const union value *values = call->values;
     vec4 ink = values[EDGE_COLOR].vector;
-    vcolor color = canvas_load(&call->frame->color, x, y);
+    vcolor color = image_load(&call->frame->color, x, y);
     color = mix_in(color, values[BACKGROUND_COLOR].vector, vf(values[EDGES_ONLY].number));
-    canvas_store(&call->frame->color, x, y, mix_in(color, (vec4){ink.x, ink.y, ink.z, 1}, strength * ink.w));
+    image_store(&call->frame->color, x, y, mix_in(color, (vec4){ink.x, ink.y, ink.z, 1}, strength * ink.w));
 }

@@ -59,9 +59,10 @@ bool plane_blur(const struct plane *plane, float sigma, const struct workspace *
 /* Fills the row's margins with its edge pixels. */
 void plane_extend_row(const struct plane *plane, int y) SIMD_SYMBOL(plane_extend_row);
 
-KERNEL struct plane plane_of(const struct canvas *canvas, int channel)
+KERNEL struct plane plane_of(const struct texture *image, int channel)
 {
-    return (struct plane){canvas->planes[channel], canvas->width, canvas->height, 0, canvas->stride};
+    return (struct plane){image->planes[channel], image->width, image->height, 0,
+                          (size_t)texture_stride(TEXELS_PLANAR, image->width)};
 }
 
 /* A row past the top or bottom is the nearest one. */
@@ -70,21 +71,21 @@ KERNEL float *plane_row(const struct plane *plane, int y)
     return plane->values + plane->stride * (size_t)min_int(max_int(y, 0), plane->height - 1);
 }
 
-KERNEL vcolor canvas_load(const struct canvas *canvas, int x, int y)
+KERNEL vcolor image_load(const struct texture *image, int x, int y)
 {
-    size_t at = canvas->stride * (size_t)y + (size_t)x;
-    float *const *planes = canvas->planes;
+    size_t at = (size_t)texture_stride(TEXELS_PLANAR, image->width) * (size_t)y + (size_t)x;
+    float *const *planes = image->planes;
     return (vcolor){{vload(planes[0] + at), vload(planes[1] + at), vload(planes[2] + at)},
                     vload(planes[3] + at)};
 }
 
-KERNEL void canvas_store(const struct canvas *canvas, int x, int y, vcolor color)
+KERNEL void image_store(const struct texture *image, int x, int y, vcolor color)
 {
-    size_t at = canvas->stride * (size_t)y + (size_t)x;
-    vstore(canvas->planes[0] + at, color.rgb.x);
-    vstore(canvas->planes[1] + at, color.rgb.y);
-    vstore(canvas->planes[2] + at, color.rgb.z);
-    vstore(canvas->planes[3] + at, color.a);
+    size_t at = (size_t)texture_stride(TEXELS_PLANAR, image->width) * (size_t)y + (size_t)x;
+    vstore(image->planes[0] + at, color.rgb.x);
+    vstore(image->planes[1] + at, color.rgb.y);
+    vstore(image->planes[2] + at, color.rgb.z);
+    vstore(image->planes[3] + at, color.a);
 }
 
 /* The centres of the pixels from column x on. */
@@ -97,8 +98,7 @@ KERNEL vfloat column_centres(int x)
 KERNEL vfloat3 frame_positions(const struct post_frame *frame, int x, int y)
 {
     const struct view *view = frame->view;
-    vfloat distance = canvas_load(&frame->geometry, x, y).a,
-           spread = view->orthographic ? vf(1.0f) : distance;
+    vfloat distance = image_load(&frame->geometry, x, y).a, spread = view->orthographic ? vf(1.0f) : distance;
     vfloat right = (column_centres(x) * (2.0f / (float)view->width) - 1.0f) * view->half_width;
     float up = (1 - (2 * (float)y + 1) / (float)view->height) * view->half_height;
     vfloat3 across = add3(scale3(splat3(view->right), right), splat3(vec3_scale(view->up, up)));

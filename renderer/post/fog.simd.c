@@ -41,18 +41,18 @@ KERNEL vfloat noise_at(const struct post_call *call, int x, int y)
 static void fog_row(const void *context, int y)
 {
     const struct post_call *call = context;
-    const struct canvas *canvas = &call->frame->color;
+    const struct texture *image = &call->frame->color;
     const union value *values = call->values;
     vec4 fog = values[COLOR].vector;
     float top = values[END].number, thickness = top - values[START].number;
     float slope = values[DENSITY].number / (thickness == 0 ? 1e-20f : thickness);
-    for (int x = 0; x < canvas->width; x += LANES) {
-        vcolor color = canvas_load(canvas, x, y);
+    for (int x = 0; x < image->width; x += LANES) {
+        vcolor color = image_load(image, x, y);
         vfloat variation = positive(1.0f + values[NOISE_AMOUNT].number * (noise_at(call, x, y) - 0.5f));
         vfloat share = saturate((top - frame_positions(call->frame, x, y).y) * slope * variation) * fog.w;
         /* A transparent background stays clear. */
         color.rgb = lerp3(color.rgb, scale3(splat3(vec4_xyz(fog)), color.a), share);
-        canvas_store(canvas, x, y, color);
+        image_store(image, x, y, color);
     }
 }
 

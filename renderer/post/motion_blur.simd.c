@@ -18,10 +18,11 @@ struct motion {
 static void interleave_row(const void *context, int y)
 {
     const struct motion *motion = context;
-    const struct canvas *canvas = &motion->call->frame->color;
-    float *const *planes = canvas->planes;
-    vec4 *out = motion->pixels + (size_t)y * canvas->width;
-    for (size_t x = 0, at = y * canvas->stride; x < (size_t)canvas->width; x++, at++)
+    const struct texture *image = &motion->call->frame->color;
+    float *const *planes = image->planes;
+    vec4 *out = motion->pixels + (size_t)y * image->width;
+    for (size_t x = 0, at = y * (size_t)texture_stride(TEXELS_PLANAR, image->width); x < (size_t)image->width;
+         x++, at++)
         out[x] = (vec4){planes[0][at], planes[1][at], planes[2][at], planes[3][at]};
 }
 
@@ -63,8 +64,8 @@ static void blur_row(const void *context, int y)
         vfloat sum[4] = {{0}};
         for (int i = 0; i < (int)samples; i++)
             add_sample(motion, column + step_x * (float)i, (float)y + step_y * (float)i, sum);
-        canvas_store(&frame->color, x, y,
-                     (vcolor){{sum[0] / samples, sum[1] / samples, sum[2] / samples}, sum[3] / samples});
+        image_store(&frame->color, x, y,
+                    (vcolor){{sum[0] / samples, sum[1] / samples, sum[2] / samples}, sum[3] / samples});
     }
 }
 

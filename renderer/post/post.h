@@ -3,25 +3,15 @@
 
 #include "renderer/scene/property.h"
 
-/* Four float planes. Rows start 64-byte aligned and `stride` is a multiple of 16, so kernels may load and
- * store whole vectors up to the end of a row's stride. */
-struct canvas {
-    int width, height;
-    size_t stride; /* in floats */
-    float *planes[4];
-};
-
-/* The planes are not cleared. False if the arena is full. */
-bool canvas_create(struct canvas *canvas, int width, int height, struct arena *arena);
-
 struct view;
 
 struct post_frame {
-    /* Premultiplied RGBA in the working colour space, not clamped. An effect changes it in place. */
-    struct canvas color;
+    /* Both are planar. Premultiplied RGBA in the working colour space, not clamped. An effect changes it in
+     * place. */
+    struct texture color;
     /* Only if an effect needs it: the nearest opaque surface's unit world normal, then its distance along
      * the view axis. Where there is none, the normal is zero and the distance is the far plane's. */
-    struct canvas geometry;
+    struct texture geometry;
     const struct view *view;
     float time;
 };

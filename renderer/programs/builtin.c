@@ -1,5 +1,5 @@
 /* Builds a built-in shader's passes from its program's description and a mode. */
-#include "renderer/scene/shader.h"
+#include "renderer/programs/builtin.h"
 
 static const struct {
     int queue;
@@ -10,18 +10,6 @@ static const struct {
     [MODE_TRANSPARENT] = {QUEUE_TRANSPARENT, "Transparent"},
     [MODE_ADDITIVE] = {QUEUE_TRANSPARENT, "Transparent"},
 };
-
-struct render_state render_state_default(void)
-{
-    return (struct render_state){
-        .depth_write = true,
-        .depth_test = COMPARE_LESS_EQUAL,
-        .color = {.source = BLEND_ONE},
-        .alpha = {.source = BLEND_ONE},
-        .color_mask = MASK_RGBA,
-        .stencil = {.read_mask = 255, .write_mask = 255, .compare = COMPARE_ALWAYS},
-    };
-}
 
 enum mode shader_builtin_mode(const struct program *program, int queue)
 {

@@ -1,22 +1,22 @@
 /* The textbook shading models. */
 #include "renderer/programs/techniques.h"
 
-static const struct program_code unlit_code = {.surface = plain_unlit_surface};
+static const struct surface_code unlit_code = {.surface = plain_unlit_surface};
 PROGRAM(unlit, .name = "Unlit", .summary = "The albedo, with no lighting.", .code = &unlit_code);
 
-static const struct program_code lambert_code = {.surface = basic_surface, .light = plain_lambert_light};
+static const struct surface_code lambert_code = {.surface = basic_surface, .light = plain_lambert_light};
 PROGRAM(lambert, .name = "Lambert", .summary = "Diffuse light: max(0, N·L).", .lit = true,
         .code = &lambert_code);
 
-KERNEL void half_lambert_model(const struct draw *draw, const struct surface *surface,
+KERNEL void half_lambert_model(const struct uniforms *uniforms, const struct surface *surface,
                                const struct incident *light, struct reflected *sum)
 {
-    (void)draw;
+    (void)uniforms;
     add_light(&sum->diffuse, light, 0.5f * dot3(surface->normal, light->direction) + 0.5f);
 }
 
 LIGHT_FUNCTION(half_lambert_light, half_lambert_model)
-static const struct program_code half_lambert_code = {.surface = basic_surface, .light = half_lambert_light};
+static const struct surface_code half_lambert_code = {.surface = basic_surface, .light = half_lambert_light};
 PROGRAM(half_lambert, .name = "HalfLambert", .summary = "Diffuse light that wraps round: 0.5 N·L + 0.5.",
         .lit = true, .code = &half_lambert_code);
 
@@ -29,34 +29,34 @@ static const struct property glossy_properties[] = {
     {"_SpecularScale", PROPERTY_NUMBER, {.x = 1}, 0, 1000, "Scales the highlight."},
 };
 
-static void glossy_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void glossy_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    basic_surface(draw, in, out);
-    vfloat mask = texture_of(draw, P_SPECULAR_MASK, in).rgb.x * number_of(draw, P_SPECULAR_SCALE);
-    out->specular = scale3(rgb_of(draw, P_SPECULAR), mask);
+    basic_surface(uniforms, in, out);
+    vfloat mask = texture_of(uniforms, P_SPECULAR_MASK, in).rgb.x * number_of(uniforms, P_SPECULAR_SCALE);
+    out->specular = scale3(rgb_of(uniforms, P_SPECULAR), mask);
 }
 
-KERNEL void phong_model(const struct draw *draw, const struct surface *surface, const struct incident *light,
-                        struct reflected *sum)
+KERNEL void phong_model(const struct uniforms *uniforms, const struct surface *surface,
+                        const struct incident *light, struct reflected *sum)
 {
-    lambert_model(draw, surface, light, sum);
+    lambert_model(uniforms, surface, light, sum);
     vfloat cosine = dot3(mirror3(light->direction, surface->normal), surface->view);
-    add_light(&sum->specular, light, highlight(cosine, number_of(draw, P_GLOSS)));
+    add_light(&sum->specular, light, highlight(cosine, number_of(uniforms, P_GLOSS)));
 }
 
 LIGHT_FUNCTION(phong_light, phong_model)
-static const struct program_code phong_code = {.surface = glossy_surface, .light = phong_light};
+static const struct surface_code phong_code = {.surface = glossy_surface, .light = phong_light};
 PROGRAM(phong, .name = "Phong", .summary = "Lambert with a highlight of max(0, R·V)^_Gloss.",
         PROPERTIES(glossy_properties), .lit = true, .code = &phong_code);
 
-KERNEL void blinn_phong_model(const struct draw *draw, const struct surface *surface,
+KERNEL void blinn_phong_model(const struct uniforms *uniforms, const struct surface *surface,
                               const struct incident *light, struct reflected *sum)
 {
-    lambert_model(draw, surface, light, sum);
-    add_light(&sum->specular, light, halfway_highlight(surface, light, number_of(draw, P_GLOSS)));
+    lambert_model(uniforms, surface, light, sum);
+    add_light(&sum->specular, light, halfway_highlight(surface, light, number_of(uniforms, P_GLOSS)));
 }
 
 LIGHT_FUNCTION(blinn_phong_light, blinn_phong_model)
-static const struct program_code blinn_phong_code = {.surface = glossy_surface, .light = blinn_phong_light};
+static const struct surface_code blinn_phong_code = {.surface = glossy_surface, .light = blinn_phong_light};
 PROGRAM(blinn_phong, .name = "BlinnPhong", .summary = "Lambert with a highlight of max(0, N·H)^_Gloss.",
         PROPERTIES(glossy_properties), .lit = true, .code = &blinn_phong_code);

@@ -31,34 +31,34 @@ KERNEL vfloat blotches(vfloat u, vfloat v)
 }
 
 /* Negative where the surface has burnt away. */
-static vfloat unburnt(const struct draw *draw, const struct fragments *in)
+static vfloat unburnt(const struct uniforms *uniforms, const struct fragments *in)
 {
-    const struct sampler *map = sampler_at(draw, P_BURN_MAP);
+    const struct sampler *map = sampler_at(uniforms, P_BURN_MAP);
     if (!wants_pattern(map))
-        return texture_of(draw, P_BURN_MAP, in).rgb.x - number_of(draw, P_BURN_AMOUNT);
+        return texture_of(uniforms, P_BURN_MAP, in).rgb.x - number_of(uniforms, P_BURN_AMOUNT);
     struct texcoord at = texcoord_for(map, in);
-    return blotches(at.u, at.v) - number_of(draw, P_BURN_AMOUNT);
+    return blotches(at.u, at.v) - number_of(uniforms, P_BURN_AMOUNT);
 }
 
-static vmask keep(const struct draw *draw, const struct fragments *in)
+static vmask keep(const struct uniforms *uniforms, const struct fragments *in)
 {
-    return greater_equal(unburnt(draw, in), 0.0f);
+    return greater_equal(unburnt(uniforms, in), 0.0f);
 }
 
-static void surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    basic_surface(draw, in, out);
-    float width = number_of(draw, P_LINE_WIDTH);
-    if (number_of(draw, P_BURN_AMOUNT) < 1e-4f || width == 0)
+    basic_surface(uniforms, in, out);
+    float width = number_of(uniforms, P_LINE_WIDTH);
+    if (number_of(uniforms, P_BURN_AMOUNT) < 1e-4f || width == 0)
         return;
-    vfloat heat = 1.0f - smoothstep(vf(0.0f), vf(width), unburnt(draw, in));
-    vfloat3 glow = lerp3(rgb_of(draw, P_FIRST_COLOR), rgb_of(draw, P_SECOND_COLOR), heat),
+    vfloat heat = 1.0f - smoothstep(vf(0.0f), vf(width), unburnt(uniforms, in));
+    vfloat3 glow = lerp3(rgb_of(uniforms, P_FIRST_COLOR), rgb_of(uniforms, P_SECOND_COLOR), heat),
             square = mul3(glow, glow);
     out->albedo = scale3(out->albedo, 1.0f - heat);
     out->emission = lerp3(out->emission, mul3(mul3(square, square), glow), heat);
 }
 
-static const struct program_code code = {
+static const struct surface_code code = {
     .needs = NEEDS_UVS, .keep = keep, .surface = surface, .light = plain_lambert_light};
 PROGRAM(dissolve, .name = "Dissolve", .summary = "Lambert that burns away behind a glowing edge.",
         PROPERTIES(properties), .lit = true, .cull = CULL_OFF, .code = &code);

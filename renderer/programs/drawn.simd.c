@@ -12,52 +12,52 @@ enum { P_OUTLINE = P_COMMON_COUNT, P_OUTLINE_COLOR, P_OWN };
 static const struct property outline_properties[] = {OUTLINE_PROPERTIES};
 
 /* The hull grows across the view and away from the camera, so it does not break through hollows. */
-static void outline_vertex(const struct draw *draw, struct vertices *vertices)
+static void outline_vertex(const struct uniforms *uniforms, struct vertices *vertices)
 {
-    const struct view *view = draw->view;
-    mat4 for_normals = mat4_for_normals(&draw->object->to_world);
+    const struct view *view = uniforms->view;
+    mat4 for_normals = mat4_for_normals(&uniforms->object->to_world);
     vfloat3 normal = normalize3(transform_direction(&for_normals, vertices->normal)),
             forward = splat3(view->forward);
     vfloat3 outward = normalize3(add3(normal, scale3(forward, 0.5f - dot3(normal, forward))));
-    move_in_world(draw, vertices, scale3(outward, number_of(draw, P_OUTLINE)));
+    move_in_world(uniforms, vertices, scale3(outward, number_of(uniforms, P_OUTLINE)));
 }
 
-static void outline_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void outline_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    vfloat alpha = albedo_of(draw, in).a * draw->values[P_OUTLINE_COLOR].vector.w;
-    emit_color(out, (vcolor){rgb_of(draw, P_OUTLINE_COLOR), alpha});
+    vfloat alpha = albedo_of(uniforms, in).a * uniforms->values[P_OUTLINE_COLOR].vector.w;
+    emit_color(out, (vcolor){rgb_of(uniforms, P_OUTLINE_COLOR), alpha});
 }
 
-static const struct program_code outline_code = {.vertex = outline_vertex, .surface = outline_surface};
+static const struct surface_code outline_code = {.vertex = outline_vertex, .surface = outline_surface};
 PROGRAM(outline, .name = "Outline", .summary = "The back faces of a swollen copy, in one colour.",
         PROPERTIES(outline_properties), .cull = CULL_FRONT, .no_shadow_caster = true, .welds_normals = true,
         .code = &outline_code);
 
 /* A directional light's shadow moves the lookup to a darker tone. Any other light must end at its range, so
  * its strength scales the tone instead. A model takes both: a `shade` and a `scale`. */
-#define TONE_LIGHT_FUNCTION(name, model)                                                                \
-    KERNEL void name##_far(const struct draw *draw, const struct surface *surface,                      \
-                           const struct incident *light, struct reflected *sum)                         \
-    {                                                                                                   \
-        model(draw, surface, light, light->strength, vf(1.0f), sum);                                    \
-    }                                                                                                   \
-    KERNEL void name##_near(const struct draw *draw, const struct surface *surface,                     \
-                            const struct incident *light, struct reflected *sum)                        \
-    {                                                                                                   \
-        model(draw, surface, light, vf(1.0f), light->strength, sum);                                    \
-    }                                                                                                   \
-    static void name(const struct draw *draw, const struct surface *surface, struct light_list lights,  \
-                     struct reflected *sum)                                                             \
-    {                                                                                                   \
-        for (int i = 0; i < lights.count; i++)                                                          \
-            if (lights.lights[i]->type == LIGHT_DIRECTIONAL)                                            \
-                sum_lights(draw, surface, (struct light_list){lights.lights + i, 1}, sum, name##_far);  \
-            else                                                                                        \
-                sum_lights(draw, surface, (struct light_list){lights.lights + i, 1}, sum, name##_near); \
+#define TONE_LIGHT_FUNCTION(name, model)                                                                    \
+    KERNEL void name##_far(const struct uniforms *uniforms, const struct surface *surface,                  \
+                           const struct incident *light, struct reflected *sum)                             \
+    {                                                                                                       \
+        model(uniforms, surface, light, light->strength, vf(1.0f), sum);                                    \
+    }                                                                                                       \
+    KERNEL void name##_near(const struct uniforms *uniforms, const struct surface *surface,                 \
+                            const struct incident *light, struct reflected *sum)                            \
+    {                                                                                                       \
+        model(uniforms, surface, light, vf(1.0f), light->strength, sum);                                    \
+    }                                                                                                       \
+    static void name(const struct uniforms *uniforms, const struct surface *surface,                        \
+                     struct light_list lights, struct reflected *sum)                                       \
+    {                                                                                                       \
+        for (int i = 0; i < lights.count; i++)                                                              \
+            if (lights.lights[i]->type == LIGHT_DIRECTIONAL)                                                \
+                sum_lights(uniforms, surface, (struct light_list){lights.lights + i, 1}, sum, name##_far);  \
+            else                                                                                            \
+                sum_lights(uniforms, surface, (struct light_list){lights.lights + i, 1}, sum, name##_near); \
     }
 
 enum { P_RAMP = P_OWN, P_SPECULAR, P_SPECULAR_SCALE };
-enum { EXTRA_NORMAL_DX, EXTRA_NORMAL_DY = 3, TOON_EXTRA_COUNT = 6 };
+enum { EXTRA_NORMAL_DX, EXTRA_NORMAL_DY = 3 };
 
 static const struct property toon_properties[] = {
     OUTLINE_PROPERTIES,
@@ -71,11 +71,11 @@ static const struct property toon_properties[] = {
     {"_SpecularScale", PROPERTY_NUMBER, {.x = 0.01f}, 0, 1, "The highlight covers N·H above 1 minus this."},
 };
 
-static void toon_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void toon_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    basic_surface(draw, in, out);
-    if (number_of(draw, P_SPECULAR_SCALE) >= 1e-4f)
-        out->specular = rgb_of(draw, P_SPECULAR);
+    basic_surface(uniforms, in, out);
+    if (number_of(uniforms, P_SPECULAR_SCALE) >= 1e-4f)
+        out->specular = rgb_of(uniforms, P_SPECULAR);
     memcpy(out->extra + EXTRA_NORMAL_DX, &in->normal_dx, sizeof in->normal_dx);
     memcpy(out->extra + EXTRA_NORMAL_DY, &in->normal_dy, sizeof in->normal_dy);
 }
@@ -94,10 +94,10 @@ KERNEL vfloat soft_step(vfloat x, vfloat half_width)
     return smoothstep(-half_width, half_width, x);
 }
 
-KERNEL void toon_model(const struct draw *draw, const struct surface *surface, const struct incident *light,
-                       vfloat shade, vfloat scale, struct reflected *sum)
+KERNEL void toon_model(const struct uniforms *uniforms, const struct surface *surface,
+                       const struct incident *light, vfloat shade, vfloat scale, struct reflected *sum)
 {
-    const struct sampler *ramp = sampler_at(draw, P_RAMP);
+    const struct sampler *ramp = sampler_at(uniforms, P_RAMP);
     vfloat level = (0.5f * dot3(surface->normal, light->direction) + 0.5f) * shade;
     vfloat3 tone;
     if (wants_pattern(ramp)) {
@@ -108,13 +108,13 @@ KERNEL void toon_model(const struct draw *draw, const struct surface *surface, c
     }
     sum->diffuse = add3(sum->diffuse, mul3(tone, scale3(splat3(light->color), scale)));
     vfloat3 halfway = normalize3(add3(light->direction, surface->view));
-    vfloat inside = dot3(surface->normal, halfway) + (number_of(draw, P_SPECULAR_SCALE) - 1);
+    vfloat inside = dot3(surface->normal, halfway) + (number_of(uniforms, P_SPECULAR_SCALE) - 1);
     add_light(&sum->specular, light, soft_step(inside, 2.0f * cosine_width(surface, halfway)));
 }
 
 TONE_LIGHT_FUNCTION(toon_light, toon_model)
-static const struct program_code toon_code = {
-    .needs = NEEDS_SLOPES, .extra_count = TOON_EXTRA_COUNT, .surface = toon_surface, .light = toon_light};
+static const struct surface_code toon_code = {
+    .needs = NEEDS_SLOPES, .surface = toon_surface, .light = toon_light};
 PROGRAM(toon, .name = "Toon", .summary = "Bands of light and a sharp highlight, inside an outline.",
         PROPERTIES(toon_properties), .lit = true, .first_pass = "Outline", .code = &toon_code);
 
@@ -147,25 +147,25 @@ KERNEL vfloat ruled_layer(const struct fragments *in, int layer, float spacing)
     return saturate(vabs(fraction(place) - 0.5f) * spacing);
 }
 
-static void hatching_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void hatching_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    basic_surface(draw, in, out);
-    float tiles = number_of(draw, P_TILE_FACTOR);
+    basic_surface(uniforms, in, out);
+    float tiles = number_of(uniforms, P_TILE_FACTOR);
     vfloat ruled = vf(1.0f);
     for (int tone = 0; tone < HATCH_TONES; tone++) {
         ruled *= ruled_layer(in, tone, 8 / tiles);
-        if (wants_pattern(sampler_at(draw, P_HATCH_0 + tone)))
-            out->extra[tone] = draw->scene->linear ? ruled * ruled : ruled;
+        if (wants_pattern(sampler_at(uniforms, P_HATCH_0 + tone)))
+            out->extra[tone] = uniforms->scene->linear ? ruled * ruled : ruled;
         else
-            out->extra[tone] = luminance(moved_texture_of(draw, P_HATCH_0 + tone, in, tiles, 0, 0).rgb);
+            out->extra[tone] = luminance(moved_texture_of(uniforms, P_HATCH_0 + tone, in, tiles, 0, 0).rgb);
     }
 }
 
 /* 7 N·L runs from the darkest tone at 0 to the lightest at 5, and to bare paper at 6. */
-KERNEL void hatching_model(const struct draw *draw, const struct surface *surface,
+KERNEL void hatching_model(const struct uniforms *uniforms, const struct surface *surface,
                            const struct incident *light, vfloat shade, vfloat scale, struct reflected *sum)
 {
-    (void)draw;
+    (void)uniforms;
     vfloat level = 7.0f * positive(dot3(surface->normal, light->direction)) * shade;
     vfloat paper = saturate(level - 5.0f);
     for (int tone = 0; tone < HATCH_TONES; tone++)
@@ -174,8 +174,7 @@ KERNEL void hatching_model(const struct draw *draw, const struct surface *surfac
 }
 
 TONE_LIGHT_FUNCTION(hatching_light, hatching_model)
-static const struct program_code hatching_code = {
-    .extra_count = HATCH_TONES, .surface = hatching_surface, .light = hatching_light};
+static const struct surface_code hatching_code = {.surface = hatching_surface, .light = hatching_light};
 PROGRAM(hatching, .name = "Hatching",
         .summary = "Pen strokes that thicken away from the light, inside an outline.",
         PROPERTIES(hatching_properties), .lit = true, .first_pass = "Outline", .code = &hatching_code);

@@ -1,41 +1,41 @@
 /* Surfaces that show the frame behind them, displaced. They overwrite their pixels with the grab, its alpha
  * included. Where that is transparent they leave it partly so, and show their surroundings for the rest,
  * which keeps their form and tint visible. */
-#include "renderer/programs/fog.h"
 #include "renderer/programs/surroundings.h"
+#include "renderer/surface/fog.h"
 
 enum { P_DISTORTION = P_CUBEMAP + 1, P_REFRACT_AMOUNT, P_BULGE };
 enum { P_WAVE_MAP = P_DISTORTION + 1, P_WAVE_X_SPEED, P_WAVE_Y_SPEED };
-enum { EXTRA_COVERAGE, EXTRA_COUNT };
+enum { EXTRA_COVERAGE };
 
 /* The grab, some texels to the right and up. */
-KERNEL vcolor behind(const struct draw *draw, const struct fragments *in, vfloat right, vfloat up)
+KERNEL vcolor behind(const struct uniforms *uniforms, const struct fragments *in, vfloat right, vfloat up)
 {
-    struct sampler grab = {.texture = draw->grab, .filter = FILTER_BILINEAR};
-    return grab_before_fog(draw, in->position,
-                           sample_table(&grab, (in->x + right) / (float)draw->view->width,
-                                        (in->y - up) / (float)draw->view->height));
+    struct sampler grab = {.texture = uniforms->grab, .filter = FILTER_BILINEAR};
+    return grab_before_fog(uniforms, in->position,
+                           sample_table(&grab, (in->x + right) / (float)uniforms->view->width,
+                                        (in->y - up) / (float)uniforms->view->height));
 }
 
 /* Lets `passed` of the grab through, and reflects `reflected` of the surroundings. */
-KERNEL void mix_with_grab(const struct draw *draw, const struct fragments *in, struct surface *out,
+KERNEL void mix_with_grab(const struct uniforms *uniforms, const struct fragments *in, struct surface *out,
                           vcolor grab, vfloat3 passed, vfloat3 reflected)
 {
-    vfloat3 around = reflected_color(draw, in, out->normal);
+    vfloat3 around = reflected_color(uniforms, in, out->normal);
     vfloat hole = saturate(1.0f - grab.a), clear = vf(0.0f);
-    if (draw->pass->force_opaque)
+    if (uniforms->pass->force_opaque)
         clear = SEE_THROUGH * saturate(vmin(passed.x, vmin(passed.y, passed.z)));
     vfloat3 shown = add3(reflected, scale3(sub3(passed, gray3(clear)), hole));
     out->emission = add3(mul3(grab.rgb, passed), mul3(around, shown));
-    out->alpha = albedo_of(draw, in).a;
+    out->alpha = albedo_of(uniforms, in).a;
     out->extra[EXTRA_COVERAGE] = 1.0f - clear * hole;
 }
 
-static void finish(const struct draw *draw, const struct surface *surface, const struct reflected *sum,
-                   vcolor *color)
+static void finish(const struct uniforms *uniforms, const struct surface *surface,
+                   const struct reflected *sum, vcolor *color)
 {
     (void)sum;
-    if (draw->pass->force_opaque)
+    if (uniforms->pass->force_opaque)
         color->a = surface->extra[EXTRA_COVERAGE];
 }
 
@@ -58,20 +58,20 @@ static const struct property glass_properties[] = {
      "Texels of shift against the mesh's normal, as in a lens."},
 };
 
-static void glass_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void glass_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    vfloat3 bump = unpack_normal(texture_of(draw, P_BUMP_MAP, in), number_of(draw, P_BUMP_SCALE));
-    vfloat3 facing = transform_direction(&draw->view->world_to_view, in->normal);
+    vfloat3 bump = unpack_normal(texture_of(uniforms, P_BUMP_MAP, in), number_of(uniforms, P_BUMP_SCALE));
+    vfloat3 facing = transform_direction(&uniforms->view->world_to_view, in->normal);
     vfloat3 shift =
-        sub3(scale3(bump, number_of(draw, P_DISTORTION)), scale3(facing, number_of(draw, P_BULGE)));
-    float amount = number_of(draw, P_REFRACT_AMOUNT);
-    out->normal = normal_of(draw, in);
-    mix_with_grab(draw, in, out, behind(draw, in, shift.x, shift.y), scale3(rgb_of(draw, P_COLOR), amount),
-                  scale3(albedo_of(draw, in).rgb, 1 - amount));
+        sub3(scale3(bump, number_of(uniforms, P_DISTORTION)), scale3(facing, number_of(uniforms, P_BULGE)));
+    float amount = number_of(uniforms, P_REFRACT_AMOUNT);
+    out->normal = normal_of(uniforms, in);
+    mix_with_grab(uniforms, in, out, behind(uniforms, in, shift.x, shift.y),
+                  scale3(rgb_of(uniforms, P_COLOR), amount), scale3(albedo_of(uniforms, in).rgb, 1 - amount));
 }
 
-static const struct program_code glass_code = {
-    .needs = NEEDS_SLOPES, .extra_count = EXTRA_COUNT, .surface = glass_surface, .finish = finish};
+static const struct surface_code glass_code = {
+    .needs = NEEDS_SLOPES, .surface = glass_surface, .finish = finish};
 PROGRAM(glass, .name = "Glass",
         .summary = "What lies behind, shifted by the normal map and tinted by _Color.",
         PROPERTIES(glass_properties), OVER_GRAB, .code = &glass_code);
@@ -104,32 +104,30 @@ KERNEL vfloat3 ripples(vfloat u, vfloat v, float scale)
     return normal;
 }
 
-static vfloat3 wave_normal(const struct draw *draw, const struct fragments *in, float u, float v)
+static vfloat3 wave_normal(const struct uniforms *uniforms, const struct fragments *in, float u, float v)
 {
-    const struct sampler *map = sampler_at(draw, P_WAVE_MAP);
-    float scale = number_of(draw, P_BUMP_SCALE);
+    const struct sampler *map = sampler_at(uniforms, P_WAVE_MAP);
+    float scale = number_of(uniforms, P_BUMP_SCALE);
     if (!wants_pattern(map))
-        return unpack_normal(moved_texture_of(draw, P_WAVE_MAP, in, 1, u, v), scale);
+        return unpack_normal(moved_texture_of(uniforms, P_WAVE_MAP, in, 1, u, v), scale);
     struct texcoord at = texcoord_for(map, in);
     return ripples(at.u + u, at.v + v, scale);
 }
 
-static void water_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void water_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    float time = draw->scene->time, distortion = number_of(draw, P_DISTORTION);
-    float u = time * number_of(draw, P_WAVE_X_SPEED), v = time * number_of(draw, P_WAVE_Y_SPEED);
-    vfloat3 wave = normalize3(add3(wave_normal(draw, in, u, v), wave_normal(draw, in, -u, -v)));
+    float time = uniforms->scene->time, distortion = number_of(uniforms, P_DISTORTION);
+    float u = time * number_of(uniforms, P_WAVE_X_SPEED), v = time * number_of(uniforms, P_WAVE_Y_SPEED);
+    vfloat3 wave = normalize3(add3(wave_normal(uniforms, in, u, v), wave_normal(uniforms, in, -u, -v)));
     out->normal = tangent_to_world(in, wave);
     vfloat reflected = highlight(1.0f - dot3(out->normal, in->view), 4);
-    vfloat3 albedo = tinted(draw, in, moved_texture_of(draw, P_MAIN_TEX, in, 1, u, v)).rgb;
-    mix_with_grab(draw, in, out, behind(draw, in, wave.x * distortion, wave.y * distortion),
+    vfloat3 albedo = tinted(uniforms, in, moved_texture_of(uniforms, P_MAIN_TEX, in, 1, u, v)).rgb;
+    mix_with_grab(uniforms, in, out, behind(uniforms, in, wave.x * distortion, wave.y * distortion),
                   gray3(1.0f - reflected), scale3(albedo, reflected));
 }
 
-static const struct program_code water_code = {.needs = NEEDS_UVS | NEEDS_TANGENTS | NEEDS_SLOPES,
-                                               .extra_count = EXTRA_COUNT,
-                                               .surface = water_surface,
-                                               .finish = finish};
+static const struct surface_code water_code = {
+    .needs = NEEDS_UVS | NEEDS_TANGENTS | NEEDS_SLOPES, .surface = water_surface, .finish = finish};
 PROGRAM(water, .name = "Water",
         .summary = "Moving waves that show what lies below, and reflect at low angles.",
         PROPERTIES(water_properties), OVER_GRAB, .code = &water_code);

@@ -34,11 +34,11 @@ KERNEL vfloat gust_strength(vfloat waves)
     return (sine * sine) * (sine * sine);
 }
 
-static void wave(const struct draw *draw, struct vertices *vertices)
+static void wave(const struct uniforms *uniforms, struct vertices *vertices)
 {
-    vec4 wind = draw->values[P_WAVE_AND_DISTANCE].vector;
-    float phase = wind.x + number_of(draw, P_WAVE_SPEED) * draw->scene->time;
-    vfloat3 at = transform_point(&draw->object->to_world, vertices->position), push = {0};
+    vec4 wind = uniforms->values[P_WAVE_AND_DISTANCE].vector;
+    float phase = wind.x + number_of(uniforms, P_WAVE_SPEED) * uniforms->scene->time;
+    vfloat3 at = transform_point(&uniforms->object->to_world, vertices->position), push = {0};
     vfloat shine = {0};
     for (size_t i = 0; i < COUNT_OF(gusts); i++) {
         vfloat strength = gust_strength(wind.y * (at.x * gusts[i].along_x + at.z * gusts[i].along_z) +
@@ -47,41 +47,41 @@ static void wave(const struct draw *draw, struct vertices *vertices)
         push.z -= strength * gusts[i].push_z;
         shine += strength * gusts[i].shine;
     }
-    move_in_world(draw, vertices, scale3(push, saturate(1.0f - vertices->v) * (wind.z * wind.z)));
-    vfloat3 tint = scale3(rgb_of(draw, P_WAVING_TINT), 1 / mid_grey(draw->scene->linear));
+    move_in_world(uniforms, vertices, scale3(push, saturate(1.0f - vertices->v) * (wind.z * wind.z)));
+    vfloat3 tint = scale3(rgb_of(uniforms, P_WAVING_TINT), 1 / mid_grey(uniforms->scene->linear));
     vertices->color.rgb = mul3(vertices->color.rgb, lerp3(gray3(vf(1.0f)), tint, 0.7f * shine));
     if (wind.w > 0) {
-        vfloat3 away = sub3(at, splat3(draw->view->eye));
+        vfloat3 away = sub3(at, splat3(uniforms->view->eye));
         vertices->color.a *= saturate(2.0f - dot3(away, away) * (2 / wind.w));
     }
 }
 
-static void turn_and_wave(const struct draw *draw, struct vertices *vertices)
+static void turn_and_wave(const struct uniforms *uniforms, struct vertices *vertices)
 {
-    face_camera(draw, vertices, 0);
-    wave(draw, vertices);
+    face_camera(uniforms, vertices, 0);
+    wave(uniforms, vertices);
 }
 
 /* Each blade is a triangle, 0.6 to 1 high by the golden ratio's sequence. */
-static vmask keep(const struct draw *draw, const struct fragments *in)
+static vmask keep(const struct uniforms *uniforms, const struct fragments *in)
 {
-    if (number_of(draw, P_BLADES) == 0)
+    if (number_of(uniforms, P_BLADES) == 0)
         return mask_from_bits(ALL_LANES);
-    vfloat place = in->uv.u * number_of(draw, P_BLADES),
+    vfloat place = in->uv.u * number_of(uniforms, P_BLADES),
            height = 1.0f - 0.4f * fraction(vfloor(place) * 0.618034f);
     return less_equal(1.0f - in->uv.v, height * (1.0f - vabs(2.0f * fraction(place) - 1.0f)));
 }
 
-static void surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    basic_surface(draw, in, out);
+    basic_surface(uniforms, in, out);
 }
 
 /* A blade is thin enough to be lit from either side. */
-KERNEL void model(const struct draw *draw, const struct surface *surface, const struct incident *light,
-                  struct reflected *sum)
+KERNEL void model(const struct uniforms *uniforms, const struct surface *surface,
+                  const struct incident *light, struct reflected *sum)
 {
-    (void)draw;
+    (void)uniforms;
     add_light(&sum->diffuse, light, vabs(dot3(surface->normal, light->direction)));
 }
 
@@ -91,12 +91,12 @@ LIGHT_FUNCTION(grass_light, model)
     PROPERTIES(properties), .lit = true, .cull = CULL_OFF, .queue = QUEUE_GEOMETRY + 200, .has_mode = true, \
                             .mode = MODE_CUTOUT
 
-static const struct program_code grass_code = {
+static const struct surface_code grass_code = {
     .needs = NEEDS_UVS, .vertex = wave, .keep = keep, .surface = surface, .light = grass_light};
 PROGRAM(grass, .name = "Grass", .summary = "A two-sided cutout whose top waves in the wind.", GRASS,
         .render_type = "Grass", .code = &grass_code);
 
-static const struct program_code billboard_code = {
+static const struct surface_code billboard_code = {
     .needs = NEEDS_UVS, .vertex = turn_and_wave, .keep = keep, .surface = surface, .light = grass_light};
 PROGRAM(grass_billboard, .name = "Grass/Billboard",
         .summary = "Grass that turns about its Y to face the camera.", GRASS, .render_type = "GrassBillboard",

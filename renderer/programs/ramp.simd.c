@@ -1,4 +1,4 @@
-#include "renderer/programs/lights.h"
+#include "renderer/surface/lights.h"
 
 enum { P_RAMP_TEX = P_COMMON_COUNT };
 
@@ -11,20 +11,20 @@ static const struct property properties[] = {
      "The light's colour, from facing away to facing it."},
 };
 
-static void surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    basic_surface(draw, in, out);
+    basic_surface(uniforms, in, out);
 }
 
-KERNEL void model(const struct draw *draw, const struct surface *surface, const struct incident *light,
-                  struct reflected *sum)
+KERNEL void model(const struct uniforms *uniforms, const struct surface *surface,
+                  const struct incident *light, struct reflected *sum)
 {
     vfloat half_lambert = 0.5f * dot3(surface->normal, light->direction) + 0.5f;
-    vfloat3 ramp = sample_table(sampler_at(draw, P_RAMP_TEX), half_lambert, half_lambert).rgb;
+    vfloat3 ramp = sample_table(sampler_at(uniforms, P_RAMP_TEX), half_lambert, half_lambert).rgb;
     sum->diffuse = add3(sum->diffuse, mul3(ramp, scale3(splat3(light->color), light->strength)));
 }
 
 LIGHT_FUNCTION(ramp_light, model)
-static const struct program_code code = {.surface = surface, .light = ramp_light};
+static const struct surface_code code = {.surface = surface, .light = ramp_light};
 PROGRAM(ramp, .name = "Ramp", .summary = "Diffuse light read from a texture at 0.5 N·L + 0.5.",
         PROPERTIES(properties), .lit = true, .code = &code);

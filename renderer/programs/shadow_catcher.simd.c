@@ -1,6 +1,6 @@
 /* A floor that is invisible but for the main light's shadow. Its mode is opaque, since blended modes receive
  * no shadows, and it sets its own blend and alpha. */
-#include "renderer/programs/lights.h"
+#include "renderer/surface/lights.h"
 
 enum { P_SHADOW_COLOR = P_COMMON_COUNT, P_FADE };
 
@@ -14,28 +14,29 @@ static const struct property properties[] = {
      "The share of the way from uv edge to centre that fades in."},
 };
 
-enum { EXTRA_OPACITY, EXTRA_COUNT };
+enum { EXTRA_OPACITY };
 
 KERNEL vfloat edge_fade(vfloat coordinate, float width)
 {
     return smoothstep(vf(0.0f), vf(width), 1.0f - vabs(2.0f * coordinate - 1.0f));
 }
 
-static void surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    float fade = number_of(draw, P_FADE);
-    out->extra[EXTRA_OPACITY] = albedo_of(draw, in).a * draw->values[P_SHADOW_COLOR].vector.w;
+    float fade = number_of(uniforms, P_FADE);
+    out->extra[EXTRA_OPACITY] = albedo_of(uniforms, in).a * uniforms->values[P_SHADOW_COLOR].vector.w;
     if (fade > 0)
         out->extra[EXTRA_OPACITY] *= edge_fade(in->uv.u, fade) * edge_fade(in->uv.v, fade);
 }
 
 /* Keeps the deepest shadow in the specular sum, which nothing else adds to. */
-static void light(const struct draw *draw, const struct surface *surface, struct light_list lights,
+static void light(const struct uniforms *uniforms, const struct surface *surface, struct light_list lights,
                   struct reflected *sum)
 {
-    for (int i = 0; i < lights.count && draw->shadowed; i++)
+    for (int i = 0; i < lights.count && uniforms->shadowed; i++)
         if (lights.lights[i]->map_count) {
-            vfloat lit = shadow_factor(lights.lights[i], draw, surface, mask_from_bits(ALL_LANES));
+            vfloat lit = shadow_factor(lights.lights[i], uniforms->view, &surface->receiver,
+                                       mask_from_bits(ALL_LANES));
             sum->specular.x = vmax(1.0f - lit, sum->specular.x);
         }
 }
@@ -50,17 +51,17 @@ KERNEL vfloat alpha_in_linear_light(vfloat alpha, float backdrop)
     return pick(greater(alpha, 0.0f), saturate(1.0f - left / backdrop), 0.0f);
 }
 
-static void finish(const struct draw *draw, const struct surface *surface, const struct reflected *sum,
-                   vcolor *color)
+static void finish(const struct uniforms *uniforms, const struct surface *surface,
+                   const struct reflected *sum, vcolor *color)
 {
-    const struct scene *scene = draw->scene;
+    const struct scene *scene = uniforms->scene;
     vec4 background = scene->skybox ? (vec4){1, 1, 1, 1} : scene->output.background;
     vfloat alpha = saturate(sum->specular.x * surface->extra[EXTRA_OPACITY]);
     if (scene->linear && background.w > 0) {
         float brightest = max_float(background.x, max_float(background.y, background.z));
         alpha = lerp(alpha, alpha_in_linear_light(alpha, clamp_float(brightest, 0.01f, 1)), background.w);
     }
-    *color = (vcolor){rgb_of(draw, P_SHADOW_COLOR), alpha};
+    *color = (vcolor){rgb_of(uniforms, P_SHADOW_COLOR), alpha};
 }
 
 static void adjust_state(struct render_state *state)
@@ -70,8 +71,8 @@ static void adjust_state(struct render_state *state)
     state->alpha = (struct blend){BLEND_ONE, BLEND_ONE_MINUS_SRC_ALPHA, BLEND_ADD};
 }
 
-static const struct program_code code = {
-    .needs = NEEDS_UVS, .extra_count = EXTRA_COUNT, .surface = surface, .light = light, .finish = finish};
+static const struct surface_code code = {
+    .needs = NEEDS_UVS, .surface = surface, .light = light, .finish = finish};
 PROGRAM(shadow_catcher, .name = "ShadowCatcher",
         .summary = "Invisible but for the shadow of the brightest directional light.", PROPERTIES(properties),
         .lit = true, .forward_only = true, .no_forward_add = true, .no_shadow_caster = true,

@@ -40,15 +40,15 @@ static vfloat3 sky_color(const union value *values, vfloat3 direction, vfloat sp
     return mul3(cube_color(&values[P_CUBEMAP].sampler, direction, spread, linear), splat3(gain));
 }
 
-static void surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    const struct view *view = draw->view;
+    const struct view *view = uniforms->view;
     /* Parallel rays would all see one texel, so an orthographic view gets a sky 60° high. */
     float pixel = 2 * (view->orthographic ? 0.57735027f : view->half_height) / (float)view->height;
     vfloat3 across = add3(scale3(splat3(view->right), (in->x - 0.5f * (float)view->width) * pixel),
                           scale3(splat3(view->up), (0.5f * (float)view->height - in->y) * pixel));
     vfloat3 direction = normalize3(add3(splat3(view->forward), across));
-    out->emission = sky_color(draw->values, direction, vf(pixel), draw->scene->linear);
+    out->emission = sky_color(uniforms->values, direction, vf(pixel), uniforms->scene->linear);
 }
 
 static void adjust_state(struct render_state *state)
@@ -56,7 +56,7 @@ static void adjust_state(struct render_state *state)
     state->depth_write = false;
 }
 
-static const struct program_code code = {.surface = surface};
+static const struct surface_code code = {.surface = surface};
 PROGRAM(skybox, .name = "Skybox", .summary = "A cubemap along each pixel's ray, on any mesh.",
         PROPERTIES(properties), .no_shadow_caster = true, .cull = CULL_OFF, .queue = QUEUE_BACKGROUND,
         .render_type = "Background", .has_mode = true, .adjust_state = adjust_state, .code = &code);
@@ -69,12 +69,13 @@ static const union value *scene_sky(const struct scene *scene)
     return pass && !pass->grab && strcmp(pass->program->name, skybox_program.name) == 0 ? pass->values : NULL;
 }
 
-vfloat3 surroundings_color(const struct draw *draw, const struct fragments *in, const vfloat3 *direction)
+vfloat3 surroundings_color(const struct uniforms *uniforms, const struct fragments *in,
+                           const vfloat3 *direction)
 {
-    const struct sampler *cube = sampler_at(draw, P_CUBEMAP);
-    const union value *sky = wants_pattern(cube) ? scene_sky(draw->scene) : NULL;
+    const struct sampler *cube = sampler_at(uniforms, P_CUBEMAP);
+    const union value *sky = wants_pattern(cube) ? scene_sky(uniforms->scene) : NULL;
     vfloat spread =
         2.0f * vsqrt(vmax(dot3(in->normal_dx, in->normal_dx), dot3(in->normal_dy, in->normal_dy)));
-    return sky ? sky_color(sky, *direction, spread, draw->scene->linear)
-               : cube_color(cube, *direction, spread, draw->scene->linear);
+    return sky ? sky_color(sky, *direction, spread, uniforms->scene->linear)
+               : cube_color(cube, *direction, spread, uniforms->scene->linear);
 }

@@ -2,13 +2,13 @@
  * shadows follow. */
 #include "renderer/programs/techniques.h"
 
-static void mirror_vertex(const struct draw *draw, struct vertices *vertices)
+static void mirror_vertex(const struct uniforms *uniforms, struct vertices *vertices)
 {
-    (void)draw;
+    (void)uniforms;
     vertices->u = 1.0f - vertices->u;
 }
 
-static const struct program_code mirror_code = {.vertex = mirror_vertex, .surface = plain_unlit_surface};
+static const struct surface_code mirror_code = {.vertex = mirror_vertex, .surface = plain_unlit_surface};
 PROGRAM(mirror, .name = "Mirror",
         .summary = "Shows _MainTex, usually a second camera's, flipped left to right.",
         .no_shadow_caster = true, .hides_from_own_camera = true, .code = &mirror_code);
@@ -21,17 +21,17 @@ static const struct property flipbook_properties[] = {
     {"_Speed", PROPERTY_NUMBER, {.x = 30}, -10000, 10000, "Frames each second."},
 };
 
-static void flipbook_vertex(const struct draw *draw, struct vertices *vertices)
+static void flipbook_vertex(const struct uniforms *uniforms, struct vertices *vertices)
 {
-    float columns = number_of(draw, P_COLUMNS), rows = number_of(draw, P_ROWS);
+    float columns = number_of(uniforms, P_COLUMNS), rows = number_of(uniforms, P_ROWS);
     /* The nudge lands a time such as 0.7 s on its own frame, though its float is a little less. */
-    double elapsed = (double)draw->scene->time * number_of(draw, P_FRAME_RATE);
+    double elapsed = (double)uniforms->scene->time * number_of(uniforms, P_FRAME_RATE);
     double frame = floor(elapsed + fabs(elapsed) * 2e-7), row = floor(frame / columns);
     vertices->u = (vertices->u + (float)(frame - row * columns)) / columns;
     vertices->v = (vertices->v + (float)(row - floor(row / rows) * rows)) / rows;
 }
 
-static const struct program_code flipbook_code = {.vertex = flipbook_vertex, .surface = plain_unlit_surface};
+static const struct surface_code flipbook_code = {.vertex = flipbook_vertex, .surface = plain_unlit_surface};
 PROGRAM(flipbook, .name = "Flipbook", .summary = "Plays the cells of _MainTex as frames, in a loop.",
         PROPERTIES(flipbook_properties), .has_mode = true, .mode = MODE_TRANSPARENT, .code = &flipbook_code);
 
@@ -50,33 +50,34 @@ static const struct property scroll_properties[] = {
     {"_Multiplier", PROPERTY_NUMBER, {.x = 1}, 0, 10000, "Multiplies the colour."},
 };
 
-KERNEL vcolor scrolled_layer(const struct draw *draw, const struct fragments *in, int texture, int speed)
+KERNEL vcolor scrolled_layer(const struct uniforms *uniforms, const struct fragments *in, int texture,
+                             int speed)
 {
-    double travelled = (double)draw->scene->time * number_of(draw, speed);
-    return moved_texture_of(draw, texture, in, 1, (float)(travelled - floor(travelled)), 0);
+    double travelled = (double)uniforms->scene->time * number_of(uniforms, speed);
+    return moved_texture_of(uniforms, texture, in, 1, (float)(travelled - floor(travelled)), 0);
 }
 
-static vcolor scrolled_color(const struct draw *draw, const struct fragments *in)
+static vcolor scrolled_color(const struct uniforms *uniforms, const struct fragments *in)
 {
-    vcolor far = scrolled_layer(draw, in, P_MAIN_TEX, P_SCROLL_X);
-    vcolor near = scrolled_layer(draw, in, P_DETAIL_TEX, P_SCROLL_2X);
-    vfloat3 rgb = scale3(lerp3(far.rgb, near.rgb, near.a), number_of(draw, P_MULTIPLIER));
-    return tinted(draw, in, (vcolor){rgb, lerp(far.a, 1.0f, near.a)});
+    vcolor far = scrolled_layer(uniforms, in, P_MAIN_TEX, P_SCROLL_X);
+    vcolor near = scrolled_layer(uniforms, in, P_DETAIL_TEX, P_SCROLL_2X);
+    vfloat3 rgb = scale3(lerp3(far.rgb, near.rgb, near.a), number_of(uniforms, P_MULTIPLIER));
+    return tinted(uniforms, in, (vcolor){rgb, lerp(far.a, 1.0f, near.a)});
 }
 
-static vmask scroll_keep(const struct draw *draw, const struct fragments *in)
+static vmask scroll_keep(const struct uniforms *uniforms, const struct fragments *in)
 {
-    if (!draw->pass->cutout)
+    if (!uniforms->pass->cutout)
         return mask_from_bits(ALL_LANES);
-    return greater_equal(scrolled_color(draw, in).a, number_of(draw, P_CUTOFF));
+    return greater_equal(scrolled_color(uniforms, in).a, number_of(uniforms, P_CUTOFF));
 }
 
-static void scroll_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void scroll_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    emit_color(out, scrolled_color(draw, in));
+    emit_color(out, scrolled_color(uniforms, in));
 }
 
-static const struct program_code scroll_code = {
+static const struct surface_code scroll_code = {
     .keep = scroll_keep, .own_cutout = true, .surface = scroll_surface};
 PROGRAM(scroll, .name = "Scroll", .summary = "Two unlit layers that slide sideways at their own speeds.",
         PROPERTIES(scroll_properties), .code = &scroll_code);
@@ -100,17 +101,17 @@ static const struct property river_properties[] = {
     {"_Speed", PROPERTY_NUMBER, {.x = 0.5f}, -10000, 10000, "Added to the mesh's v each second."},
 };
 
-static void river_vertex(const struct draw *draw, struct vertices *vertices)
+static void river_vertex(const struct uniforms *uniforms, struct vertices *vertices)
 {
     vfloat3 *at = &vertices->position;
-    float time = draw->scene->time;
-    vfloat phase =
-        number_of(draw, P_FREQUENCY) * time + number_of(draw, P_INV_WAVE_LENGTH) * (at->x + at->y + at->z);
-    at->x += number_of(draw, P_MAGNITUDE) * vsin(phase);
-    vertices->v += number_of(draw, P_FLOW_SPEED) * time;
+    float time = uniforms->scene->time;
+    vfloat phase = number_of(uniforms, P_FREQUENCY) * time +
+                   number_of(uniforms, P_INV_WAVE_LENGTH) * (at->x + at->y + at->z);
+    at->x += number_of(uniforms, P_MAGNITUDE) * vsin(phase);
+    vertices->v += number_of(uniforms, P_FLOW_SPEED) * time;
 }
 
-static const struct program_code river_code = {.vertex = river_vertex, .surface = plain_unlit_surface};
+static const struct surface_code river_code = {.vertex = river_vertex, .surface = plain_unlit_surface};
 PROGRAM(river, .name = "River", .summary = "An unlit surface that meanders while its texture flows.",
         PROPERTIES(river_properties), .cull = CULL_OFF, .has_mode = true, .mode = MODE_TRANSPARENT,
         .code = &river_code);

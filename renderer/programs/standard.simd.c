@@ -3,11 +3,11 @@
  *
  * The albedo is the base colour, even for a metal, so that ambient light shows it. With an environment, the
  * share of it that is really diffuse goes into `occlusion`, and the reflections into `emission`. */
-#include "renderer/environment/lookup.h"
-#include "renderer/programs/fog.h"
-#include "renderer/programs/lights.h"
+#include "renderer/lighting/environment.h"
 #include "renderer/programs/standard_film.h"
 #include "renderer/programs/standard_properties.h"
+#include "renderer/surface/fog.h"
+#include "renderer/surface/lights.h"
 
 /* Below these, a point light's highlight is too thin for floats. */
 #define LEAST_ROUGHNESS 0.04f
@@ -67,10 +67,10 @@ KERNEL vfloat sine_squared(vfloat3 normal, vfloat3 halfway)
     return dot3(across, across);
 }
 
-KERNEL void standard_model(const struct draw *draw, const struct surface *surface,
+KERNEL void standard_model(const struct uniforms *uniforms, const struct surface *surface,
                            const struct incident *light, struct reflected *sum)
 {
-    (void)draw;
+    (void)uniforms;
     const vfloat *extra = surface->extra;
     vfloat3 halfway = normalize3(add3(light->direction, surface->view));
     vfloat light_cosine = positive(dot3(surface->normal, light->direction));
@@ -124,44 +124,46 @@ struct layers {
 };
 
 /* Unlike the other programs, glTF takes z from the map, and turns back faces to the viewer. */
-KERNEL vfloat3 mapped_normal(const struct draw *draw, const struct fragments *in, int map, int scale)
+KERNEL vfloat3 mapped_normal(const struct uniforms *uniforms, const struct fragments *in, int map, int scale)
 {
     vfloat3 normal = in->normal;
-    if (bends_normals(sampler_at(draw, map))) {
-        vfloat3 texel = sub3(scale3(texture_of(draw, map, in).rgb, 2.0f), gray3(vf(1.0f)));
-        float tilt = number_of(draw, scale);
+    if (bends_normals(sampler_at(uniforms, map))) {
+        vfloat3 texel = sub3(scale3(texture_of(uniforms, map, in).rgb, 2.0f), gray3(vf(1.0f)));
+        float tilt = number_of(uniforms, scale);
         normal = tangent_to_world(in, (vfloat3){texel.x * tilt, texel.y * tilt, vmax(texel.z, 1e-3f)});
     }
     return scale3(normal, pick(in->back_face, -1.0f, 1.0f));
 }
 
-KERNEL struct substrate substrate_of(const struct draw *draw, const struct fragments *in)
+KERNEL struct substrate substrate_of(const struct uniforms *uniforms, const struct fragments *in)
 {
-    if (number_of(draw, P_SPECULAR_GLOSSINESS) != 0) {
-        vcolor texel = texture_of(draw, P_SPECULAR_GLOSSINESS_MAP, in);
-        return (struct substrate){.roughness = saturate(1.0f - texel.a * number_of(draw, P_GLOSSINESS)),
-                                  .dielectric = saturate3(mul3(texel.rgb, rgb_of(draw, P_SPECULAR_COLOR))),
+    if (number_of(uniforms, P_SPECULAR_GLOSSINESS) != 0) {
+        vcolor texel = texture_of(uniforms, P_SPECULAR_GLOSSINESS_MAP, in);
+        return (struct substrate){.roughness = saturate(1.0f - texel.a * number_of(uniforms, P_GLOSSINESS)),
+                                  .dielectric =
+                                      saturate3(mul3(texel.rgb, rgb_of(uniforms, P_SPECULAR_COLOR))),
                                   .weight = vf(1.0f)};
     }
-    vfloat3 texel = texture_of(draw, P_METALLIC_ROUGHNESS_MAP, in).rgb;
-    vfloat3 tint = mul3(texture_of(draw, P_SPECULAR_COLOR_MAP, in).rgb, rgb_of(draw, P_SPECULAR_COLOR));
-    float ior = number_of(draw, P_IOR), root = (ior - 1) / (ior + 1);
+    vfloat3 texel = texture_of(uniforms, P_METALLIC_ROUGHNESS_MAP, in).rgb;
+    vfloat3 tint =
+        mul3(texture_of(uniforms, P_SPECULAR_COLOR_MAP, in).rgb, rgb_of(uniforms, P_SPECULAR_COLOR));
+    float ior = number_of(uniforms, P_IOR), root = (ior - 1) / (ior + 1);
     return (struct substrate){
-        .metallic = saturate(texel.z * number_of(draw, P_METALLIC)),
-        .roughness = saturate(texel.y * number_of(draw, P_ROUGHNESS)),
+        .metallic = saturate(texel.z * number_of(uniforms, P_METALLIC)),
+        .roughness = saturate(texel.y * number_of(uniforms, P_ROUGHNESS)),
         .dielectric = saturate3(scale3(tint, root * root)),
-        .weight =
-            saturate(texture_of(draw, P_SPECULAR_FACTOR_MAP, in).a * number_of(draw, P_SPECULAR_FACTOR)),
+        .weight = saturate(texture_of(uniforms, P_SPECULAR_FACTOR_MAP, in).a *
+                           number_of(uniforms, P_SPECULAR_FACTOR)),
     };
 }
 
-static void add_coat(const struct draw *draw, const struct fragments *in, struct surface *out,
+static void add_coat(const struct uniforms *uniforms, const struct fragments *in, struct surface *out,
                      struct layers *layers)
 {
-    vfloat3 normal = mapped_normal(draw, in, P_COAT_BUMP_MAP, P_COAT_BUMP_SCALE);
-    vfloat roughness =
-        saturate(texture_of(draw, P_COAT_ROUGHNESS_MAP, in).rgb.y * number_of(draw, P_COAT_ROUGHNESS));
-    vfloat share = saturate(texture_of(draw, P_COAT_MAP, in).rgb.x * number_of(draw, P_COAT)) *
+    vfloat3 normal = mapped_normal(uniforms, in, P_COAT_BUMP_MAP, P_COAT_BUMP_SCALE);
+    vfloat roughness = saturate(texture_of(uniforms, P_COAT_ROUGHNESS_MAP, in).rgb.y *
+                                number_of(uniforms, P_COAT_ROUGHNESS));
+    vfloat share = saturate(texture_of(uniforms, P_COAT_MAP, in).rgb.x * number_of(uniforms, P_COAT)) *
                    lerp(COAT_REFLECTANCE, 1.0f, grazing_weight(view_cosine_of(normal, in->view)));
     out->extra[X_COAT] = share;
     out->extra[X_COAT_ALPHA_SQUARED] = alpha_of(roughness) * alpha_of(roughness);
@@ -173,11 +175,12 @@ static void add_coat(const struct draw *draw, const struct fragments *in, struct
     out->emission = scale3(out->emission, layers->through);
 }
 
-static void add_sheen(const struct draw *draw, const struct fragments *in, struct surface *out,
+static void add_sheen(const struct uniforms *uniforms, const struct fragments *in, struct surface *out,
                       struct layers *layers)
 {
-    vfloat3 color = mul3(texture_of(draw, P_SHEEN_COLOR_MAP, in).rgb, rgb_of(draw, P_SHEEN_COLOR));
-    vfloat roughness = texture_of(draw, P_SHEEN_ROUGHNESS_MAP, in).a * number_of(draw, P_SHEEN_ROUGHNESS);
+    vfloat3 color = mul3(texture_of(uniforms, P_SHEEN_COLOR_MAP, in).rgb, rgb_of(uniforms, P_SHEEN_COLOR));
+    vfloat roughness =
+        texture_of(uniforms, P_SHEEN_ROUGHNESS_MAP, in).a * number_of(uniforms, P_SHEEN_ROUGHNESS);
     roughness = vclamp(roughness, LEAST_SHEEN_ROUGHNESS, 1.0f);
     vfloat albedo = sheen_albedo(view_cosine_of(out->normal, in->view), roughness);
     set_extra3(out, X_SHEEN, scale3(color, layers->through));
@@ -188,31 +191,32 @@ static void add_sheen(const struct draw *draw, const struct fragments *in, struc
     layers->through *= positive(1.0f - largest(color) * albedo);
 }
 
-static void add_film(const struct draw *draw, const struct fragments *in, vfloat3 normal,
+static void add_film(const struct uniforms *uniforms, const struct fragments *in, vfloat3 normal,
                      struct substrate *base)
 {
-    vfloat share = saturate(texture_of(draw, P_FILM_MAP, in).rgb.x * number_of(draw, P_FILM));
-    vfloat thickness = lerp(number_of(draw, P_FILM_THINNEST), number_of(draw, P_FILM_THICKEST),
-                            saturate(texture_of(draw, P_FILM_THICKNESS_MAP, in).rgb.y));
+    vfloat share = saturate(texture_of(uniforms, P_FILM_MAP, in).rgb.x * number_of(uniforms, P_FILM));
+    vfloat thickness = lerp(number_of(uniforms, P_FILM_THINNEST), number_of(uniforms, P_FILM_THICKEST),
+                            saturate(texture_of(uniforms, P_FILM_THICKNESS_MAP, in).rgb.y));
     vfloat cosine = view_cosine_of(normal, in->view);
-    struct film film = film_of(number_of(draw, P_FILM_IOR), thickness, cosine);
+    struct film film = film_of(number_of(uniforms, P_FILM_IOR), thickness, cosine);
     share = pick(greater(thickness, 0.0f), share, 0.0f);
     base->dielectric = lerp3(base->dielectric, film_facing(&film, base->dielectric, cosine), share);
     base->metal = lerp3(base->metal, film_facing(&film, base->metal, cosine), share);
 }
 
-static unsigned standard_needs(const struct draw *draw)
+static unsigned standard_needs(const struct uniforms *uniforms)
 {
-    return number_of(draw, P_ANISOTROPY) > 0 ? NEEDS_TANGENTS | NEEDS_UVS : 0;
+    return number_of(uniforms, P_ANISOTROPY) > 0 ? NEEDS_TANGENTS | NEEDS_UVS : 0;
 }
 
-static void add_grain(const struct draw *draw, const struct fragments *in, struct surface *out,
+static void add_grain(const struct uniforms *uniforms, const struct fragments *in, struct surface *out,
                       struct substrate *base)
 {
-    vfloat3 texel = texture_of(draw, P_ANISOTROPY_MAP, in).rgb;
+    vfloat3 texel = texture_of(uniforms, P_ANISOTROPY_MAP, in).rgb;
     vfloat x = 2.0f * texel.x - 1.0f, y = 2.0f * texel.y - 1.0f;
-    vfloat strength = saturate(texel.z * number_of(draw, P_ANISOTROPY));
-    float angle = radians(number_of(draw, P_ANISOTROPY_ROTATION)), sine = sinf(angle), cosine = cosf(angle);
+    vfloat strength = saturate(texel.z * number_of(uniforms, P_ANISOTROPY));
+    float angle = radians(number_of(uniforms, P_ANISOTROPY_ROTATION)), sine = sinf(angle),
+          cosine = cosf(angle);
     vfloat3 along = tangent_to_world(in, (vfloat3){x * cosine - y * sine, x * sine + y * cosine, vf(0.0f)});
     vfloat3 across = normalize3(cross3(out->normal, along));
     set_extra3(out, X_GRAIN, scale3(cross3(across, out->normal), strength));
@@ -279,29 +283,29 @@ KERNEL void describe_substrate(const struct substrate *base, vfloat through, str
     out->specular = gray3(vf(1.0f));
 }
 
-static vcolor grabbed_at(const struct draw *draw, vfloat3 position, vfloat blur)
+static vcolor grabbed_at(const struct uniforms *uniforms, vfloat3 position, vfloat blur)
 {
-    const struct view *view = draw->view;
+    const struct view *view = uniforms->view;
     vfloat scale = 1.0f / vmax(row_point(view->world_to_clip.m[3], position), 1e-20f);
     struct texcoord at = {
         .u = 0.5f + row_point(view->world_to_clip.m[0], position) * scale / (float)view->width,
         .v = 0.5f + row_point(view->world_to_clip.m[1], position) * scale / (float)view->height,
         /* From one texel when smooth to the whole picture when fully rough. */
-        .du_dx = vpow(vf((float)draw->grab->width), blur - 1.0f),
+        .du_dx = vpow(vf((float)uniforms->grab->width), blur - 1.0f),
     };
-    struct sampler sampler = {.texture = draw->grab, .wrap_u = WRAP_CLAMP, .wrap_v = WRAP_CLAMP};
+    struct sampler sampler = {.texture = uniforms->grab, .wrap_u = WRAP_CLAMP, .wrap_v = WRAP_CLAMP};
     vcolor grabbed;
     sample_filtered(&sampler, &at, &grabbed);
     return grabbed;
 }
 
 /* The share of light that is left after `distance` in the volume. */
-static vfloat3 unabsorbed(const struct draw *draw, vfloat distance)
+static vfloat3 unabsorbed(const struct uniforms *uniforms, vfloat distance)
 {
-    float reach = number_of(draw, P_ATTENUATION_DISTANCE);
+    float reach = number_of(uniforms, P_ATTENUATION_DISTANCE);
     if (reach == 0)
         return gray3(vf(1.0f));
-    vfloat3 left = saturate3(rgb_of(draw, P_ATTENUATION_COLOR));
+    vfloat3 left = saturate3(rgb_of(uniforms, P_ATTENUATION_COLOR));
     vfloat steps = distance / reach;
     left = (vfloat3){vpow(left.x, steps), vpow(left.y, steps), vpow(left.z, steps)};
     return pick3(greater(distance, 0.0f), left, gray3(vf(1.0f)));
@@ -310,74 +314,75 @@ static vfloat3 unabsorbed(const struct draw *draw, vfloat distance)
 /* Adds `share` of the light that comes through the volume, which is taken to end `thickness` along the
  * refracted ray. Where the picture is still transparent, clear glass leaves it partly so, and shows the
  * environment for the rest, which keeps its form visible. */
-static void add_transmitted(const struct draw *draw, const struct fragments *in, struct surface *out,
+static void add_transmitted(const struct uniforms *uniforms, const struct fragments *in, struct surface *out,
                             vfloat roughness, vfloat share)
 {
     vfloat3 normal = out->normal;
-    float ior = number_of(draw, P_IOR), ratio = ior == 0 ? 0 : 1 / max_float(ior, 1);
+    float ior = number_of(uniforms, P_IOR), ratio = ior == 0 ? 0 : 1 / max_float(ior, 1);
     vfloat cosine = view_cosine_of(normal, in->view);
     vfloat bend = ratio * cosine - vsqrt(positive(1.0f - ratio * ratio * (1.0f - cosine * cosine)));
     vfloat3 ray = sub3(scale3(normal, bend), scale3(in->view, ratio));
 
     float scale = 0; /* thickness is in the mesh's units */
     for (int axis = 0; axis < 3; axis++)
-        scale += vec3_length(mat4_column(&draw->object->to_world, axis)) / 3;
-    float thickness = number_of(draw, P_THICKNESS) * scale;
-    vfloat distance = texture_of(draw, P_THICKNESS_MAP, in).rgb.y * thickness;
+        scale += vec3_length(mat4_column(&uniforms->object->to_world, axis)) / 3;
+    float thickness = number_of(uniforms, P_THICKNESS) * scale;
+    vfloat distance = texture_of(uniforms, P_THICKNESS_MAP, in).rgb.y * thickness;
     vfloat blur = roughness * clamp_float(2 * ior - 2, 0, 1);
-    vcolor behind = grab_before_fog(draw, in->position,
-                                    grabbed_at(draw, add3(in->position, scale3(ray, distance)), blur));
+    vcolor behind = grab_before_fog(uniforms, in->position,
+                                    grabbed_at(uniforms, add3(in->position, scale3(ray, distance)), blur));
     vfloat3 backdrop = gray3(vf(PLAIN_BACKDROP));
-    if (draw->scene->environment)
-        backdrop = environment_light(draw->scene, thickness > 0 ? ray : scale3(in->view, -1.0f), blur);
+    if (uniforms->scene->environment)
+        backdrop = environment_light(uniforms->scene, thickness > 0 ? ray : scale3(in->view, -1.0f), blur);
     backdrop = scale3(backdrop, saturate(1.0f - behind.a));
 
-    vfloat3 tint = scale3(mul3(out->albedo, unabsorbed(draw, distance)), share);
+    vfloat3 tint = scale3(mul3(out->albedo, unabsorbed(uniforms, distance)), share);
     out->emission = add3(out->emission, mul3(tint, add3(behind.rgb, backdrop)));
-    if (draw->pass->force_opaque) {
+    if (uniforms->pass->force_opaque) {
         vfloat clear = SEE_THROUGH * (1.0f - blur) * saturate(vmin(tint.x, vmin(tint.y, tint.z)));
         out->emission = sub3(out->emission, scale3(backdrop, clear));
         out->alpha = 1.0f - clear * saturate(1.0f - behind.a);
     }
 }
 
-KERNEL void layered_surface(const struct draw *draw, const struct fragments *in, struct surface *out,
+KERNEL void layered_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out,
                             bool transmits)
 {
-    const struct scene *scene = draw->scene;
-    vcolor albedo = albedo_of(draw, in);
+    const struct scene *scene = uniforms->scene;
+    vcolor albedo = albedo_of(uniforms, in);
     out->albedo = albedo.rgb;
     out->alpha = albedo.a;
-    out->normal = mapped_normal(draw, in, P_BUMP_MAP, P_BUMP_SCALE);
-    if (draw->base)
-        out->emission = mul3(rgb_of(draw, P_EMISSION), texture_of(draw, P_EMISSION_MAP, in).rgb);
+    out->normal = mapped_normal(uniforms, in, P_BUMP_MAP, P_BUMP_SCALE);
+    if (uniforms->base)
+        out->emission = mul3(rgb_of(uniforms, P_EMISSION), texture_of(uniforms, P_EMISSION_MAP, in).rgb);
     for (int i = X_COAT; i < X_COUNT; i++)
         out->extra[i] = vf(0.0f);
 
-    struct layers layers = {.lit_by = draw->base && scene->environment ? scene : NULL, .through = vf(1.0f)};
+    struct layers layers = {.lit_by = uniforms->base && scene->environment ? scene : NULL,
+                            .through = vf(1.0f)};
     if (layers.lit_by)
         layers.irradiance = environment_diffuse(scene, out->normal);
-    if (number_of(draw, P_COAT) > 0)
-        add_coat(draw, in, out, &layers);
-    vec4 sheen = draw->values[P_SHEEN_COLOR].vector;
+    if (number_of(uniforms, P_COAT) > 0)
+        add_coat(uniforms, in, out, &layers);
+    vec4 sheen = uniforms->values[P_SHEEN_COLOR].vector;
     if (sheen.x + sheen.y + sheen.z > 0)
-        add_sheen(draw, in, out, &layers);
-    struct substrate base = substrate_of(draw, in);
+        add_sheen(uniforms, in, out, &layers);
+    struct substrate base = substrate_of(uniforms, in);
     base.metal = albedo.rgb;
     base.mirror_normal = out->normal;
-    if (number_of(draw, P_ANISOTROPY) > 0)
-        add_grain(draw, in, out, &base);
-    if (number_of(draw, P_FILM) > 0)
-        add_film(draw, in, out->normal, &base);
+    if (number_of(uniforms, P_ANISOTROPY) > 0)
+        add_grain(uniforms, in, out, &base);
+    if (number_of(uniforms, P_FILM) > 0)
+        add_film(uniforms, in, out->normal, &base);
     if (transmits)
-        base.transmission =
-            saturate(texture_of(draw, P_TRANSMISSION_MAP, in).rgb.x * number_of(draw, P_TRANSMISSION));
+        base.transmission = saturate(texture_of(uniforms, P_TRANSMISSION_MAP, in).rgb.x *
+                                     number_of(uniforms, P_TRANSMISSION));
     describe_substrate(&base, layers.through, out);
-    if (!draw->base)
+    if (!uniforms->base)
         return;
 
-    vfloat open =
-        lerp(1.0f, texture_of(draw, P_OCCLUSION_MAP, in).rgb.x, number_of(draw, P_OCCLUSION_STRENGTH));
+    vfloat open = lerp(1.0f, texture_of(uniforms, P_OCCLUSION_MAP, in).rgb.x,
+                       number_of(uniforms, P_OCCLUSION_STRENGTH));
     vfloat solid = open * (1.0f - base.transmission * (1.0f - base.metallic));
     out->occlusion = solid;
     if (layers.lit_by || transmits)
@@ -385,44 +390,42 @@ KERNEL void layered_surface(const struct draw *draw, const struct fragments *in,
     if (layers.lit_by) {
         out->occlusion = open * layers.through * (1.0f - base.transmission);
         /* The pipeline's indirect light lacks the rest of the ambient, and what the harmonics miss. */
-        vfloat3 rest = scale3(splat3(draw->ambient), solid - out->occlusion);
-        if (draw->harmonics)
+        vfloat3 rest = scale3(splat3(uniforms->ambient), solid - out->occlusion);
+        if (uniforms->harmonics)
             rest = add3(rest, scale3(sub3(layers.irradiance, environment_harmonics(scene, out->normal)),
                                      out->occlusion));
         out->emission = add3(out->emission, add3(scale3(layers.reflection, open), mul3(out->albedo, rest)));
     }
-    if (transmits && draw->grab) /* the other buffers are drawn without grabs */
-        add_transmitted(draw, in, out, base.roughness, layers.through * base.transmission);
+    if (transmits && uniforms->grab) /* the other buffers are drawn without grabs */
+        add_transmitted(uniforms, in, out, base.roughness, layers.through * base.transmission);
 }
 
-static void standard_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void standard_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    layered_surface(draw, in, out, false);
+    layered_surface(uniforms, in, out, false);
 }
 
-static const struct program_code standard_code = {.needs_for = standard_needs,
-                                                  .extra_count = X_COUNT,
-                                                  .surface = standard_surface,
-                                                  .light = standard_light};
+static const struct surface_code standard_code = {
+    .needs_for = standard_needs, .surface = standard_surface, .light = standard_light};
 PROGRAM(standard, .name = "Standard", .summary = "glTF's physically based material.",
         .properties = standard_properties, .property_count = P_TRANSMISSION - P_COMMON_COUNT, .lit = true,
         .code = &standard_code);
 
-static void transmission_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void transmission_surface(const struct uniforms *uniforms, const struct fragments *in,
+                                 struct surface *out)
 {
-    layered_surface(draw, in, out, true);
+    layered_surface(uniforms, in, out, true);
 }
 
-static void keep_coverage(const struct draw *draw, const struct surface *surface, const struct reflected *sum,
-                          vcolor *color)
+static void keep_coverage(const struct uniforms *uniforms, const struct surface *surface,
+                          const struct reflected *sum, vcolor *color)
 {
     (void)sum;
-    if (draw->base)
+    if (uniforms->base)
         color->a = saturate(surface->alpha);
 }
 
-static const struct program_code transmission_code = {.needs_for = standard_needs,
-                                                      .extra_count = X_COUNT,
+static const struct surface_code transmission_code = {.needs_for = standard_needs,
                                                       .surface = transmission_surface,
                                                       .finish = keep_coverage,
                                                       .light = standard_light};

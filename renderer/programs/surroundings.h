@@ -13,11 +13,11 @@ enum { P_CUBEMAP = P_COMMON_COUNT };
 /* clang-format on */
 
 /* The colour along a unit direction, filtered by how fast the normal turns. Needs NEEDS_SLOPES. */
-vfloat3 surroundings_color(const struct draw *draw, const struct fragments *in, const vfloat3 *direction)
-    SIMD_SYMBOL(surroundings_color);
+vfloat3 surroundings_color(const struct uniforms *uniforms, const struct fragments *in,
+                           const vfloat3 *direction) SIMD_SYMBOL(surroundings_color);
 
-KERNEL vfloat3 reflected_color(const struct draw *draw, const struct fragments *in, vfloat3 normal)
+KERNEL vfloat3 reflected_color(const struct uniforms *uniforms, const struct fragments *in, vfloat3 normal)
 {
     vfloat3 direction = mirror3(in->view, normal);
-    return surroundings_color(draw, in, &direction);
+    return surroundings_color(uniforms, in, &direction);
 }

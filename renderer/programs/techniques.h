@@ -1,7 +1,7 @@
 /* What several programs share. */
 #pragma once
 
-#include "renderer/programs/lights.h"
+#include "renderer/surface/lights.h"
 
 /* The alpha of a texture property's default where the program has a pattern of its own to stand in. No
  * texture that a scene can name has it. */
@@ -19,10 +19,10 @@ KERNEL float mid_grey(bool linear)
 }
 
 /* A texture at its coordinates × `scale` + (u, v). */
-KERNEL vcolor moved_texture_of(const struct draw *draw, int property, const struct fragments *in, float scale,
-                               float u, float v)
+KERNEL vcolor moved_texture_of(const struct uniforms *uniforms, int property, const struct fragments *in,
+                               float scale, float u, float v)
 {
-    const struct sampler *sampler = sampler_at(draw, property);
+    const struct sampler *sampler = sampler_at(uniforms, property);
     struct texcoord at = sampler->texture ? texcoord_for(sampler, in) : (struct texcoord){0};
     at = (struct texcoord){at.u * scale + u, at.v * scale + v, at.du_dx * scale,
                            at.dv_dx * scale, at.du_dy * scale, at.dv_dy * scale};
@@ -37,15 +37,14 @@ KERNEL void emit_color(struct surface *out, vcolor color)
     out->alpha = color.a;
 }
 
-/* A program's `surface` and `light` in their plainest forms. */
-void plain_unlit_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+/* A program's `surface` in its plainest form. */
+void plain_unlit_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
     SIMD_SYMBOL(plain_unlit_surface);
-void plain_lambert_light(const struct draw *draw, const struct surface *surface, struct light_list lights,
-                         struct reflected *sum) SIMD_SYMBOL(plain_lambert_light);
 
 /* Turns the object about its origin until its +Z points at the camera. With `tilt` 0 it turns only about its
  * own Y, and with 1 freely. Its scale along each axis is kept. */
-void face_camera(const struct draw *draw, struct vertices *vertices, float tilt) SIMD_SYMBOL(face_camera);
+void face_camera(const struct uniforms *uniforms, struct vertices *vertices, float tilt)
+    SIMD_SYMBOL(face_camera);
 /* Moves vertices by an offset in world space. */
-void move_in_world(const struct draw *draw, struct vertices *vertices, vfloat3 offset)
+void move_in_world(const struct uniforms *uniforms, struct vertices *vertices, vfloat3 offset)
     SIMD_SYMBOL(move_in_world);

@@ -1,20 +1,14 @@
 #include "renderer/programs/techniques.h"
 
-void plain_unlit_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+void plain_unlit_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    emit_color(out, albedo_of(draw, in));
+    emit_color(out, albedo_of(uniforms, in));
 }
 
-void plain_lambert_light(const struct draw *draw, const struct surface *surface, struct light_list lights,
-                         struct reflected *sum)
+void face_camera(const struct uniforms *uniforms, struct vertices *vertices, float tilt)
 {
-    sum_lights(draw, surface, lights, sum, lambert_model);
-}
-
-void face_camera(const struct draw *draw, struct vertices *vertices, float tilt)
-{
-    const mat4 *to_world = &draw->object->to_world;
-    const struct view *view = draw->view;
+    const mat4 *to_world = &uniforms->object->to_world;
+    const struct view *view = uniforms->view;
     mat4 to_object;
     if (!mat4_invert_affine(to_world, &to_object))
         return;
@@ -45,9 +39,9 @@ void face_camera(const struct draw *draw, struct vertices *vertices, float tilt)
     vertices->normal = normalize3(transform_direction(&for_normals, vertices->normal));
 }
 
-void move_in_world(const struct draw *draw, struct vertices *vertices, vfloat3 offset)
+void move_in_world(const struct uniforms *uniforms, struct vertices *vertices, vfloat3 offset)
 {
     mat4 to_object;
-    if (mat4_invert_affine(&draw->object->to_world, &to_object))
+    if (mat4_invert_affine(&uniforms->object->to_world, &to_object))
         vertices->position = add3(vertices->position, transform_direction(&to_object, offset));
 }

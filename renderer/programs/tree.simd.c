@@ -14,12 +14,13 @@ enum { P_SWAY = P_COMMON_COUNT, P_SWAY_SPEED, P_ROOT_HEIGHT, P_BASE_LIGHT, P_AO,
 /* clang-format on */
 
 /* By world height, so that a tree made of several objects bends as one. */
-static void sway(const struct draw *draw, struct vertices *vertices)
+static void sway(const struct uniforms *uniforms, struct vertices *vertices)
 {
-    vfloat height =
-        positive(row_point(draw->object->to_world.m[1], vertices->position) - number_of(draw, P_ROOT_HEIGHT));
-    vfloat swing = number_of(draw, P_SWAY) * vsin(vf(number_of(draw, P_SWAY_SPEED) * draw->scene->time));
-    move_in_world(draw, vertices, (vfloat3){swing * height * height, vf(0.0f), vf(0.0f)});
+    vfloat height = positive(row_point(uniforms->object->to_world.m[1], vertices->position) -
+                             number_of(uniforms, P_ROOT_HEIGHT));
+    vfloat swing =
+        number_of(uniforms, P_SWAY) * vsin(vf(number_of(uniforms, P_SWAY_SPEED) * uniforms->scene->time));
+    move_in_world(uniforms, vertices, (vfloat3){swing * height * height, vf(0.0f), vf(0.0f)});
 }
 
 enum { P_SHININESS = P_OWN, P_SPEC_COLOR, P_GLOSS_MAP };
@@ -31,23 +32,24 @@ static const struct property bark_properties[] = {
     {"_GlossMap", PROPERTY_DATA_TEXTURE, {0, 0, 0, 1}, 0, 0, "Its red times its alpha scales the highlight."},
 };
 
-static void bark_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void bark_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    basic_surface(draw, in, out);
-    vcolor gloss = texture_of(draw, P_GLOSS_MAP, in);
-    out->specular = scale3(rgb_of(draw, P_SPEC_COLOR), gloss.rgb.x * gloss.a);
+    basic_surface(uniforms, in, out);
+    vcolor gloss = texture_of(uniforms, P_GLOSS_MAP, in);
+    out->specular = scale3(rgb_of(uniforms, P_SPEC_COLOR), gloss.rgb.x * gloss.a);
 }
 
-KERNEL void bark_model(const struct draw *draw, const struct surface *surface, const struct incident *light,
-                       struct reflected *sum)
+KERNEL void bark_model(const struct uniforms *uniforms, const struct surface *surface,
+                       const struct incident *light, struct reflected *sum)
 {
-    float open = number_of(draw, P_AO) * (0.65f / 2.4f) + number_of(draw, P_BASE_LIGHT);
+    float open = number_of(uniforms, P_AO) * (0.65f / 2.4f) + number_of(uniforms, P_BASE_LIGHT);
     add_light(&sum->diffuse, light, positive(dot3(surface->normal, light->direction)) * open);
-    add_light(&sum->specular, light, halfway_highlight(surface, light, 128 * number_of(draw, P_SHININESS)));
+    add_light(&sum->specular, light,
+              halfway_highlight(surface, light, 128 * number_of(uniforms, P_SHININESS)));
 }
 
 LIGHT_FUNCTION(bark_light, bark_model)
-static const struct program_code bark_code = {.vertex = sway, .surface = bark_surface, .light = bark_light};
+static const struct surface_code bark_code = {.vertex = sway, .surface = bark_surface, .light = bark_light};
 PROGRAM(bark, .name = "Tree/Bark", .summary = "Blinn-Phong that sways in the wind.",
         PROPERTIES(bark_properties), .lit = true, .render_type = "TreeOpaque", .code = &bark_code);
 
@@ -72,25 +74,26 @@ static const struct property leaves_properties[] = {
 };
 
 /* Light from behind goes in the specular sum, which has a colour of its own. */
-static void leaves_surface(const struct draw *draw, const struct fragments *in, struct surface *out)
+static void leaves_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    basic_surface(draw, in, out);
-    out->specular = scale3(mul3(out->albedo, rgb_of(draw, P_TRANSLUCENCY_COLOR)),
-                           2.0f * texture_of(draw, P_TRANSLUCENCY_MAP, in).rgb.x);
+    basic_surface(uniforms, in, out);
+    out->specular = scale3(mul3(out->albedo, rgb_of(uniforms, P_TRANSLUCENCY_COLOR)),
+                           2.0f * texture_of(uniforms, P_TRANSLUCENCY_MAP, in).rgb.x);
 }
 
-KERNEL void leaves_model(const struct draw *draw, const struct surface *surface, const struct incident *light,
-                         struct reflected *sum)
+KERNEL void leaves_model(const struct uniforms *uniforms, const struct surface *surface,
+                         const struct incident *light, struct reflected *sum)
 {
     vfloat facing = dot3(surface->normal, light->direction), ahead = -dot3(surface->view, light->direction);
-    vfloat open = positive(0.06f * number_of(draw, P_OCCLUSION) * facing + number_of(draw, P_AO) / 12);
-    add_light(&sum->diffuse, light, open + number_of(draw, P_BASE_LIGHT));
+    vfloat open =
+        positive(0.06f * number_of(uniforms, P_OCCLUSION) * facing + number_of(uniforms, P_AO) / 12);
+    add_light(&sum->diffuse, light, open + number_of(uniforms, P_BASE_LIGHT));
     add_light(&sum->specular, light,
-              lerp(saturate(-facing), saturate(ahead), number_of(draw, P_VIEW_DEPENDENCY)));
+              lerp(saturate(-facing), saturate(ahead), number_of(uniforms, P_VIEW_DEPENDENCY)));
 }
 
 LIGHT_FUNCTION(leaves_light, leaves_model)
-static const struct program_code leaves_code = {
+static const struct surface_code leaves_code = {
     .vertex = sway, .surface = leaves_surface, .light = leaves_light};
 PROGRAM(leaves, .name = "Tree/Leaves",
         .summary = "A two-sided cutout that sways, with light that wraps round.",

@@ -5,9 +5,14 @@
 #include "renderer/raster/tests.h"
 #include "renderer/shade/shade.h"
 
-/* The first two are the usual state (LEqual, depth written, no stencil, nothing dropped), without its tests.
- */
-enum raster_kind { RASTER_DEPTH, RASTER_OPAQUE, RASTER_GENERAL };
+enum raster_kind {
+    /* The usual state (LEqual, no stencil, nothing dropped early), without its tests. */
+    RASTER_DEPTH,
+    RASTER_OPAQUE,
+    RASTER_BLENDED, /* writes no depth */
+    RASTER_GENERAL,
+    RASTER_PROBE,
+};
 
 /* One triangle over one block, at the pixels' centres. */
 struct block_walk {
@@ -58,13 +63,67 @@ KERNEL void usual_block(vfloat *depths, vint *ids, const struct setup *setup, un
     }
 }
 
+/* Completes a span from its samples' lanes. False if it has none. */
+KERNEL bool span_complete(struct span *span, int block, int samples)
+{
+    unsigned lanes = 0, whole = ALL_LANES;
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++) {
+        lanes |= span->covered[s];
+        whole &= span->covered[s];
+    }
+    span->block = (uint16_t)block;
+    span->lanes = (uint16_t)lanes;
+    span->whole = whole == lanes;
+    return lanes != 0;
+}
+
+/* Where an immediate draw writes its next span. */
+KERNEL struct span *next_span(struct tile *tile)
+{
+    return &tile->packets[0].spans[tile->packets[0].span_count];
+}
+
+KERNEL void add_span(struct tile *tile, const struct span *span, int triangle, int corner, int samples)
+{
+    vint first_sample = vi(0);
+    for (int s = samples - 1; s >= 0 && tile->lights_cleared; s--)
+        first_sample = int_pick(mask_from_bits(span->covered[s]), s << 16, first_sample);
+    if (packet_commit(&tile->packets[0], span->lanes, vi(triangle), block_places(corner) | first_sample))
+        shade_packet(tile, &tile->packets[0]);
+}
+
+KERNEL void blended_block(struct tile *tile, const struct setup *setup, unsigned lane,
+                          const struct block_walk *at, int samples)
+{
+    struct span *span = next_span(tile);
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++)
+        span->covered[s] = (uint16_t)mask_bits(
+            covers(setup, lane, at, s, samples) &
+            less_equal(depth_at(setup, lane, at, s, samples), tile->depths[at->block * samples + s]));
+    if (span_complete(span, at->block, samples))
+        add_span(tile, span, setup->triangles[lane], at->x | at->y << 8, samples);
+}
+
+KERNEL void probe_block(struct tile *tile, const struct setup *setup, unsigned lane,
+                        const struct block_walk *at, int samples)
+{
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++) {
+        unsigned covered = mask_bits(covers(setup, lane, at, s, samples));
+        tile->overlapped |= (tile->probed[at->block * samples + s] & covered) != 0;
+        tile->probed[at->block * samples + s] |= covered;
+    }
+}
+
 /* One triangle's samples in a block, before they are written. */
 struct block_test {
     vfloat depth;
-    vmask covered[MAX_SAMPLES], depth_ok[MAX_SAMPLES];
+    vmask covered[MAX_SAMPLES];
 };
 
-/* Blocks wait here so that their alpha tests run together. They are all of one triangle, so none changes what
+/* Blocks wait here so that their programs run together. They are all of one triangle, so none changes what
  * another has read. */
 struct waiting_blocks {
     int count;
@@ -75,74 +134,89 @@ struct waiting_blocks {
 KERNEL void test_block(const struct tile *tile, const struct setup *setup, unsigned lane,
                        const struct block_walk *at, struct waiting_blocks *waiting, int samples)
 {
-    const struct render_state *state = &tile->draw->state;
+    const struct draw *draw = tile->draw;
     struct block_test *test = &waiting->tests[waiting->count];
     vmask touched = mask_from_bits(0), passed = mask_from_bits(0);
 #pragma GCC unroll 8
     for (int s = 0; s < samples; s++) {
         vfloat depth = depth_at(setup, lane, at, s, samples), stored = tile->depths[at->block * samples + s];
         vmask covered = covers(setup, lane, at, s, samples) & less_equal(depth, 0.0f); /* the far plane */
-        vmask depth_ok = compare_passes(state->depth_test, depth, stored);
         test->covered[s] = covered;
-        test->depth_ok[s] = depth_ok;
         touched |= covered;
-        passed |= covered & depth_ok;
+        passed |= covered & compare_passes(draw->state.depth_test, depth, stored);
     }
-    if (!any(tile->stenciled ? touched : passed))
+    if (!any(tile->stenciled || draw->stages.writes_depth ? touched : passed))
         return;
     test->depth = at->depth;
     waiting->corners[waiting->count++] = at->x | at->y << 8;
 }
 
+/* What a draw's stages made of a block. */
+struct block_result {
+    vmask kept;
+    vfloat depth;
+    vcolor color;
+};
+
 KERNEL void write_block(struct tile *tile, const struct setup *setup, unsigned lane,
-                        const struct block_test *test, int corner, vmask kept, vint id, int samples)
+                        const struct block_test *test, int corner, const struct block_result *result,
+                        int samples)
 {
     const struct draw *draw = tile->draw;
     const struct render_state *state = &draw->state;
-    int column = (corner & 0xff) >> BLOCK_X_SHIFT, row = corner >> (8 + BLOCK_Y_SHIFT);
-    int first = ((row << tile->row_shift) + column) * samples;
-    bool colored = draw->role != ROLE_DEPTH;
-    if (colored && !draw->overwrites) {
-        vmask occupied = mask_from_bits(0);
-#pragma GCC unroll 8
-        for (int s = 0; s < samples; s++)
-            occupied |=
-                test->covered[s] & test->depth_ok[s] & ~int_equal(tile->ids[first + s], NOTHING_PENDING);
-        if (any(occupied & kept) && draw->literal)
-            tile->overlapped = true;
-        else if (any(occupied & kept))
-            tile_flush(tile);
-    }
+    int block = block_at(tile, corner & 0xff, corner >> 8), first = block * samples;
+    bool colored = draw->role != ROLE_DEPTH, deferred = colored && draw->route == ROUTE_DEFERRED;
+    struct span own, *span = colored && draw->route == ROUTE_IMMEDIATE ? next_span(tile) : &own;
 #pragma GCC unroll 8
     for (int s = 0; s < samples; s++) {
-        vmask covered = test->covered[s] & kept, passed = covered & test->depth_ok[s];
+        vfloat depth = draw->stages.writes_depth
+                           ? result->depth
+                           : depth_at(setup, lane, &(struct block_walk){.depth = test->depth}, s, samples);
+        vmask covered = test->covered[s] & result->kept;
+        if (state->alpha_to_mask)
+            covered &= greater_equal(result->color.a, ((float)s + 0.5f) / (float)samples);
+        vmask depth_ok = compare_passes(state->depth_test, depth, tile->depths[first + s]);
+        vmask passed = covered & depth_ok;
         if (tile->stenciled) {
             vint stored = tile->stencils[first + s];
             vmask stencil_ok = stencil_passes(&state->stencil, stored);
             tile->stencils[first + s] =
-                stencil_update(&state->stencil, stored, covered, stencil_ok, test->depth_ok[s]);
+                stencil_update(&state->stencil, stored, covered, stencil_ok, depth_ok);
             passed &= stencil_ok;
         }
-        vfloat depth = depth_at(setup, lane, &(struct block_walk){.depth = test->depth}, s, samples);
         if (state->depth_write)
             tile->depths[first + s] = pick(passed, depth, tile->depths[first + s]);
-        if (colored)
-            tile->ids[first + s] = int_pick(passed, id, tile->ids[first + s]);
+        if (deferred)
+            tile->ids[first + s] = int_pick(passed, id_of(tile, setup, lane), tile->ids[first + s]);
+        span->covered[s] = (uint16_t)mask_bits(passed);
     }
-    tile->pending_blocks[row] |= (uint32_t)colored << column;
+    if (!colored || !span_complete(span, block, samples))
+        return;
+    if (deferred)
+        tile->pending_blocks[corner >> (8 + BLOCK_Y_SHIFT)] |= 1u << ((corner & 0xff) >> BLOCK_X_SHIFT);
+    else if (draw->route == ROUTE_IMMEDIATE)
+        add_span(tile, span, setup->triangles[lane], corner, samples);
+    else
+        merge_span(tile, draw, span, &result->color);
 }
 
 KERNEL void write_blocks_with(struct tile *tile, const struct setup *setup, unsigned lane,
                               struct waiting_blocks *waiting, int samples)
 {
+    const struct draw *draw = tile->draw;
     vmask kept[GROUP_VECTORS];
-    bool discards = tile->draw->discards;
-    vint id = id_of(tile, setup, lane);
-    if (discards)
-        shade_keeps(tile, setup->triangles[lane], waiting->corners, waiting->count, kept);
-    for (int i = 0; i < waiting->count; i++)
-        write_block(tile, setup, lane, &waiting->tests[i], waiting->corners[i],
-                    discards ? kept[i] : mask_from_bits(ALL_LANES), id, samples);
+    vfloat depths[GROUP_VECTORS];
+    bool late = draw->route == ROUTE_LATE_TESTS, runs_stages = late || draw->early_discard;
+    if (runs_stages)
+        shade_blocks(tile, setup->triangles[lane], waiting->corners, waiting->count, kept, depths);
+    for (int i = 0; i < waiting->count; i++) {
+        struct block_result result = {.kept = runs_stages ? kept[i] : mask_from_bits(ALL_LANES)};
+        if (late && draw->role != ROLE_DEPTH)
+            result.color = shaded_at(tile, i * LANES);
+        if (late && draw->stages.writes_depth)
+            result.depth = vclamp(depths[i], -1.0f, 0.0f);
+        write_block(tile, setup, lane, &waiting->tests[i], waiting->corners[i], &result, samples);
+    }
     waiting->count = 0;
 }
 

@@ -59,6 +59,10 @@ KERNEL void raster_triangle(struct tile *tile, const struct setup *setup, unsign
             at.depth = mad(along, setup->depth_dx[lane], row_depth);
             if (kind == RASTER_GENERAL)
                 test_block(tile, setup, lane, &at, &waiting, samples);
+            else if (kind == RASTER_BLENDED)
+                blended_block(tile, setup, lane, &at, samples);
+            else if (kind == RASTER_PROBE)
+                probe_block(tile, setup, lane, &at, samples);
             else
                 usual_block(depths + at.block * samples, ids + at.block * samples, setup, lane, &at, id,
                             samples, kind);
@@ -97,12 +101,18 @@ KERNEL void raster_lanes_with(struct tile *tile, const struct projected *t, vint
     struct setup setup;
     setup.triangles = triangles;
     lanes &= set_up(&setup, tile, t, samples);
-    bool usual =
-        state->depth_write && state->depth_test == COMPARE_LESS_EQUAL && !draw->discards && !tile->stenciled;
-    if (usual && draw->role == ROLE_DEPTH)
+    bool usual = state->depth_test == COMPARE_LESS_EQUAL && !draw->early_discard && !tile->stenciled &&
+                 draw->route != ROUTE_LATE_TESTS;
+    if (tile->probing)
+        FOR_EACH_BIT(lane, lanes)
+            raster_triangle(tile, &setup, lane, samples, RASTER_PROBE);
+    else if (usual && state->depth_write && draw->role == ROLE_DEPTH)
         raster_usual(tile, &setup, lanes, samples, RASTER_DEPTH);
-    else if (usual && draw->overwrites)
+    else if (usual && state->depth_write && draw->route == ROUTE_DEFERRED)
         raster_usual(tile, &setup, lanes, samples, RASTER_OPAQUE);
+    else if (usual && !state->depth_write && draw->role != ROLE_DEPTH && draw->route == ROUTE_IMMEDIATE)
+        FOR_EACH_BIT(lane, lanes)
+            raster_triangle(tile, &setup, lane, samples, RASTER_BLENDED);
     else
         FOR_EACH_BIT(lane, lanes)
             raster_triangle(tile, &setup, lane, samples, RASTER_GENERAL);
@@ -165,9 +175,10 @@ void raster_triangles(struct tile *tile, int32_t *triangles, int count)
         __builtin_prefetch(mesh->indices + 3 * (size_t)(triangles[i] & TRIANGLE_MASK));
     for (int i = 0; i <= vectors && !tile->overlapped; i++) {
         if (i < vectors)
-            load_corners(mesh, (vint)vload(triangles + i * LANES) & TRIANGLE_MASK, corners[i]);
+            load_corners(mesh->indices, (vint)vload(triangles + i * LANES) & TRIANGLE_MASK, corners[i]);
         for (int k = 0; k < 3 && cold && i < vectors; k++)
-            prefetch_lanes(mesh->vertices, &corners[i][k], sizeof(struct vertex) / 4, 0, 1);
+            prefetch_lanes(tile->draw->geometry->projection.positions, &corners[i][k],
+                           sizeof(struct vertex) / 4, 0, 1);
         if (i)
             raster_vector(tile, (vint)vload(triangles + (i - 1) * LANES), corners[i - 1],
                           first_lanes((size_t)(count - (i - 1) * LANES)));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/geometry/project.h"
-#include "renderer/raster/tile.h"
+#include "renderer/raster/raster.h"
 
 /* Everything is measured from the first pixel of the triangle's box, whatever the size of a block, so that
  * all instruction sets and all passes compute the same depths. */

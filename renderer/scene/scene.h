@@ -4,7 +4,6 @@
 
 #include "renderer/environment/environment.h"
 #include "renderer/mesh/mesh.h"
-#include "renderer/post/post.h"
 #include "renderer/scene/shader.h"
 
 enum { PICTURE_MAX_SIDE = 16384, SHADOW_MAX_SOFTNESS = 16 };
@@ -111,9 +110,19 @@ struct output {
     float exposure;
 };
 
+struct effect;
+
+/* An effect with its values, or else a blit: a material drawn across a target, with another as its _MainTex.
+ */
 struct post_step {
     const struct effect *effect;
     const union value *values;
+    const struct material *material;
+    int pass; /* its index, or -1 for all but the ShadowCaster */
+    /* NULL is the picture. Others are buffers, which the renderer fills as it does a render texture's target.
+     */
+    struct texture *from, *to;
+    int downsample; /* a buffer's sides are the picture's over this */
 };
 
 struct scene {
@@ -132,7 +141,8 @@ struct scene {
     float environment_rotation; /* degrees about +Y */
     /* If not NULL, its first pass fills what the opaque queues leave at the far plane. */
     const struct material *skybox;
-    int max_grabs; /* in one view; more is an error */
+    int max_grabs;            /* in one view; more is an error */
+    int64_t max_shader_steps; /* that a compiled program's loops may spend on one vertex or fragment */
 
     const struct object *objects;
     const struct light *lights;

@@ -89,6 +89,7 @@ struct render_state {
     struct blend color, alpha;
     int color_mask;
     struct stencil stencil;
+    bool alpha_to_mask; /* a fragment covers as large a share of its samples as its alpha */
 };
 
 static inline bool stencil_writes(const struct stencil *stencil)
@@ -106,6 +107,17 @@ static inline bool blend_is(struct blend blend, enum blend_factor source, enum b
     return blend.source == source && blend.destination == destination && blend.op == BLEND_ADD;
 }
 
+static inline bool state_blends(const struct render_state *state)
+{
+    return !blend_is(state->color, BLEND_ONE, BLEND_ZERO) || !blend_is(state->alpha, BLEND_ONE, BLEND_ZERO);
+}
+
+/* Whether what it writes to a sample hides all that was there. */
+static inline bool state_overwrites(const struct render_state *state)
+{
+    return !state_blends(state) && state->color_mask == MASK_RGBA;
+}
+
 /* ShaderLab's defaults. */
 struct render_state render_state_default(void);
 
@@ -114,7 +126,15 @@ enum mode { MODE_OPAQUE, MODE_CUTOUT, MODE_TRANSPARENT, MODE_ADDITIVE };
 /* The properties that every program has, at these places in a pass's values. Its own follow. */
 enum { P_COLOR, P_MAIN_TEX, P_BUMP_MAP, P_BUMP_SCALE, P_EMISSION, P_CUTOFF, P_COMMON_COUNT };
 
-struct program_code;
+struct pass;
+struct pass_source;
+struct program;
+struct stages;
+
+/* Gives a pass's code under the engine's keywords. False if there is none: whoever made the pass knows why.
+ */
+typedef bool stage_chooser(const struct program *program, const struct pass *pass, unsigned keywords,
+                           struct stages *stages);
 
 /* A program, with the description of the built-in shader of the same name. Zero means the usual. */
 struct program {
@@ -137,23 +157,22 @@ struct program {
     enum mode mode;
     const char *first_pass; /* a program drawn before the others, as an outline is */
     void (*adjust_state)(struct render_state *state); /* optional; applied to each of its passes */
-    const struct program_code *code;
+    stage_chooser *choose_stages;
+    const void *code; /* for that */
 };
 
-/* The index-th built-in program, or NULL past the last. */
-const struct program *program_at(int index);
-/* In any letter case; NULL if there is none. */
-const struct program *program_find(const char *name);
 /* The index-th entry of a pass's values (the common ones, then the program's own), or NULL past the last. */
 const struct property *program_property(const struct program *program, int index);
 
 struct pass {
     /* If set, this is a GrabPass and the rest is unused. "" grabs anew for each object; a name grabs once. */
     const char *grab;
-    enum light_mode light_mode;
     const struct program *program;
-    const union value *values; /* one for each program_property; passes with equal values share the array */
+    const union value *values;  /* one for each program_property; passes with equal values share the array */
+    struct pass_source *source; /* a compiled pass has this in place of values */
     struct render_state state;
+    enum light_mode light_mode;
+    bool unmapped;         /* its colour escapes the tone map */
     bool cutout;           /* drops fragments whose alpha is below _Cutoff */
     bool force_opaque;     /* writes alpha 1 */
     bool turns_back_faces; /* they are lit as front faces are */
@@ -166,17 +185,3 @@ static inline bool pass_uses_alpha(const struct pass *pass)
 {
     return pass->cutout || (!pass->force_opaque && pass->state.color.source == BLEND_SRC_ALPHA);
 }
-
-enum { BUILTIN_MAX_PASSES = 16 };
-
-/* Fills in the built-in shader's passes, all but their values, and returns how many there are. `main`, if
- * not NULL, replaces the state of the main passes; the light and shadow passes follow it. `grab` names the
- * GrabPass, if it has one. */
-int shader_builtin_passes(const struct program *program, enum mode mode, const struct render_state *main,
-                          const char *grab, struct pass passes[BUILTIN_MAX_PASSES]);
-/* The state that its main passes have by default, for a material to override. */
-struct render_state shader_builtin_state(const struct program *program, enum mode mode);
-/* Its mode when none is given, and its default tags. */
-enum mode shader_builtin_mode(const struct program *program, int queue);
-int shader_builtin_queue(const struct program *program, enum mode mode);
-const char *shader_builtin_render_type(const struct program *program, enum mode mode);

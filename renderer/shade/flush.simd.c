@@ -1,15 +1,6 @@
-/* Sorts a tile's pending samples into fragments, one for each pixel and triangle, queued by draw. */
+/* Sorts a tile's pending samples into fragments, one for each pixel and triangle, in a packet for each draw.
+ */
 #include "renderer/shade/shade.h"
-
-static void drain(struct tile *tile, struct queue *queue)
-{
-    /* Under many lights or layers, one tile can take longer than a stopped job may. */
-    if (!workspace_stopped(tile->job->work)) {
-        shade_queue(tile, queue);
-        (queue->draw->role == ROLE_GBUFFER ? gbuffer_store : merge_queue)(tile, queue);
-    }
-    queue->count = queue->span_count = 0;
-}
 
 KERNEL void flush_block(struct tile *tile, int block, vint places, int samples)
 {
@@ -31,8 +22,9 @@ KERNEL void flush_block(struct tile *tile, int block, vint places, int samples)
         vint slots = (vint)((vuint)id >> TRIANGLE_BITS);
         int slot = slots[__builtin_ctz(waiting)];
         vmask chosen = int_equal(slots, slot), whole = chosen;
-        struct queue *queue = &tile->queues[slot];
-        struct span *span = &queue->spans[queue->span_count++];
+        INVARIANT(slot <= tile->slot);
+        struct packet *packet = &tile->packets[slot];
+        struct span *span = &packet->spans[packet->span_count];
         vint first_sample = vi(0);
 #pragma GCC unroll 8
         for (int s = samples - 1; s >= 0; s--) {
@@ -46,27 +38,23 @@ KERNEL void flush_block(struct tile *tile, int block, vint places, int samples)
         span->block = (uint16_t)block;
         span->lanes = (uint16_t)lanes;
         span->whole = mask_bits(whole) == lanes;
-        pack_lanes(queue->triangles + queue->count, lanes, id & TRIANGLE_MASK);
-        pack_lanes(queue->places + queue->count, lanes, places | first_sample);
-        queue->count += __builtin_popcount(lanes);
-        if (queue->count > QUEUE_FRAGMENTS - LANES)
-            drain(tile, queue);
+        if (packet_commit(packet, lanes, id & TRIANGLE_MASK, places | first_sample))
+            shade_packet(tile, packet);
     }
 }
 
 KERNEL void flush_blocks(struct tile *tile, int samples)
 {
-    vint lane_places = lane_x() | lane_y() << 8;
     for (int row = 0; row < tile->block_count >> tile->row_shift; row++) {
         FOR_EACH_BIT(column, tile->pending_blocks[row]) {
             int corner = (int)column << BLOCK_X_SHIFT | row << (BLOCK_Y_SHIFT + 8);
-            flush_block(tile, (row << tile->row_shift) + (int)column, lane_places + corner, samples);
+            flush_block(tile, (row << tile->row_shift) + (int)column, block_places(corner), samples);
         }
         tile->pending_blocks[row] = 0;
     }
 }
 
-void tile_flush(struct tile *tile)
+void shade_pending(struct tile *tile)
 {
     if (tile->slot < 0)
         return;
@@ -77,6 +65,6 @@ void tile_flush(struct tile *tile)
     else
         flush_blocks(tile, 8);
     for (int slot = 0; slot <= tile->slot; slot++)
-        if (tile->queues[slot].count)
-            drain(tile, &tile->queues[slot]);
+        shade_packet(tile, &tile->packets[slot]);
+    tile->slot = -1;
 }

@@ -1,145 +1,145 @@
-/* Blending: shaded fragments go back to their samples. */
+/* Shaded fragments go back to their samples. */
+#include "renderer/shade/blend.h"
 #include "renderer/shade/shade.h"
 
-/* For alpha, the colours are the alphas. */
-KERNEL vfloat factor_of(enum blend_factor factor, vfloat source, vfloat source_alpha, vfloat stored,
-                        vfloat stored_alpha)
+enum merge_kind { MERGE_REPLACE, MERGE_LINEAR, MERGE_GENERAL, MERGE_WITH_SIDES };
+
+struct merger {
+    const struct draw *draw;
+    struct linear_blend linear;
+};
+
+/* How much of what was there a fragment hides. */
+KERNEL vfloat hidden_share(const struct render_state *state, vfloat alpha)
 {
-    switch (factor) {
-    case BLEND_ZERO:
+    struct blend blend = state->color;
+    if (!(state->color_mask & MASK_RGB) || blend.op != BLEND_ADD || blend.source == BLEND_DST_COLOR)
         return vf(0.0f);
-    case BLEND_DST_COLOR:
-        return stored;
-    case BLEND_SRC_COLOR:
-        return source;
-    case BLEND_ONE_MINUS_DST_COLOR:
-        return 1.0f - stored;
-    case BLEND_SRC_ALPHA:
-        return source_alpha;
-    case BLEND_ONE_MINUS_SRC_COLOR:
-        return 1.0f - source;
-    case BLEND_DST_ALPHA:
-        return stored_alpha;
-    case BLEND_ONE_MINUS_DST_ALPHA:
-        return 1.0f - stored_alpha;
-    case BLEND_SRC_ALPHA_SATURATE:
-        return vmin(source_alpha, 1.0f - stored_alpha);
-    case BLEND_ONE_MINUS_SRC_ALPHA:
-        return 1.0f - source_alpha;
-    default:
-        return vf(1.0f);
+    return blend.destination == BLEND_ONE_MINUS_SRC_ALPHA ? alpha
+                                                          : vf(blend.destination == BLEND_ZERO ? 1.0f : 0.0f);
+}
+
+static void merge_sides(struct tile *tile, const struct draw *draw, ptrdiff_t at, const vcolor *color,
+                        vmask mask)
+{
+    const struct render_state *state = &draw->state;
+    vcolor *stored = &tile->colors[at];
+    struct sides *sides = &tile->sides[at];
+    vcolor written = blend_colors(state, color, &(vcolor){stored->rgb, sides->written_alpha}),
+           blended = written;
+    vfloat hidden = hidden_share(state, color->a);
+    if (!draw->stages.alpha_is_data) {
+        blended = blend_colors(state, color, stored);
+    } else {
+        blended.a = lerp(stored->a, 1.0f, hidden);
+        /* Light that is added over a transparent background brings the least alpha that can carry it. */
+        if (tile->target->tone.alpha_behind == 0)
+            blended.a = vmax(blended.a, saturate(vmax(vmax(blended.rgb.x, blended.rgb.y), blended.rgb.z)) *
+                                            (state->color.destination == BLEND_ONE ? 1.0f : 0.0f));
     }
+    *stored = pick_color(mask, blended, *stored);
+    sides->written_alpha =
+        pick(mask, draw->route == ROUTE_DEFERRED ? color->a : written.a, sides->written_alpha);
+    sides->unmapped = pick(mask, lerp(sides->unmapped, draw->uniforms.pass->unmapped ? 1.0f : 0.0f, hidden),
+                           sides->unmapped);
 }
 
-static vfloat blend_channel(struct blend blend, vfloat source, vfloat source_alpha, vfloat stored,
-                            vfloat stored_alpha)
+KERNEL void merge_sample(struct tile *tile, const struct merger *merger, ptrdiff_t at, vcolor color,
+                         unsigned lanes, enum merge_kind kind)
 {
-    if (blend.op == BLEND_MIN)
-        return vmin(source, stored);
-    if (blend.op == BLEND_MAX)
-        return vmax(source, stored);
-    vfloat incoming = source * factor_of(blend.source, source, source_alpha, stored, stored_alpha);
-    vfloat kept = stored * factor_of(blend.destination, source, source_alpha, stored, stored_alpha);
-    return blend.op == BLEND_ADD   ? incoming + kept
-           : blend.op == BLEND_SUB ? incoming - kept
-                                   : kept - incoming;
-}
-
-static vcolor blend_generally(const struct render_state *state, const vcolor *source, const vcolor *stored)
-{
-    vcolor out = *stored;
-    struct blend alpha = state->alpha;
-    alpha.source = alpha.source == BLEND_SRC_ALPHA_SATURATE ? BLEND_ONE : alpha.source;
-    alpha.destination = alpha.destination == BLEND_SRC_ALPHA_SATURATE ? BLEND_ONE : alpha.destination;
-    if (state->color_mask & MASK_R)
-        out.rgb.x = blend_channel(state->color, source->rgb.x, source->a, stored->rgb.x, stored->a);
-    if (state->color_mask & MASK_G)
-        out.rgb.y = blend_channel(state->color, source->rgb.y, source->a, stored->rgb.y, stored->a);
-    if (state->color_mask & MASK_B)
-        out.rgb.z = blend_channel(state->color, source->rgb.z, source->a, stored->rgb.z, stored->a);
-    if (state->color_mask & MASK_A)
-        out.a = saturate(blend_channel(alpha, source->a, source->a, stored->a, stored->a));
-    return out;
-}
-
-vfloat merge_change(const struct render_state *state, const vcolor *color)
-{
-    vfloat most = vf(0.0f);
-    for (int level = 0; level <= 1; level++) {
-        vcolor stored = {gray3(vf((float)level)), vf(1.0f)};
-        vfloat3 change = sub3(blend_generally(state, color, &stored).rgb, stored.rgb);
-        most = vmax(vmax(vabs(change.x), vabs(change.y)), vmax(vabs(change.z), most));
+    vcolor *stored = &tile->colors[at];
+    if (kind == MERGE_WITH_SIDES) {
+        merge_sides(tile, merger->draw, at, &color, mask_from_bits(lanes));
+        return;
     }
-    return most;
-}
-
-enum merge_kind { MERGE_REPLACE, MERGE_OVER, MERGE_GENERAL };
-
-KERNEL void merge_sample(vcolor *stored, vcolor color, unsigned lanes, const struct draw *draw,
-                         enum merge_kind kind)
-{
-    if (kind == MERGE_OVER)
-        color = (vcolor){add3(scale3(color.rgb, color.a), scale3(stored->rgb, 1.0f - color.a)),
-                         color.a + stored->a * (1.0f - color.a)};
+    if (kind == MERGE_LINEAR)
+        color = blend_linearly(&merger->linear, color, *stored);
     else if (kind == MERGE_GENERAL)
-        color = blend_generally(&draw->state, &color, stored);
-    vmask mask = mask_from_bits(lanes);
-    *stored = (vcolor){pick3(mask, color.rgb, stored->rgb), pick(mask, color.a, stored->a)};
+        color = blend_colors(&merger->draw->state, &color, stored);
+    *stored = lanes == ALL_LANES ? color : pick_color(mask_from_bits(lanes), color, *stored);
 }
 
-KERNEL void merge_one(struct tile *tile, const struct draw *draw, const struct span *span, vcolor color,
+KERNEL void merge_one(struct tile *tile, const struct merger *merger, const struct span *span, vcolor color,
                       enum merge_kind kind)
 {
-    vcolor *first = &tile->colors[span->block];
     uint8_t *state = &tile->states[span->block];
-    ptrdiff_t plane = tile->block_count;
+    ptrdiff_t first = span->block, plane = tile->block_count;
     if (kind == MERGE_REPLACE && span->whole && span->lanes == ALL_LANES) {
-        *first = color;
+        tile->colors[first] = color;
         *state = BLOCK_UNIFORM;
         return;
     }
     if (*state == BLOCK_CLEAR) {
-        *first = clear_color(tile);
+        tile->colors[first] = clear_color(tile);
+        if (kind == MERGE_WITH_SIDES)
+            tile->sides[first] = clear_sides(tile);
         *state = BLOCK_UNIFORM;
     }
     if (*state == BLOCK_UNIFORM && span->whole) {
-        merge_sample(first, color, span->lanes, draw, kind);
+        merge_sample(tile, merger, first, color, span->lanes, kind);
         return;
     }
-    for (int s = 1; s < tile->samples && *state == BLOCK_UNIFORM; s++)
-        first[s * plane] = *first;
+    INVARIANT(tile->samples > 1);
+    for (int s = 1; s < tile->samples && *state == BLOCK_UNIFORM; s++) {
+        tile->colors[first + s * plane] = tile->colors[first];
+        if (kind == MERGE_WITH_SIDES)
+            tile->sides[first + s * plane] = tile->sides[first];
+    }
     *state = BLOCK_SPLIT;
     for (int s = 0; s < tile->samples; s++)
-        merge_sample(&first[s * plane], color, span->covered[s], draw, kind);
+        merge_sample(tile, merger, first + s * plane, color, span->covered[s], kind);
 }
 
 void merge_span(struct tile *tile, const struct draw *draw, const struct span *span, const vcolor *color)
 {
-    merge_one(tile, draw, span, *color, MERGE_REPLACE);
+    struct merger merger = {.draw = draw};
+    if (tile->target->keeps_sides)
+        merge_one(tile, &merger, span, *color, MERGE_WITH_SIDES);
+    else if (state_overwrites(&draw->state))
+        merge_one(tile, &merger, span, *color, MERGE_REPLACE);
+    else
+        merge_one(tile, &merger, span, *color, MERGE_GENERAL);
 }
 
-KERNEL void merge_all(struct tile *tile, const struct queue *queue, enum merge_kind kind)
+KERNEL struct span without_discarded(const struct tile *tile, struct span span, int at)
 {
+    unsigned kept = mask_bits(int_less((vint)unpack_lanes(tile->kept + at, span.lanes), 0));
+    span.lanes &= kept;
+    for (int s = 0; s < tile->samples; s++)
+        span.covered[s] &= kept;
+    return span;
+}
+
+KERNEL void merge_all(struct tile *tile, const struct packet *packet, struct merger merger,
+                      enum merge_kind kind)
+{
+    bool discards = kind != MERGE_REPLACE && merger.draw->late_discard;
     int at = 0;
-    for (const struct span *span = queue->spans; span < queue->spans + queue->span_count; span++) {
+    for (const struct span *span = packet->spans; span < packet->spans + packet->span_count; span++) {
         unsigned lanes = span->lanes;
-        vcolor color = {{unpack_lanes(&tile->shaded[0][at], lanes), unpack_lanes(&tile->shaded[1][at], lanes),
-                         unpack_lanes(&tile->shaded[2][at], lanes)},
-                        unpack_lanes(&tile->shaded[3][at], lanes)};
-        merge_one(tile, queue->draw, span, color, kind);
+        vcolor color = shaded_at(tile, at);
+        if (lanes != ALL_LANES)
+            color = (vcolor){{unpack_lanes(&tile->shaded[0][at], lanes),
+                              unpack_lanes(&tile->shaded[1][at], lanes),
+                              unpack_lanes(&tile->shaded[2][at], lanes)},
+                             unpack_lanes(&tile->shaded[3][at], lanes)};
+        struct span left;
+        if (discards)
+            left = without_discarded(tile, *span, at);
+        merge_one(tile, &merger, discards ? &left : span, color, kind);
         at += __builtin_popcount(lanes);
     }
 }
 
-void merge_queue(struct tile *tile, const struct queue *queue)
+void merge_packet(struct tile *tile, const struct packet *packet)
 {
-    const struct render_state *state = &queue->draw->state;
-    if (queue->draw->overwrites)
-        merge_all(tile, queue, MERGE_REPLACE);
-    else if (state->color_mask == MASK_RGBA &&
-             blend_is(state->color, BLEND_SRC_ALPHA, BLEND_ONE_MINUS_SRC_ALPHA) &&
-             blend_is(state->alpha, BLEND_ONE, BLEND_ONE_MINUS_SRC_ALPHA))
-        merge_all(tile, queue, MERGE_OVER);
+    struct merger merger = {.draw = packet->draw};
+    if (tile->target->keeps_sides)
+        merge_all(tile, packet, merger, MERGE_WITH_SIDES);
+    else if (merger.draw->route == ROUTE_DEFERRED)
+        merge_all(tile, packet, merger, MERGE_REPLACE);
+    else if (linear_blend_of(&merger.draw->state, &merger.linear))
+        merge_all(tile, packet, merger, MERGE_LINEAR);
     else
-        merge_all(tile, queue, MERGE_GENERAL);
+        merge_all(tile, packet, merger, MERGE_GENERAL);
 }

@@ -1,198 +1,199 @@
-/* Runs a program over a queue. Each step runs over a group of vectors before the next begins, so that one
- * vector's cache misses and long operations overlap with the others'. */
+/* Calls a draw's stages for groups of fragments, and works out the buffers that need no program. */
 #include "renderer/shade/shade.h"
 
-#include "renderer/programs/fog.h"
+#include "renderer/shade/blend.h"
+#include "renderer/stages/interpolate.h"
 
 /* Less than this changes no 8-bit pixel, even in the darks of a linear picture. */
 #define LEAST_VISIBLE_CHANGE 1e-4f
 
-static vfloat3 fogged(const struct draw *draw, vcolor color, vfloat3 position)
-{
-    vfloat left = fog_left(draw, position);
-    vfloat3 fog = add3(splat3(draw->fog_color), scale3(splat3(draw->fog_color_by_alpha), color.a));
-    return add3(scale3(color.rgb, left), scale3(fog, 1.0f - left));
-}
+/* A group, with the planes that are not the tile's. */
+struct visit {
+    struct fragment_group group;
+    group_plane x, y, depths, light[LIGHT_CHANNELS];
+};
 
-KERNEL vcolor compose(const struct draw *draw, const struct unlit_point *point, const struct reflected *sum)
+/* Its results go to the tile's, from the first-th on. */
+KERNEL void visit_begin(struct visit *visit, struct tile *tile, const struct draw *draw,
+                        const int32_t *triangles, const int32_t *places, int first, int count)
 {
-    const struct surface *surface = &point->surface;
-    vcolor color = {surface->emission, draw->pass->force_opaque ? vf(1.0f) : saturate(surface->alpha)};
-    if (draw->code->light) {
-        vfloat3 diffuse =
-            draw->base ? mad3(point->indirect, gray3(surface->occlusion), sum->diffuse) : sum->diffuse;
-        vfloat3 lit = mad3(surface->albedo, diffuse, mul3(surface->specular, sum->specular));
-        color.rgb = draw->base ? add3(color.rgb, lit) : lit;
+    struct fragment_group *group = &visit->group;
+    group->count = count;
+    group->triangles = triangles;
+    group->x = visit->x;
+    group->y = visit->y;
+    group->projection = &draw->geometry->projection;
+    group->mesh = draw->geometry->mesh;
+    group->vertices = draw->vertices;
+    group->request = draw->request;
+    group->light = NULL;
+    group->repeated = false;
+    group->invocation = &tile->invocation;
+    for (int k = 0; k < LIGHT_CHANNELS; k++)
+        group->colors[k] = tile->shaded[k] + first;
+    group->depths = visit->depths;
+    group->kept = tile->kept + first;
+    float left = (float)tile->left + 0.5f, top = (float)tile->top + 0.5f;
+    for (int at = 0; at < count; at += LANES) {
+        vint place = (vint)vload(places + at);
+        vstore(visit->x + at, to_float(place & 0xff) + left);
+        vstore(visit->y + at, to_float(place >> 8 & 0xff) + top);
     }
-    if (draw->code->finish) {
-        vcolor finished = color;
-        draw->code->finish(draw, surface, sum, &finished);
-        color = finished;
+    if (draw->role == ROLE_COLOR && draw->uniforms.pass->light_mode == PASS_PREPASS_FINAL) {
+        light_buffer_read(tile, places, count, visit->light);
+        group->light = visit->light;
     }
-    if (draw->fogged)
-        color.rgb = fogged(draw, color, surface->position);
-    if (draw->premultiplies)
-        color.rgb = scale3(color.rgb, color.a);
-    return color;
 }
 
-vcolor shade_compose(const struct draw *draw, const struct unlit_point *point, const struct reflected *sum)
+KERNEL vcolor load_color(float *const planes[4], int at)
 {
-    return compose(draw, point, sum);
+    return (vcolor){{vload(planes[0] + at), vload(planes[1] + at), vload(planes[2] + at)},
+                    vload(planes[3] + at)};
 }
 
-/* The draw's lights whose range reaches the box round a group's positions. The rest would add exactly 0. */
-static struct light_list lights_near(const struct tile *tile, const struct draw *draw,
-                                     const struct unlit_point *points, int count)
+KERNEL void store_color(float *const planes[4], int at, vcolor color)
 {
-    if (!draw->light_spheres)
-        return (struct light_list){draw->lights, draw->light_count};
-    vfloat3 low = gray3(vf(INFINITY)), high = gray3(vf(-INFINITY));
-    for (int i = 0; i < count; i++) {
-        vfloat3 p = points[i].surface.position;
-        low = (vfloat3){vmin(p.x, low.x), vmin(p.y, low.y), vmin(p.z, low.z)};
-        high = (vfloat3){vmax(p.x, high.x), vmax(p.y, high.y), vmax(p.z, high.z)};
+    vstore(planes[0] + at, color.rgb.x);
+    vstore(planes[1] + at, color.rgb.y);
+    vstore(planes[2] + at, color.rgb.z);
+    vstore(planes[3] + at, color.a);
+}
+
+KERNEL vmask kept_at(const struct fragment_group *group, int at)
+{
+    return int_less((vint)vload(group->kept + at), 0);
+}
+
+static void shade_geometry(const struct draw *draw, const struct fragment_group *group)
+{
+    const struct uniforms *uniforms = &draw->uniforms;
+    bool own_normals = draw->role == ROLE_GEOMETRY && draw->stages.has_normals;
+    bool turns = draw->role == ROLE_MESH_GEOMETRY || uniforms->pass->turns_back_faces;
+    struct interpolator interpolator;
+    if (own_normals)
+        draw->stages.color(uniforms, group);
+    interpolator_begin(&interpolator, group);
+    for (int i = 0, at = 0; at < group->count; i++, at += LANES) {
+        vfloat3 position, normal;
+        locate_fragments(uniforms, group, &interpolator, i, &position, &normal);
+        if (own_normals)
+            normal = load_color(group->colors, at).rgb;
+        else if (turns)
+            normal = scale3(normal, pick(interpolator.weights[i].back_face, -1.0f, 1.0f));
+        vfloat distance = draw->stages.writes_depth
+                              ? distance_at_depth(uniforms->view, vload(group->depths + at))
+                              : view_distance(uniforms->view, position);
+        store_color(group->colors, at, (vcolor){normal, distance});
     }
-    low = (vfloat3){lowest_lane(low.x), lowest_lane(low.y), lowest_lane(low.z)};
-    high = (vfloat3){-lowest_lane(-high.x), -lowest_lane(-high.y), -lowest_lane(-high.z)};
-    int found = 0;
-    for (int first = 0; first < draw->light_count; first += LANES) {
-        const float *at = draw->light_spheres + first;
-        ptrdiff_t stride = draw->light_count;
-        vfloat3 centre = {vload(at), vload(at + stride), vload(at + 2 * stride)};
-        vfloat3 nearest = {vclamp(centre.x, low.x, high.x), vclamp(centre.y, low.y, high.y),
-                           vclamp(centre.z, low.z, high.z)};
-        vfloat3 gap = sub3(centre, nearest);
-        vmask reaches = ~greater(dot3(gap, gap), vload(at + 3 * stride));
-        FOR_EACH_BIT(lane, mask_bits(reaches) & first_lanes((size_t)(draw->light_count - first)))
-            tile->nearby_lights[found++] = draw->lights[first + lane];
+}
+
+/* Blends each added pass onto the group's colours. */
+static void shade_added(const struct draw *base, const struct fragment_group *group)
+{
+    group_plane planes[4];
+    int32_t kept[GROUP_ITEMS];
+    struct fragment_group own = *group;
+    own.kept = kept;
+    for (int k = 0; k < 4; k++)
+        own.colors[k] = planes[k];
+    for (const struct draw *draw = base->added, *last = NULL; draw; last = draw, draw = draw->next) {
+        struct linear_blend blend;
+        bool linear = linear_blend_of(&draw->state, &blend);
+        own.repeated = last && last->stages.code == draw->stages.code && last->vertices == draw->vertices;
+        own.vertices = draw->vertices;
+        if (draw->stages.coverage && !draw->stages.color_covers)
+            draw->stages.coverage(&draw->uniforms, &own);
+        draw->stages.color(&draw->uniforms, &own);
+        for (int at = 0; at < group->count; at += LANES) {
+            vcolor source = load_color(own.colors, at), stored = load_color(group->colors, at);
+            vcolor sum = linear ? blend_linearly(&blend, source, stored)
+                                : blend_colors(&draw->state, &source, &stored);
+            store_color(group->colors, at,
+                        draw->stages.coverage ? pick_color(kept_at(&own, at), sum, stored) : sum);
+        }
+        if (invocation_stopped(group->invocation))
+            return;
     }
-    return (struct light_list){tile->nearby_lights, found};
 }
 
-KERNEL void describe_point(const struct draw *draw, const struct fragments *in, struct unlit_point *point)
+static void shade_group(const struct draw *draw, const struct fragment_group *group)
 {
-    struct surface *surface = &point->surface;
-    surface->position = in->position;
-    surface->normal = surface->smooth_normal = in->normal;
-    surface->view = in->view;
-    surface->albedo = surface->specular = surface->emission = gray3(vf(0.0f));
-    surface->alpha = surface->occlusion = vf(1.0f);
-    if (draw->role == ROLE_GEOMETRY) /* for the programs that have no use for a normal */
-        surface->normal = normal_of(draw, in);
-    draw->code->surface(draw, in, surface);
-    point->indirect = splat3(draw->ambient);
-    if (draw->harmonics || draw->lightmap || draw->vertex_light_count)
-        shade_indirect(draw, in, point);
-}
-
-KERNEL void store_color(struct tile *tile, int at, vcolor color)
-{
-    vstore(&tile->shaded[0][at], color.rgb.x);
-    vstore(&tile->shaded[1][at], color.rgb.y);
-    vstore(&tile->shaded[2][at], color.rgb.z);
-    vstore(&tile->shaded[3][at], color.a);
-}
-
-void shade_main_texels(const struct draw *draw, struct fragments *fragments, int count)
-{
-    const struct sampler *albedo = sampler_at(draw, P_MAIN_TEX);
-    if (albedo->texture)
-        sample_many(albedo, albedo->second_uvs ? &fragments->uv2 : &fragments->uv, &fragments->main_texel,
-                    sizeof *fragments, count);
-}
-
-/* Makes back faces look like front faces. */
-static void turn_to_viewer(const struct draw *draw, struct fragments *in)
-{
-    vfloat sign = pick(in->back_face, -1.0f, 1.0f);
-    in->normal = scale3(in->normal, sign);
-    if (draw->needs & NEEDS_TANGENTS) {
-        in->tangent = scale3(in->tangent, sign);
-        in->bitangent = scale3(in->bitangent, sign);
+    if (draw->role == ROLE_ID) {
+        for (int at = 0; at < group->count; at += LANES)
+            store_color(group->colors, at, (vcolor){gray3(vf(0.0f)), vf((float)draw->uniforms.object->id)});
+    } else if (draw->role == ROLE_GEOMETRY || draw->role == ROLE_MESH_GEOMETRY) {
+        shade_geometry(draw, group);
+    } else {
+        draw->stages.color(&draw->uniforms, group);
+        if (draw->added)
+            shade_added(draw, group);
     }
-    for (int k = 0; k < 3 && draw->needs & NEEDS_CORNERS; k++)
-        in->corner_normals[k] = scale3(in->corner_normals[k], sign);
-    in->back_face = mask_from_bits(0);
 }
 
-void shade_keep_visible(struct tile *tile, int triangle, const int *corners, int count, vmask *kept)
+void shade_packet(struct tile *tile, struct packet *packet)
+{
+    const struct draw *draw = packet->draw;
+    /* Under many lights or layers, one tile can take longer than a stopped job may. */
+    if (packet->count && !invocation_stopped(&tile->invocation)) {
+        /* Spare lanes repeat the last fragment, so they read valid vertices and widen no bounds. */
+        vstore(packet->triangles + packet->count, (vfloat)vi(packet->triangles[packet->count - 1]));
+        vstore(packet->places + packet->count, (vfloat)vi(packet->places[packet->count - 1]));
+        for (int first = 0, end = (packet->count + LANES - 1) & -LANES; first < end; first += GROUP_ITEMS) {
+            struct visit visit;
+            visit_begin(&visit, tile, draw, packet->triangles + first, packet->places + first, first,
+                        min_int(GROUP_ITEMS, end - first));
+            shade_group(draw, &visit.group);
+        }
+        (draw->role == ROLE_LIGHT ? light_buffer_store : merge_packet)(tile, packet);
+    }
+    packet_begin(packet, draw);
+}
+
+/* Whether blending a colour in moves a black or a white pixel. */
+static vmask leaves_trace(const struct render_state *state, vcolor color)
+{
+    vfloat most = vf(0.0f);
+    for (int level = 0; level <= 1; level++) {
+        vcolor stored = {gray3(vf((float)level)), vf(1.0f)};
+        vfloat3 change = sub3(blend_colors(state, &color, &stored).rgb, stored.rgb);
+        most = vmax(vmax(vabs(change.x), vabs(change.y)), vmax(vabs(change.z), most));
+    }
+    return greater(most, LEAST_VISIBLE_CHANGE);
+}
+
+void shade_blocks(struct tile *tile, int triangle, const int *corners, int count, vmask *kept, vfloat *depths)
 {
     const struct draw *draw = tile->draw;
-    struct queue queue;
-    struct fragments fragments[GROUP_VECTORS];
-    queue.draw = draw;
-    for (int i = 0, at = 0; i < count; i++, at += LANES) {
-        vstore(queue.triangles + at, (vfloat)vi(triangle));
-        vstore(queue.places + at, (vfloat)((lane_x() | lane_y() << 8) + corners[i]));
-    }
-    shade_interpolate(tile, &queue, 0, count, fragments);
-    shade_main_texels(draw, fragments, count);
+    const struct stages *stages = &draw->stages;
+    int32_t triangles[GROUP_ITEMS], places[GROUP_ITEMS];
+    struct visit visit;
+    struct fragment_group *group = &visit.group;
     for (int i = 0; i < count; i++) {
-        /* Any light might fall on it. */
-        struct reflected sum = {gray3(vf(1.0f)), gray3(vf(0.0f))};
-        struct unlit_point point;
-        describe_point(draw, &fragments[i], &point);
-        vcolor color = compose(draw, &point, &sum);
-        color.rgb = add3(color.rgb, point.surface.specular);
-        kept[i] &= greater(merge_change(&draw->pass->state, &color), LEAST_VISIBLE_CHANGE);
+        vstore(triangles + i * LANES, (vfloat)vi(triangle));
+        vstore(places + i * LANES, (vfloat)block_places(corners[i]));
     }
-}
-
-static void shade_group(struct tile *tile, const struct queue *queue, int first, int count)
-{
-    const struct draw *draw = queue->draw;
-    struct fragments fragments[GROUP_VECTORS];
-    struct unlit_point points[GROUP_VECTORS];
-    shade_interpolate(tile, queue, first, count, fragments);
-    for (int i = 0; i < count && (draw->pass->turns_back_faces || draw->role == ROLE_MESH_GEOMETRY); i++)
-        turn_to_viewer(draw, &fragments[i]);
-    if (draw->role == ROLE_MESH_GEOMETRY) {
-        for (int i = 0; i < count; i++)
-            store_color(tile, first + i * LANES,
-                        (vcolor){fragments[i].normal, view_distance(draw->view, fragments[i].position)});
-        return;
+    visit_begin(&visit, tile, draw, triangles, places, 0, count * LANES);
+    bool shades = draw->route == ROUTE_LATE_TESTS && draw->role != ROLE_DEPTH;
+    bool colors = shades && draw->role == ROLE_COLOR;
+    if (colors)
+        shade_group(draw, group);
+    if (stages->coverage && !(colors && stages->color_covers))
+        stages->coverage(&draw->uniforms, group);
+    for (int i = 0; i < count; i++) {
+        kept[i] = stages->coverage ? kept_at(group, i * LANES) : mask_from_bits(ALL_LANES);
+        if (stages->writes_depth)
+            depths[i] = vload(visit.depths + i * LANES);
     }
-    for (int i = 0; i < count && draw->shadowed && draw->light_count; i++)
-        shadow_prefetch(draw->lights[0], &fragments[i].position);
-    shade_main_texels(draw, fragments, count);
-    for (int i = 0; i < count; i++)
-        describe_point(draw, &fragments[i], &points[i]);
-
-    if (draw->role == ROLE_GEOMETRY) {
-        for (int i = 0; i < count; i++)
-            store_color(tile, first + i * LANES,
-                        (vcolor){points[i].surface.normal, view_distance(draw->view, fragments[i].position)});
-        return;
+    if (draw->drops_invisible) {
+        group->request = WANT_PRESENCE;
+        stages->color(&draw->uniforms, group);
+        group->request = draw->request;
+        const struct render_state *own = &draw->uniforms.pass->state;
+        for (int i = 0; i < count; i++) {
+            vcolor color = shaded_at(tile, i * LANES);
+            kept[i] &= own->alpha_to_mask ? greater_equal(color.a, 0.5f) : leaves_trace(own, color);
+        }
     }
-    if (draw->role == ROLE_GBUFFER) {
-        for (int i = 0; i < count; i++)
-            for (int k = 0; k < point_channels(draw); k++)
-                vstore(&tile->shaded[k][first + i * LANES], vload((const vfloat *)&points[i] + k));
-        return;
-    }
-    struct light_list lights = lights_near(tile, draw, points, count);
-    for (int i = 0, at = first; i < count; i++, at += LANES) {
-        struct reflected sum = {gray3(vf(0.0f)), gray3(vf(0.0f))};
-        if (draw->role == ROLE_FROM_LIGHTS)
-            sum = gbuffer_read_light(tile, (vint)vload(queue->places + at));
-        else if (lights.count)
-            draw->code->light(draw, &points[i].surface, lights, &sum);
-        store_color(tile, at, compose(draw, &points[i], &sum));
-    }
-}
-
-void shade_queue(struct tile *tile, struct queue *queue)
-{
-    int vectors = (queue->count + LANES - 1) / LANES;
-    if (queue->draw->role == ROLE_ID) {
-        for (int i = 0; i < vectors; i++)
-            store_color(tile, i * LANES, (vcolor){gray3(vf(0.0f)), vf((float)queue->draw->object->id)});
-        return;
-    }
-    /* Spare lanes repeat the last fragment, so they read valid vertices and widen no bounds. */
-    vstore(queue->triangles + queue->count, (vfloat)vi(queue->triangles[queue->count - 1]));
-    vstore(queue->places + queue->count, (vfloat)vi(queue->places[queue->count - 1]));
-    for (int first = 0; first < vectors; first += GROUP_VECTORS)
-        shade_group(tile, queue, first * LANES, min_int(GROUP_VECTORS, vectors - first));
+    if (shades && !colors)
+        shade_group(draw, group);
 }

@@ -52,26 +52,31 @@ KERNEL void gather4_at(const void *base, const vint *index, size_t unit, vfloat 
     out[3] = _mm256_shuffle_ps(c, d, 0xee);
 }
 
-/* A byte for each lane: 1 if its bit is set. */
-KERNEL uint64_t bits_to_bytes(unsigned bits)
-{
-    return _pdep_u64(bits, 0x0101010101010101);
-}
+/* Tables by a mask's bits, with a nibble for each lane, since pdep and pext are microcoded on Zen 1 and 2. */
+#define BITS_BELOW(bits, lane) __builtin_popcount((bits) & ((1u << (lane)) - 1))
+#define PACKED_FROM(bits, lane) (((bits) >> (lane)&1u) * (lane) << 4 * BITS_BELOW(bits, lane))
+#define UNPACKED_FROM(bits, lane) ((unsigned)BITS_BELOW(bits, lane) << 4 * (lane))
+#define ORDER(of, n) (of(n, 1) | of(n, 2) | of(n, 3) | of(n, 4) | of(n, 5) | of(n, 6) | of(n, 7))
+#define ORDERS_4(of, n) ORDER(of, n), ORDER(of, (n) + 1), ORDER(of, (n) + 2), ORDER(of, (n) + 3)
+#define ORDERS_16(of, n) ORDERS_4(of, n), ORDERS_4(of, (n) + 4), ORDERS_4(of, (n) + 8), ORDERS_4(of, (n) + 12)
+#define ORDERS_64(of, n) \
+    ORDERS_16(of, n), ORDERS_16(of, (n) + 16), ORDERS_16(of, (n) + 32), ORDERS_16(of, (n) + 48)
+#define ORDERS(of) ORDERS_64(of, 0), ORDERS_64(of, 64), ORDERS_64(of, 128), ORDERS_64(of, 192)
 
-KERNEL __m256i bytes_to_lanes(uint64_t bytes)
+/* A permutation reads only the low three bits of each lane. */
+KERNEL __m256i nibbles_to_lanes(uint32_t nibbles)
 {
-    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)bytes));
+    return _mm256_srlv_epi32(_mm256_set1_epi32((int)nibbles), _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
 }
 
 KERNEL void pack_lanes(void *to, unsigned bits, vint v)
 {
-    __m256i order = bytes_to_lanes(_pext_u64(0x0706050403020100, bits_to_bytes(bits) * 0xff));
-    _mm256_storeu_si256(to, _mm256_permutevar8x32_epi32((__m256i)v, order));
+    static const uint32_t orders[256] = {ORDERS(PACKED_FROM)};
+    _mm256_storeu_si256(to, _mm256_permutevar8x32_epi32((__m256i)v, nibbles_to_lanes(orders[bits])));
 }
 
 KERNEL vfloat unpack_lanes(const void *from, unsigned bits)
 {
-    /* The product counts, for each lane, the set bits below it. */
-    __m256i order = bytes_to_lanes(bits_to_bytes(bits) * 0x0101010101010100);
-    return _mm256_permutevar8x32_ps(_mm256_loadu_ps(from), order);
+    static const uint32_t orders[256] = {ORDERS(UNPACKED_FROM)};
+    return _mm256_permutevar8x32_ps(_mm256_loadu_ps(from), nibbles_to_lanes(orders[bits]));
 }

@@ -149,6 +149,31 @@ KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
     gather4_at(base, &index, unit, out);
 }
 
+/* The reverse of gather4, for consecutive items: lane i of all four goes to `to` + i × `stride` bytes. */
+KERNEL void store_rows(void *to, size_t stride, const vfloat in[4])
+{
+#if LANES == 16
+#define EACH_QUAD(a, b, c, d)                                                                               \
+    a, b, c, d, (a) + 4, (b) + 4, (c) + 4, (d) + 4, (a) + 8, (b) + 8, (c) + 8, (d) + 8, (a) + 12, (b) + 12, \
+        (c) + 12, (d) + 12
+#elif LANES == 8
+#define EACH_QUAD(a, b, c, d) a, b, c, d, (a) + 4, (b) + 4, (c) + 4, (d) + 4
+#else
+#define EACH_QUAD(a, b, c, d) a, b, c, d
+#endif
+#define WEAVE(x, y, a, b, c, d) __builtin_shufflevector(x, y, EACH_QUAD((a), (b), (c), (d)))
+    vfloat a = WEAVE(in[0], in[1], 0, LANES, 1, LANES + 1), b = WEAVE(in[2], in[3], 0, LANES, 1, LANES + 1);
+    vfloat c = WEAVE(in[0], in[1], 2, LANES + 2, 3, LANES + 3),
+           d = WEAVE(in[2], in[3], 2, LANES + 2, 3, LANES + 3);
+    const vfloat rows[4] = {WEAVE(a, b, 0, 1, LANES, LANES + 1), WEAVE(a, b, 2, 3, LANES + 2, LANES + 3),
+                            WEAVE(c, d, 0, 1, LANES, LANES + 1), WEAVE(c, d, 2, 3, LANES + 2, LANES + 3)};
+#undef WEAVE
+#undef EACH_QUAD
+#pragma GCC unroll 16
+    for (size_t lane = 0; lane < LANES; lane++)
+        memcpy((char *)to + lane * stride, (const float *)&rows[lane % 4] + lane / 4 * 4, sizeof(float[4]));
+}
+
 /* Starts loading what gather4 would read in every step-th lane. */
 KERNEL void prefetch_lanes(const void *base, const vint *index, size_t unit, int first, int step)
 {

@@ -21,7 +21,28 @@ KERNEL struct texcoord texcoord_transform(const struct sampler *sampler, const s
     };
 }
 
+/* log2 of the longer side of the pixel's footprint in texels, within 0.003. */
+KERNEL vfloat level_of(const struct texture *texture, const struct texcoord *at)
+{
+    float width = (float)texture->width, height = (float)texture->height;
+    vfloat ux = at->du_dx * width, vx = at->dv_dx * height, uy = at->du_dy * width, vy = at->dv_dy * height;
+    vint bits = (vint)vmax(vmax(mad(ux, ux, vx * vx), mad(uy, uy, vy * vy)), 1.0f);
+    vfloat rest = to_float(bits & 0x7fffff) * 0x1p-23f;
+    vfloat log = mad(rest, mad(rest, -0.346f, 1.346f), to_float((bits >> 23) - 127));
+    return vmin(0.5f * log, (float)(texture->levels - 1));
+}
+
+KERNEL vfloat level_for(const struct sampler *sampler, const struct texcoord *at)
+{
+    return sampler->filter == FILTER_TRILINEAR ? level_of(sampler->texture, at) : vf(0.0f);
+}
+
 enum { SAMPLE_MANY = 128 / LANES };
+
+/* Reads up to SAMPLE_MANY vectors, each between the levels around its own, which the texture must have.
+ * Results are `stride` bytes apart. */
+void sample_levels(const struct sampler *sampler, const vfloat *u, const vfloat *v, const vfloat *levels,
+                   vcolor *out, size_t stride, int count) SIMD_SYMBOL(sample_levels);
 
 /* texcoord_transform and sample_filtered for up to SAMPLE_MANY vectors, whose cache misses then overlap. The
  * sampler has a texture. In both arrays, items are `stride` bytes apart. */

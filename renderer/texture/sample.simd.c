@@ -2,7 +2,7 @@
 
 enum { WEIGHT_BITS = 15, WEIGHT_ONE = 1 << WEIGHT_BITS };
 
-/* Coordinates folded into 0..1, which serve every level. */
+/* Coordinates wrapped into 0..1, which serve every level. */
 struct place {
     vfloat u, v;
     vint face;
@@ -27,7 +27,7 @@ struct packed_color {
     vshort rg, ba;
 };
 
-KERNEL vfloat fold(vfloat x, enum wrap wrap)
+KERNEL vfloat wrapped(vfloat x, enum wrap wrap)
 {
     if (wrap == WRAP_REPEAT)
         x = fraction(x);
@@ -39,17 +39,17 @@ KERNEL vfloat fold(vfloat x, enum wrap wrap)
 KERNEL struct place place_of(const struct sampler *sampler, vfloat u, vfloat v, enum wrap wrap_u,
                              enum wrap wrap_v)
 {
-    return (struct place){.u = fold(u, wrap_u),
-                          .v = fold(v, wrap_v),
+    return (struct place){.u = wrapped(u, wrap_u),
+                          .v = wrapped(v, wrap_v),
                           .repeat_u = wrap_u == WRAP_REPEAT,
                           .repeat_v = wrap_v == WRAP_REPEAT,
                           .nearest = sampler->filter == FILTER_POINT};
 }
 
 /* The first texel along one axis, in fixed point. A side is at most 2^14, so this stays within 2^29. */
-KERNEL vint first_texel(vfloat folded, vint size, bool repeat, bool nearest)
+KERNEL vint first_texel(vfloat unit, vint size, bool repeat, bool nearest)
 {
-    vint end = size << WEIGHT_BITS, at = to_int(folded * to_float(end));
+    vint end = size << WEIGHT_BITS, at = to_int(unit * to_float(end));
     if (nearest)
         return int_min(at, end - 1) & -WEIGHT_ONE;
     at -= WEIGHT_ONE / 2;
@@ -61,7 +61,7 @@ KERNEL struct footprint footprint_of(const struct texture *texture, const struct
     vint width = int_max(vi(texture->width) >> level, 1), height = int_max(vi(texture->height) >> level, 1);
     vint x = first_texel(place->u, width, place->repeat_u, place->nearest);
     vint y = first_texel(place->v, height, place->repeat_v, place->nearest);
-    vint stride = width + 1, row = y >> WEIGHT_BITS;
+    vint stride = (width | texture_row_padding(texture->format)) + 1, row = y >> WEIGHT_BITS;
     vint top = lookup16(texture->level_start, level) + (x >> WEIGHT_BITS);
     if (place->cube)
         top += place->face * height * stride;
@@ -118,6 +118,24 @@ static vcolor bilinear_float(const struct texture *texture, const struct footpri
         mix_colors(float_texel(texture, at->lower), float_texel(texture, at->lower + 1), across), down);
 }
 
+KERNEL vfloat bilinear_plane(const float *plane, const struct footprint *at, vfloat across, vfloat down)
+{
+    vfloat upper[4], lower[4];
+    gather4_at(plane, &at->upper, sizeof(float), upper);
+    gather4_at(plane, &at->lower, sizeof(float), lower);
+    return lerp(lerp(upper[0], upper[1], across), lerp(lower[0], lower[1], across), down);
+}
+
+static vcolor bilinear_planar(const struct texture *texture, const struct footprint *at)
+{
+    vfloat across = to_float(at->across) * (1.0f / WEIGHT_ONE),
+           down = to_float(at->down) * (1.0f / WEIGHT_ONE), c[4];
+    for (int k = 0; k < 4; k++)
+        c[k] = texture->planes[k] ? bilinear_plane(texture->planes[k], at, across, down)
+                                  : vf(k == 3 ? 1.0f : 0.0f);
+    return (vcolor){{c[0], c[1], c[2]}, c[3]};
+}
+
 /* `level` is within the texture's. A weight of 0 changes nothing, so the second level can be skipped. */
 KERNEL void locate(const struct texture *texture, const struct place *place, vfloat level, struct lookup *out)
 {
@@ -131,10 +149,12 @@ KERNEL void locate(const struct texture *texture, const struct place *place, vfl
 
 KERNEL void fetch(const struct texture *texture, const struct lookup *lookup, vcolor *out)
 {
-    if (texture->format == TEXELS_FLOAT) {
-        *out = bilinear_float(texture, &lookup->fine);
+    if (texture->format != TEXELS_Q15) {
+        vcolor (*bilinear)(const struct texture *, const struct footprint *) =
+            texture->format == TEXELS_FLOAT ? bilinear_float : bilinear_planar;
+        *out = bilinear(texture, &lookup->fine);
         if (lookup->between)
-            *out = mix_colors(*out, bilinear_float(texture, &lookup->coarse),
+            *out = mix_colors(*out, bilinear(texture, &lookup->coarse),
                               to_float(lookup->weight) * (1.0f / WEIGHT_ONE));
         return;
     }
@@ -161,40 +181,14 @@ KERNEL vcolor constant_of(const struct sampler *sampler)
     return (vcolor){splat3(vec4_xyz(sampler->constant)), vf(sampler->constant.w)};
 }
 
-/* log2 of the longer side of the pixel's footprint in texels, within 0.003. */
-KERNEL vfloat level_of(const struct texture *texture, const struct texcoord *at)
+void sample_levels(const struct sampler *sampler, const vfloat *u, const vfloat *v, const vfloat *levels,
+                   vcolor *out, size_t stride, int count)
 {
-    float width = (float)texture->width, height = (float)texture->height;
-    vfloat ux = at->du_dx * width, vx = at->dv_dx * height, uy = at->du_dy * width, vy = at->dv_dy * height;
-    vint bits = (vint)vmax(vmax(mad(ux, ux, vx * vx), mad(uy, uy, vy * vy)), 1.0f);
-    vfloat rest = to_float(bits & 0x7fffff) * 0x1p-23f;
-    vfloat log = mad(rest, mad(rest, -0.346f, 1.346f), to_float((bits >> 23) - 127));
-    return vmin(0.5f * log, (float)(texture->levels - 1));
-}
-
-KERNEL vfloat level_for(const struct sampler *sampler, const struct texcoord *at)
-{
-    return sampler->filter == FILTER_TRILINEAR ? level_of(sampler->texture, at) : vf(0.0f);
-}
-
-KERNEL void sample_in_steps(struct sampler sampler, const char *at, char *restrict out, size_t stride,
-                            int count)
-{
-    const struct texture *texture = sampler.texture;
+    const struct sampler held = *sampler; /* a copy, which no store can change */
+    const struct texture *texture = held.texture;
     struct lookup lookups[SAMPLE_MANY];
-    vfloat u[SAMPLE_MANY], v[SAMPLE_MANY], levels[SAMPLE_MANY];
     for (int i = 0; i < count; i++) {
-        struct texcoord moved = texcoord_transform(&sampler, (const struct texcoord *)(at + i * stride));
-        u[i] = fold(moved.u, sampler.wrap_u);
-        v[i] = fold(moved.v, sampler.wrap_v);
-        levels[i] = level_for(&sampler, &moved);
-    }
-    for (int i = 0; i < count; i++) {
-        struct place place = {.u = u[i],
-                              .v = v[i],
-                              .repeat_u = sampler.wrap_u == WRAP_REPEAT,
-                              .repeat_v = sampler.wrap_v == WRAP_REPEAT,
-                              .nearest = sampler.filter == FILTER_POINT};
+        struct place place = place_of(&held, u[i], v[i], held.wrap_u, held.wrap_v);
         locate(texture, &place, levels[i], &lookups[i]);
     }
     /* Neighbours mostly share cache lines, so some of the rows stand for all. */
@@ -205,13 +199,23 @@ KERNEL void sample_in_steps(struct sampler sampler, const char *at, char *restri
             prefetch_lanes(texture->texels, &lookups[i].coarse.lower, 4 * sizeof(int16_t), 0, 3);
     }
     for (int i = 0; i < count; i++)
-        fetch(texture, &lookups[i], (vcolor *)(out + i * stride));
+        fetch(texture, &lookups[i], (vcolor *)((char *)out + i * stride));
 }
 
 void sample_many(const struct sampler *sampler, const struct texcoord *at, vcolor *out, size_t stride,
                  int count)
 {
-    sample_in_steps(*sampler, (const char *)at, (char *)out, stride, count);
+    const struct sampler held = *sampler;
+    vfloat u[SAMPLE_MANY], v[SAMPLE_MANY], levels[SAMPLE_MANY];
+    for (int i = 0; i < count; i++) {
+        struct texcoord moved =
+            texcoord_transform(&held, (const struct texcoord *)((const char *)at + i * stride));
+        u[i] = moved.u;
+        v[i] = moved.v;
+        levels[i] = level_for(&held, &moved);
+    }
+    if (count > 0)
+        sample_levels(sampler, u, v, levels, out, stride, count);
 }
 
 void sample_filtered(const struct sampler *sampler, const struct texcoord *at, vcolor *out)

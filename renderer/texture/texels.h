@@ -11,24 +11,33 @@ typedef int16_t texel_shorts __attribute__((vector_size(8)));
 
 #define TEXEL_INLINE static inline __attribute__((always_inline, unused))
 
-/* One face of one level. Its rows are width + 1 texels apart. */
+/* One face of one level. */
 struct face {
     enum texel_format format;
     int width, height;
     char *texels;
+    float *const *planes; /* if it is planar, with the face's first texel at `start` */
+    size_t start;
 };
 
 static inline size_t texel_bytes(enum texel_format format)
 {
-    return format == TEXELS_FLOAT ? sizeof(texel) : sizeof(texel_shorts);
+    return format == TEXELS_FLOAT ? sizeof(texel)
+           : format == TEXELS_Q15 ? sizeof(texel_shorts)
+                                  : sizeof(float);
 }
 
 static inline struct face texture_face(const struct texture *texture, int level, int index)
 {
     int width = max_int(texture->width >> level, 1), height = max_int(texture->height >> level, 1);
     size_t start = (size_t)texture->level_start[level] + (size_t)index * (width + 1) * height;
-    return (struct face){texture->format, width, height,
-                         (char *)texture->texels + start * texel_bytes(texture->format)};
+    char *texels = texture->texels ? (char *)texture->texels + start * texel_bytes(texture->format) : NULL;
+    return (struct face){texture->format, width, height, texels, texture->planes, start};
+}
+
+TEXEL_INLINE float *face_in_plane(const struct face *face, int plane, int x, int y)
+{
+    return face->planes[plane] + face->start + (size_t)y * texture_stride(TEXELS_PLANAR, face->width) + x;
 }
 
 TEXEL_INLINE void *face_at(const struct face *face, int x, int y)
@@ -38,8 +47,14 @@ TEXEL_INLINE void *face_at(const struct face *face, int x, int y)
 
 TEXEL_INLINE texel face_load(const struct face *face, int x, int y)
 {
-    texel value;
+    texel value = {0, 0, 0, 1};
     texel_shorts stored;
+    if (face->format == TEXELS_PLANAR) {
+        for (int k = 0; k < 4; k++)
+            if (face->planes[k])
+                value[k] = *face_in_plane(face, k, x, y);
+        return value;
+    }
     if (face->format == TEXELS_FLOAT) {
         memcpy(&value, face_at(face, x, y), sizeof value);
         return value;
@@ -57,7 +72,11 @@ TEXEL_INLINE texel_shorts texel_quantize(texel value)
 
 TEXEL_INLINE void face_store(const struct face *face, int x, int y, texel value)
 {
-    if (face->format == TEXELS_FLOAT) {
+    if (face->format == TEXELS_PLANAR) {
+        for (int k = 0; k < 4; k++)
+            if (face->planes[k])
+                *face_in_plane(face, k, x, y) = value[k];
+    } else if (face->format == TEXELS_FLOAT) {
         memcpy(face_at(face, x, y), &value, sizeof value);
     } else {
         texel_shorts stored = texel_quantize(value);

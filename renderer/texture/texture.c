@@ -18,10 +18,19 @@ size_t texture_lay_out(struct texture *texture, enum texel_format format, int wi
     size_t count = 0;
     for (int level = 0; level < texture->levels; level++) {
         texture->level_start[level] = (int32_t)count;
-        count += (size_t)faces * (max_int(width >> level, 1) + 1) * max_int(height >> level, 1);
+        count +=
+            (size_t)faces * texture_stride(format, max_int(width >> level, 1)) * max_int(height >> level, 1);
     }
     texture->size_bytes = count * texel_bytes(format) + PADDING_BYTES;
     return texture->size_bytes;
+}
+
+bool texture_take_planes(struct texture *texture, unsigned planes, struct arena *arena)
+{
+    for (int k = 0; k < TEXTURE_MAX_PLANES; k++)
+        if (planes >> k & 1 && !(texture->planes[k] = arena_take_raw(arena, texture->size_bytes, 1)))
+            return false;
+    return true;
 }
 
 struct texture *texture_allocate(enum texel_format format, int width, int height, int faces,
@@ -60,7 +69,11 @@ static void fill_strip(void *context, size_t strip, int slot)
         struct face face = texture_face(filling->texture, filling->level, index);
         if (filling->fill)
             filling->fill(filling->context, &face, index, y);
-        memcpy(face_at(&face, face.width, y), face_at(&face, 0, y), texel_bytes(face.format));
+        if (face.format != TEXELS_PLANAR)
+            memcpy(face_at(&face, face.width, y), face_at(&face, 0, y), texel_bytes(face.format));
+        for (int k = 0; face.format == TEXELS_PLANAR && k < TEXTURE_MAX_PLANES; k++)
+            if (face.planes[k])
+                *face_in_plane(&face, k, face.width, y) = *face_in_plane(&face, k, 0, y);
     }
 }
 

@@ -1,4 +1,6 @@
-/* Textures as the renderer reads them: immutable once made, so that jobs can share them. */
+/* The renderer's one image type. Those made from files are immutable, so that jobs can share them. Shadow
+ * maps, grabs, render textures, the camera's buffers and the picture between post effects are textures too.
+ */
 #pragma once
 
 #include "renderer/base/linear.h"
@@ -6,27 +8,46 @@
 
 #include <stdint.h>
 
-enum { TEXTURE_MAX_SIDE = 16384, TEXTURE_MAX_LEVELS = 15, TEXEL_ONE = 32767 };
+enum { TEXTURE_MAX_SIDE = 16384, TEXTURE_MAX_LEVELS = 15, TEXTURE_MAX_PLANES = 7, TEXEL_ONE = 32767 };
 
 /* Texels are RGBA with straight alpha, already in the working colour space, so filtering is plain lerps. */
 enum texel_format {
     TEXELS_Q15,   /* int16_t[4], 0 to TEXEL_ONE */
     TEXELS_FLOAT, /* float[4] */
+    /* A plane of floats for each channel that is needed: what a frame draws. Samplers read the first four,
+     * and take a missing one as 0, or 1 for alpha. Rows start 64-byte aligned and hold whole vectors. */
+    TEXELS_PLANAR,
 };
 
 /* Level k is max(1, width >> k) by max(1, height >> k), rows from the top. Each row is followed by a copy of
  * its first texel, so that one load fetches two neighbours, across a repeating seam too. A cube's level holds
  * its six faces one after another, in the order +X -X +Y -Y +Z -Z. */
+struct frame_node;
+
 struct texture {
     enum texel_format format;
     int width, height, levels;
-    int faces;               /* 1 or 6 */
-    bool opaque;             /* every alpha is 1 */
-    bool alpha_is_coverage;  /* as in texture_options */
-    int32_t level_start[16]; /* in texels */
-    void *texels;            /* may be read 16 bytes past its end */
+    int faces;                         /* 1 or 6 */
+    bool opaque;                       /* every alpha is 1 */
+    bool alpha_is_coverage;            /* as in texture_options */
+    int32_t level_start[16];           /* in texels */
+    void *texels;                      /* may be read 16 bytes past its end */
+    float *planes[TEXTURE_MAX_PLANES]; /* in place of those, if it is planar */
     size_t size_bytes;
+    struct frame_node *source; /* what draws it in the current frame, or NULL */
 };
+
+/* One less than the multiple of texels that rows are padded to. */
+static inline int texture_row_padding(enum texel_format format)
+{
+    return format == TEXELS_PLANAR ? 15 : 0;
+}
+
+/* The texels from one row to the next, in a level of this width. */
+static inline int texture_stride(enum texel_format format, int width)
+{
+    return (width | texture_row_padding(format)) + 1;
+}
 
 enum filter { FILTER_TRILINEAR, FILTER_BILINEAR, FILTER_POINT }; /* the last two read level 0 only */
 enum wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
@@ -77,8 +98,11 @@ struct texture *texture_create_cube_from_panorama(const struct texture *panorama
                                                   const struct workspace *work);
 void texture_destroy(struct texture *texture);
 
-/* For textures filled in place. Sets its size and format, and returns the bytes that texels need. */
+/* For textures filled in place. Sets its size and format, and returns the bytes that its texels, or one
+ * plane, need. */
 size_t texture_lay_out(struct texture *texture, enum texel_format format, int width, int height, int faces,
                        bool single_level);
+/* Gives a planar texture the planes whose bits are set, not cleared. False if the arena is full. */
+bool texture_take_planes(struct texture *texture, unsigned planes, struct arena *arena);
 /* Given level 0 without its seam texels, fills those and the other levels. False if the job was stopped. */
 bool texture_finish(struct texture *texture, const struct workspace *work);

@@ -1,5 +1,7 @@
 /* Prints a value for each property of every built-in shader and effect, so that the seeds cover new ones too.
  */
+#include "renderer/post/post.h"
+#include "renderer/programs/builtin.h"
 #include "renderer/scene/scene.h"
 
 #include <jansson.h>

@@ -2,6 +2,7 @@
 #include "api/importer/collada/reader.h"
 #include "api/importer/common/material.h"
 #include "api/importer/common/text.h"
+#include "renderer/post/post.h"
 
 #include <ctype.h>
 #include <stdlib.h>

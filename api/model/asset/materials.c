@@ -1,5 +1,6 @@
 /* An asset's materials and their values. */
 #include "api/model/asset/asset.h"
+#include "renderer/programs/builtin.h"
 
 #include <string.h>
 

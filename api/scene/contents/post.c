@@ -1,3 +1,4 @@
+#include "renderer/post/post.h"
 #include "api/scene/contents/post.h"
 
 #include "api/scene/materials/values.h"
@@ -45,7 +46,7 @@ static bool read_step(struct scene_reading *reading, const struct node *node, st
         effect ? LOAD_NEW(reading->load, union value, (size_t)effect->property_count + 1) : NULL;
     if (!values)
         return false;
-    *step = (struct post_step){effect, values};
+    *step = (struct post_step){.effect = effect, .values = values};
     for (int i = 0; i < effect->property_count; i++)
         values[i] = property_default(&effect->properties[i], reading->scene.linear);
     FOR_EACH_MEMBER(member, node)

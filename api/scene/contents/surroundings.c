@@ -3,6 +3,7 @@
 #include "api/scene/materials/materials.h"
 #include "api/scene/materials/values.h"
 #include "api/scene/resources/textures.h"
+#include "renderer/programs/builtin.h"
 
 #include <string.h>
 

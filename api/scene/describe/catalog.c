@@ -2,6 +2,7 @@
 #include "api/scene/describe/schema.h"
 #include "api/scene/materials/materials.h"
 #include "api/scene/materials/state.h"
+#include "renderer/programs/builtin.h"
 
 #include <string.h>
 

@@ -1,4 +1,6 @@
 #include "api/scene/describe/schema.h"
+#include "renderer/post/post.h"
+#include "renderer/programs/builtin.h"
 
 #include "api/json/color_names.h"
 #include "api/scene/contents/lights.h"

@@ -1,4 +1,5 @@
 #include "api/scene/framing/floor.h"
+#include "renderer/programs/builtin.h"
 
 #include "api/scene/contents/lights.h"
 #include "api/scene/materials/materials.h"

@@ -1,4 +1,5 @@
 #include "api/scene/materials/shaders.h"
+#include "renderer/programs/builtin.h"
 
 #include "api/scene/materials/state.h"
 #include "api/scene/materials/values.h"

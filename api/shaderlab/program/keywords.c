@@ -1,7 +1,7 @@
 #include "api/shaderlab/program/keywords.h"
 
 #include "api/shaderlab/program/variant.h"
-#include "renderer/model/keywords.h"
+#include "renderer/scene/keywords.h"
 
 enum { MAX_SHORTCUT_SETS = 8, MAX_SHORTCUT_KEYWORDS = 6 };
 

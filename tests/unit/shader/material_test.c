@@ -1,5 +1,6 @@
 /* The shader model, filled in with no JSON, as a ShaderLab parser does. */
 #include "api/shader/material.h"
+#include "renderer/programs/builtin.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

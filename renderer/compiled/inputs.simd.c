@@ -1,0 +1,171 @@
+/* What a routine reads of its vertices and fragments, in Unity's space. */
+#include "renderer/compiled/run.h"
+#include "renderer/lighting/lighting.h"
+
+void load_vertex_inputs(const struct ssa_routine *routine, const struct vertex_group *group,
+                        group_plane *planes)
+{
+    const struct mesh *mesh = group->mesh;
+    unsigned wanted = 0;
+    for (int i = 0; i < routine->input_count; i++)
+        wanted |= 1u << routine->inputs[i].slot;
+    for (int at = 0; at < group->count; at += LANES) {
+        vint numbers = vertex_numbers(group, at);
+        vfloat p[4], n[4], t[4] = {0}, c[4] = {0}, second[4];
+        load_positions(mesh, numbers, p);
+        load_normals(mesh, numbers, n);
+        if (wanted & 0xf << SSA_IN_TANGENT)
+            load_optional(mesh->tangents, numbers, (vec4){1, 0, 0, 1}, t);
+        if (wanted & 0xf << SSA_IN_COLOR)
+            load_optional(mesh->colors, numbers, (vec4){1, 1, 1, 1}, c);
+        second[0] = p[3];
+        second[1] = n[3];
+        if (wanted & 3 << SSA_IN_UV2 && mesh->uvs2)
+            gather4(mesh->uvs2, numbers, 2 * sizeof(float), second);
+        const vfloat slots[SSA_VERTEX_INPUTS] = {
+            [SSA_IN_POSITION] = p[0],
+            p[1],
+            -p[2],
+            [SSA_IN_NORMAL] = n[0],
+            n[1],
+            -n[2],
+            [SSA_IN_TANGENT] = t[0],
+            t[1],
+            -t[2],
+            -t[3],
+            [SSA_IN_COLOR] = c[0],
+            c[1],
+            c[2],
+            c[3],
+            [SSA_IN_UV] = p[3],
+            1.0f - n[3],
+            [SSA_IN_UV2] = second[0],
+            1.0f - second[1],
+            [SSA_IN_VERTEX_ID] = (vfloat)numbers,
+        };
+        for (int i = 0; i < routine->input_count; i++)
+            vstore(planes[i] + at, slots[routine->inputs[i].slot]);
+    }
+}
+
+/* The varyings from the first-th, up to four. `places` are the input map's. Up is the reverse of our y. */
+static void interpolate_row(const struct interpolator *at, const float *items, const int16_t (*places)[3],
+                            int count, group_plane *planes)
+{
+    struct row rows[GROUP_VECTORS];
+    for (int i = 0; i < at->vectors; i++)
+        if (starts_triangles(at, i))
+            load_row(at->triangles[i], items, sizeof(struct vertex), &rows[i]);
+    for (int k = 0; k < count; k++) {
+        const int16_t *place = places[k];
+        for (int i = 0; i < at->vectors && place[SSA_AXIS_NONE] >= 0; i++)
+            vstore(planes[place[SSA_AXIS_NONE]] + i * LANES,
+                   value_of(&rows[at->triangles[i] - at->storage], k, &at->weights[i]));
+        for (int i = 0; i < at->vectors && place[SSA_AXIS_X] >= 0; i++)
+            vstore(planes[place[SSA_AXIS_X]] + i * LANES,
+                   change_of(&rows[at->triangles[i] - at->storage], k, at->weights[i].b_dx,
+                             at->weights[i].c_dx));
+        for (int i = 0; i < at->vectors && place[SSA_AXIS_Y] >= 0; i++)
+            vstore(planes[place[SSA_AXIS_Y]] + i * LANES,
+                   -change_of(&rows[at->triangles[i] - at->storage], k, at->weights[i].b_dy,
+                              at->weights[i].c_dy));
+    }
+}
+
+static void load_varyings(const struct ssa_module *module, const struct input_map *map,
+                          const struct vertex_buffer *buffer, const struct interpolator *at,
+                          group_plane *planes)
+{
+    for (int first = 0; first < module->smooth_count; first += 4) {
+        int count = min_int(4, module->smooth_count - first), unread = -1;
+        for (int k = 0; k < 3 * count; k++)
+            unread &= map->varyings[first + k / 3][k % 3];
+        if (unread >= 0)
+            interpolate_row(at, vertex_buffer_row(buffer, buffer->first_varying_row + first / 4),
+                            map->varyings + first, count, planes);
+    }
+    for (int k = module->smooth_count; k < module->varying_count; k++)
+        for (int i = 0, place = map->varyings[k][SSA_AXIS_NONE]; i < at->vectors && place >= 0; i++) {
+            vfloat row[4];
+            gather_corner(vertex_buffer_row(buffer, buffer->first_varying_row + k / 4), sizeof(struct vertex),
+                          at->triangles[i]->corners[2], row);
+            vstore(planes[place] + i * LANES, row[k % 4]);
+        }
+}
+
+/* One of the inputs that are no varying, at any weights. */
+static vfloat located(const struct fragment_group *group, const struct interpolator *at, int vector, int slot,
+                      const struct weights *w)
+{
+    vfloat depth_w, clip_w;
+    switch (slot) {
+    case SSA_IN_PIXEL:
+        return vload(group->x + vector * LANES);
+    case SSA_IN_PIXEL + 1:
+        return 2 * group->projection->centre_y - vload(group->y + vector * LANES);
+    case SSA_IN_FACE:
+        return pick(w->back_face, -1.0f, 1.0f);
+    case SSA_IN_TRIANGLE:
+        return vload(group->triangles + vector * LANES);
+    default:
+        clip_depth(group->projection, at->triangles[vector], w, &depth_w, &clip_w);
+        return slot == SSA_IN_PIXEL + 2 ? depth_w / clip_w + 1.0f : clip_w;
+    }
+}
+
+static void load_located(struct ssa_input input, const struct fragment_group *group,
+                         const struct interpolator *at, float *plane)
+{
+    for (int i = 0; i < at->vectors; i++) {
+        struct weights w = at->weights[i];
+        vfloat value = located(group, at, i, input.slot, &w);
+        if (input.axis != SSA_AXIS_NONE) {
+            w.b += input.axis == SSA_AXIS_X ? w.b_dx : -w.b_dy;
+            w.c += input.axis == SSA_AXIS_X ? w.c_dx : -w.c_dy;
+            value = located(group, at, i, input.slot, &w) - value;
+        }
+        vstore(plane + i * LANES, value);
+    }
+}
+
+static void load_shadow(const struct uniforms *uniforms, const struct fragment_group *group,
+                        const struct interpolator *at, float *plane)
+{
+    const struct bound_light *light =
+        uniforms->shadowed && uniforms->light_count ? uniforms->lights[0] : NULL;
+    struct receiver receivers[GROUP_VECTORS];
+    if (!light || !light->map_count) {
+        for (int i = 0; i < at->vectors; i++)
+            vstore(plane + i * LANES, vf(1.0f));
+        return;
+    }
+    for (int i = 0; i < at->vectors; i++) {
+        locate_fragments(uniforms, group, at, i, &receivers[i].position, &receivers[i].normal);
+        receivers[i].smooth_normal = receivers[i].normal;
+        shadow_prefetch(light, &receivers[i].position);
+    }
+    for (int i = 0; i < at->vectors; i++)
+        vstore(plane + i * LANES,
+               shadow_factor(light, uniforms->view, &receivers[i], mask_from_bits(ALL_LANES)));
+}
+
+void load_fragment_inputs(const struct uniforms *uniforms, enum ssa_routine_kind kind,
+                          const struct fragment_group *group, group_plane *planes)
+{
+    const struct compiled_variant *variant = compiled_binding_of(uniforms)->variant;
+    const struct ssa_routine *routine = &variant->module->routines[kind];
+    const struct input_map *map = kind == SSA_COLOR ? &variant->color_inputs : &variant->coverage_inputs;
+    struct interpolator at;
+    if (!routine->input_count || (group->repeated && map->shadow < 0))
+        return;
+    interpolator_begin(&at, group);
+    if (map->shadow >= 0)
+        load_shadow(uniforms, group, &at, planes[map->shadow]);
+    if (group->repeated)
+        return;
+    if (group->vertices)
+        load_varyings(variant->module, map, group->vertices, &at, planes);
+    for (int i = 0; map->locates && i < routine->input_count; i++)
+        if (routine->inputs[i].slot < SSA_IN_VARYING && i != map->shadow)
+            load_located(routine->inputs[i], group, &at, planes[i]);
+}

@@ -1,0 +1,194 @@
+/* A tile's life: clear or restore, run its commands, resolve. */
+#include "renderer/output/resolve.h"
+#include "renderer/raster/raster.h"
+#include "renderer/shade/shade.h"
+
+static size_t sample_vectors(const struct tile *tile)
+{
+    return (size_t)tile->block_count * tile->samples;
+}
+
+static struct tile *tile_create(const struct tile_pool *pool)
+{
+    struct arena *arena = pool->invocation.work->arena;
+    size_t vectors = (size_t)pool->most_samples / LANES;
+    struct tile *tile = arena_take_raw(arena, 1, sizeof *tile);
+    if (!tile)
+        return NULL;
+    memset(tile, 0, offsetof(struct tile, probed));
+    tile->pool = pool;
+    tile->invocation = pool->invocation;
+    tile->invocation.scratch = arena_take_raw(arena, pool->scratch_bytes + 64, 1);
+    tile->depths = arena_take_raw(arena, vectors, sizeof(vfloat));
+    tile->ids = arena_take_raw(arena, vectors, sizeof(vint));
+    tile->stencils = arena_take_raw(arena, vectors, sizeof(vint));
+    tile->colors = arena_take_raw(arena, vectors, sizeof(vcolor));
+    tile->sides = arena_take_raw(arena, pool->keeps_sides ? vectors : 0, sizeof(struct sides));
+    if (arena_exhausted(arena))
+        return NULL;
+    memset(tile->ids, NOTHING_PENDING, vectors * sizeof(vint));
+    return tile;
+}
+
+static void tile_place(struct tile *tile, const struct target *target, size_t index)
+{
+    const struct grid *grid = &target->grid;
+    int side = 1 << grid->tile_shift;
+    tile->target = target;
+    tile->grid = grid;
+    tile->samples = grid->samples;
+    tile->row_shift = grid->tile_shift - BLOCK_X_SHIFT;
+    tile->block_count = side * side / LANES;
+    tile->left = (int)(index % (size_t)grid->columns) * side;
+    tile->top = (int)(index / (size_t)grid->columns) * side;
+    tile->width = min_int(side, grid->width - tile->left);
+    tile->height = min_int(side, grid->height - tile->top);
+    INVARIANT(side <= TILE_MAX_SIDE && side * side * grid->samples <= tile->pool->most_samples);
+    INVARIANT(sample_vectors(tile) <= COUNT_OF(tile->probed));
+}
+
+/* Copies the samples that must outlive a grab, in one direction or the other. */
+static void transfer_samples(struct tile *tile, struct tile_record *record, bool saving)
+{
+    const struct {
+        void *at;
+        size_t size;
+    } parts[] = {
+        {tile->depths, sample_vectors(tile) * sizeof(vfloat)},
+        {tile->stencils, sample_vectors(tile) * sizeof(vint)},
+        {tile->colors, sample_vectors(tile) * sizeof(vcolor)},
+        {tile->sides, tile->target->keeps_sides ? sample_vectors(tile) * sizeof(struct sides) : 0},
+        {tile->states, sizeof tile->states},
+        {&tile->stencils_cleared, sizeof tile->stencils_cleared},
+    };
+    size_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        total += parts[i].size;
+    if (!record->saved)
+        record->saved = arena_take_raw(tile->invocation.work->arena, total, 1);
+    char *saved = record->saved;
+    for (size_t i = 0; saved && i < COUNT_OF(parts); saved += parts[i++].size)
+        memcpy(saving ? saved : parts[i].at, saving ? parts[i].at : saved, parts[i].size);
+}
+
+/* Flushes what the draw must not replace, and gives it a packet. */
+static void begin_draw(struct tile *tile, const struct draw *draw)
+{
+    tile->draw = draw;
+    tile->stenciled = stencil_in_use(&draw->state.stencil);
+    if (tile->stenciled && !tile->stencils_cleared) {
+        memset(tile->stencils, 0, sample_vectors(tile) * sizeof(vint));
+        tile->stencils_cleared = true;
+    }
+    if (draw->role == ROLE_DEPTH)
+        return;
+    if (draw->route != ROUTE_DEFERRED || tile->slot == DRAW_SLOTS - 1 ||
+        (tile->slot >= 0 && tile->packets[tile->slot].draw->role != draw->role))
+        shade_pending(tile);
+    packet_begin(&tile->packets[draw->route == ROUTE_DEFERRED ? ++tile->slot : 0], draw);
+}
+
+/* Short runs are joined, so that set-up has full vectors. */
+static void raster_commands(struct tile *tile, const struct command *first, const struct command *end)
+{
+    int32_t joined[RASTER_TRIANGLES + 2 * LANES];
+    int count = 0;
+    for (const struct command *command = first; command < end; command++) {
+        const struct run *run = command->run;
+        for (const struct bundle *bundle = run->bundles; bundle < run->bundles + run->count; bundle++) {
+            pack_lanes(joined + count, bundle->lanes, bundle->first + lane_numbers());
+            count += __builtin_popcount(bundle->lanes);
+            if (count < RASTER_TRIANGLES)
+                continue;
+            if (invocation_stopped(&tile->invocation))
+                return;
+            raster_triangles(tile, joined, count);
+            count = 0;
+        }
+    }
+    if (count)
+        raster_triangles(tile, joined, count);
+}
+
+static void run_draw(struct tile *tile, const struct draw *draw, const struct command *first,
+                     const struct command *end)
+{
+    begin_draw(tile, draw);
+    raster_commands(tile, first, end);
+    if (draw->route == ROUTE_IMMEDIATE && draw->role != ROLE_DEPTH)
+        shade_packet(tile, &tile->packets[0]);
+}
+
+/* Whether two of a draw's triangles reach one sample. The answer is the same for any size of bundle or block.
+ */
+static bool overlaps_itself(struct tile *tile, const struct command *first, const struct command *end)
+{
+    if (end - first == 1 && first->run->count == 1 && __builtin_popcount(first->run->bundles->lanes) == 1 &&
+        !(first->run->bundles->first & TRIANGLE_CLIPPED))
+        return false;
+    memset(tile->probed, 0, sample_vectors(tile) * sizeof *tile->probed);
+    tile->draw = first->draw;
+    tile->probing = true;
+    raster_commands(tile, first, end);
+    bool overlapped = tile->overlapped;
+    tile->probing = tile->overlapped = false;
+    return overlapped;
+}
+
+static void run_commands(struct tile *tile, const struct command *first, const struct command *end)
+{
+    tile->slot = -1;
+    tile->lights_cleared = false;
+    for (const struct command *next = first; first < end && !invocation_stopped(&tile->invocation);
+         first = next) {
+        while (next < end && next->draw == first->draw)
+            next++;
+        if (!first->draw->literal || !overlaps_itself(tile, first, next))
+            run_draw(tile, first->draw, first, next);
+        else
+            for (const struct draw *pass = first->draw->literal; pass; pass = pass->next)
+                run_draw(tile, pass, first, next);
+    }
+    shade_pending(tile);
+}
+
+void SIMD_NAME(draw_tile)(const struct tile_pool *pool, int slot, const struct segment *segment, size_t index)
+{
+    const struct bins *bins = &segment->bins;
+    struct tile_record once = {0}, *record = segment->records ? &segment->records[index] : &once;
+    const struct command *first = bins->commands + bins->starts[index] + record->commands_done;
+    const struct command *last = bins->commands + bins->starts[index + 1],
+                         *end = segment->records ? first : last;
+    while (end < last && end->draw->segment == segment->number)
+        end++;
+    if (segment->number && first == end)
+        return;
+    if (!pool->tiles[slot])
+        pool->tiles[slot] = tile_create(pool);
+    struct tile *tile = pool->tiles[slot];
+    if (!tile || arena_exhausted(pool->invocation.work->arena))
+        return;
+
+    uint64_t mode = denormals_flush();
+    tile_place(tile, segment->target, index);
+    if (record->saved) {
+        transfer_samples(tile, record, false);
+    } else {
+        if (first < end || tile->target->kind == TARGET_DEPTHS)
+            memset(tile->depths, 0, sample_vectors(tile) * sizeof(vfloat));
+        memset(tile->states, BLOCK_CLEAR, (size_t)tile->block_count);
+        tile->stencils_cleared = false;
+        if (tile->target->backdrop)
+            tile_load(tile, tile->target->backdrop);
+    }
+    run_commands(tile, first, end);
+    record->commands_done += (size_t)(end - first);
+    record->segments_done = segment->number + 1;
+    if (segment->snapshot)
+        tile_store(tile, segment->snapshot);
+    if (end == last)
+        tile_resolve(tile);
+    else if (first < end)
+        transfer_samples(tile, record, true);
+    denormals_restore(mode);
+}

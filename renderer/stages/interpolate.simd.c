@@ -1,0 +1,96 @@
+#include "renderer/stages/interpolate.h"
+
+#include "renderer/base/invariant.h"
+
+KERNEL void project_corners(const struct projection *projection, struct triangles *triangles)
+{
+    const struct row *position = &triangles->position;
+    load_row(triangles, projection->positions, sizeof(struct vertex), &triangles->position);
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        int k = i == 2 ? 3 : i;
+        const float *row = projection->to_clip.m[k];
+        vfloat *clip = triangles->clip[i];
+        if (projection->in_clip_space) {
+            clip[0] = position->origin[k];
+            clip[1] = position->first[k];
+            clip[2] = position->second[k];
+        } else {
+            clip[0] = row_point(row, xyz(position->origin));
+            clip[1] = row_direction(row, xyz(position->first));
+            clip[2] = row_direction(row, xyz(position->second));
+        }
+    }
+}
+
+/* x and y are from the pixel to the view's centre. */
+KERNEL struct weights weights_at(const struct triangles *triangles, vfloat x, vfloat y, bool mirrored)
+{
+    const vfloat *cx = triangles->clip[0], *cy = triangles->clip[1], *w = triangles->clip[2];
+    vfloat x0 = mad(x, w[0], cx[0]), x1 = mad(x, w[1], cx[1]), x2 = mad(x, w[2], cx[2]);
+    vfloat y0 = mad(y, w[0], cy[0]), y1 = mad(y, w[1], cy[1]), y2 = mad(y, w[2], cy[2]);
+    vfloat determinant = x1 * y2 - x2 * y1, inverse = 1.0f / determinant;
+    /* With multisampling the centre can lie outside the triangle; the clamp bounds that for slivers. */
+    vfloat b = vclamp((x2 * y0 - x0 * y2) * inverse, -1.0f, 2.0f),
+           c = vclamp((x0 * y1 - x1 * y0) * inverse, -1.0f, 2.0f);
+    vfloat scale = mad(c, w[2], mad(b, w[1], w[0])) * inverse, opposite = -scale;
+    vmask clockwise = greater(determinant, 0.0f);
+    return (struct weights){
+        b, c, y2 * scale, y1 * opposite, x2 * opposite, x1 * scale, mirrored ? ~clockwise : clockwise};
+}
+
+/* In short loops, whose rounds the processor can overlap. */
+void interpolator_begin(struct interpolator *restrict out, const struct fragment_group *group)
+{
+    const struct projection *projection = group->projection;
+    int vectors = out->vectors = group->count / LANES, single = -1;
+    INVARIANT(group->count % LANES == 0 && group->count <= GROUP_ITEMS);
+    for (int i = 0; i < vectors; i++) {
+        const int32_t *numbers = group->triangles + i * LANES;
+        struct triangles *own = &out->storage[i];
+        bool same = all(int_equal((vint)vload(numbers), *numbers));
+        out->triangles[i] = same && *numbers == single ? out->triangles[i - 1] : own;
+        single = same ? *numbers : -1;
+        if (out->triangles[i] != own)
+            continue;
+        own->single = same;
+        for (int k = 0; k < 3 && same; k++)
+            own->corners[k] = vi((int32_t)(projection->indices[3 * (size_t)*numbers + k] << 2));
+        if (!same)
+            load_corners(projection->indices, (vint)vload(numbers), own->corners);
+    }
+    for (int i = 0; i < vectors; i++)
+        if (starts_triangles(out, i))
+            project_corners(projection, &out->storage[i]);
+    for (int i = 0; i < vectors; i++)
+        out->weights[i] =
+            weights_at(out->triangles[i], projection->centre_x - vload(group->x + i * LANES),
+                       projection->centre_y - vload(group->y + i * LANES), projection->mirrored);
+}
+
+void locate_fragments(const struct uniforms *uniforms, const struct fragment_group *group,
+                      const struct interpolator *interpolator, int vector, vfloat3 *position, vfloat3 *normal)
+{
+    const struct projection *projection = group->projection;
+    const struct triangles *triangles = interpolator->triangles[vector];
+    const struct weights *w = &interpolator->weights[vector];
+    const struct view *view = uniforms->target;
+    struct row normals;
+    load_row(triangles,
+             projection->in_clip_space ? &group->mesh->vertices->normal : &projection->positions->normal,
+             sizeof(struct vertex), &normals);
+    *normal = normalize3(transform_direction(&uniforms->transform->normals_to_world, value3(&normals, w)));
+    if (!projection->in_clip_space) {
+        *position = transform_point(&uniforms->transform->to_world, value3(&triangles->position, w));
+        return;
+    }
+    vfloat depth_w, clip_w;
+    clip_depth(projection, triangles, w, &depth_w, &clip_w);
+    vfloat distance = distance_at_depth(view, depth_w / clip_w),
+           spread = view->orthographic ? vf(1.0f) : distance;
+    vfloat right = (vload(group->x + vector * LANES) / projection->centre_x - 1.0f) * view->half_width;
+    vfloat up = (1.0f - vload(group->y + vector * LANES) / projection->centre_y) * view->half_height;
+    vfloat3 across = add3(scale3(splat3(view->right), right), scale3(splat3(view->up), up));
+    *position =
+        add3(add3(splat3(view->eye), scale3(splat3(view->forward), distance)), scale3(across, spread));
+}
