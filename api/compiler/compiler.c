@@ -81,6 +81,7 @@ struct ssa_module *unit_compile(struct unit *unit, struct entry_point vertex, st
     unit_attempt(unit, compile, &stages);
     for (int k = 0; k < 2; k++)
         ssa_builder_destroy(stages.sources[k].builder);
+    compilation_refund(&unit->compilation);
     return stages.module;
 }
 

@@ -26,6 +26,10 @@ ssa_value *inline_function(struct lowering *lowering, const struct function *fun
     if (!function->body)
         fail_at(compilation, lowering->site, "'%s' is declared, but never defined",
                 function->name->name->text);
+    if (function->lacks_return)
+        fail_at(compilation, function->definition->name->site,
+                "'%s' must return a %s, but has no return statement", function->name->name->text,
+                type_name(compilation, function->result));
     compilation_enter(compilation, lowering->site);
     struct frame outer = lowering->frame;
     struct cell *result = SCRATCH(lowering, struct cell, function->result->size);

@@ -1,6 +1,8 @@
 #include "api/compiler/lower/lowering.h"
 #include "renderer/ssa/link.h"
 
+#include <stdlib.h>
+
 /* Moving a word about is a step too, though it leaves no instruction. */
 enum { STEPS_PER_INSTRUCTION = 48 };
 
@@ -23,12 +25,26 @@ static void begin_stage(struct lowering *lowering, const struct program *program
     lowering->copies = 1;
 }
 
+static int compare_places(const void *a, const void *b)
+{
+    const struct token *first = (*(const struct variable *const *)a)->name,
+                       *second = (*(const struct variable *const *)b)->name;
+    return (first > second) - (first < second);
+}
+
+/* In the order of the text, since an initializer may call a function that has a static of its own. */
 static void start_globals(struct lowering *lowering, const struct program *program)
 {
-    for (const struct variable *variable = program->globals; variable; variable = variable->next_global) {
-        struct memory_stack mark = lowering->compilation->scratch;
+    const struct variable **used =
+        NEW_ARRAY(lowering->compilation, const struct variable *, program->variable_count);
+    size_t count = 0;
+    for (const struct variable *variable = program->globals; variable; variable = variable->next_global)
         if (variable->is_used)
-            start_global(lowering, variable, variable->initializer, variable->is_written);
+            used[count++] = variable;
+    qsort(used, count, sizeof *used, compare_places);
+    for (size_t i = 0; i < count; i++) {
+        struct memory_stack mark = lowering->compilation->scratch;
+        start_global(lowering, used[i], used[i]->initializer, used[i]->is_written);
         compilation_rewind(lowering->compilation, mark);
     }
 }

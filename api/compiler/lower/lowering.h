@@ -111,6 +111,7 @@ struct lowering {
     int branch_depth;
     int64_t copies; /* of this code that unrolling makes */
     bool read_watched;
+    int charged_instructions;
 };
 
 static inline void spend(struct lowering *lowering, int64_t steps)

@@ -61,6 +61,21 @@ static ssa_value cube_footprint(const struct read *read)
     return OP(MUL, ssa_unary(builder, SSA_SQRT, longest), OP(MUL, ssa_abs(builder, inverse), NUMBER(0.5f)));
 }
 
+static void find_level(const struct read *read, ssa_value *result)
+{
+    struct ssa_builder *builder = read->lowering->builder;
+    ssa_value sizes[SSA_READ_RESULTS], longest = WORD(0);
+    measure(read, WORD(0), sizes);
+    for (int axis = 0; axis < 2; axis++) {
+        ssa_value texels[2] = {OP(MUL, read->gradients[axis][0], sizes[0]),
+                               OP(MUL, read->gradients[axis][1], sizes[1])};
+        longest = OP(MAX, ssa_unary(builder, SSA_SQRT, ssa_dot(builder, texels, texels, 2)), longest);
+    }
+    result[1] = result[2] = result[3] =
+        ssa_log2(builder, read->is_cube ? OP(MUL, cube_footprint(read), sizes[0]) : longest);
+    result[0] = OP(MIN, OP(MAX, result[1], WORD(0)), OP(SUB, sizes[2], NUMBER(1)));
+}
+
 static void filter(const struct read *read, ssa_value *result)
 {
     const ssa_value *place = read->place, *x = read->gradients[0], *y = read->gradients[1];
@@ -149,7 +164,8 @@ static void aim(struct read *read, const struct expression *sample, const ssa_va
         read->level = WORD(0);
 
     read->place[1] = NUMBER(0.5f);
-    read->gradients[0][1] = read->gradients[1][1] = WORD(0);
+    for (int i = 0; i < 3; i++)
+        read->gradients[0][i] = read->gradients[1][i] = WORD(0);
     for (int i = 0; i < sample->sampling.dimensions; i++) {
         read->place[i] = form == SAMPLE_PROJECTED ? OP(DIV, given[i], last) : given[i];
         for (int axis = 0; axis < 2 && read->level == SSA_NONE; axis++) {
@@ -189,6 +205,8 @@ const ssa_value *lower_sample(struct lowering *lowering, const struct expression
         aim(&read, sample, operands);
         if (form == SAMPLE_GATHER)
             gather(&read, sample->sampling.channel, result, weights);
+        else if (form == SAMPLE_FIND_LEVEL)
+            find_level(&read, result);
         else if (form == SAMPLE_COMPARE)
             compare(&read, *operands[SAMPLE_DETAIL], result);
         else

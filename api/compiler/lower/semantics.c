@@ -347,7 +347,10 @@ void lower_entry_point(struct lowering *lowering, const struct function *functio
     struct port implied = {function->name, lowering->is_fragment ? "SV_TARGET" : "SV_POSITION", .index = 0};
     cross(&crossing, &(struct member){function->name, function->semantic, function->result, 0, 0},
           !function->semantic && is_numeric(function->result) ? &implied : NULL, result);
-    if (!lowering->is_fragment && !lowering->bindings->vertex_outputs.count)
+    /* With no outputs at all, it is meant to draw nothing. */
+    if (!lowering->is_fragment && !lowering->bindings->vertex_ports.count)
+        write_vertex_output(&crossing, &(struct port){function->name, "SV_POSITION", .scalar = SCALAR_FLOAT});
+    if (!lowering->bindings->vertex_outputs.count)
         fail_at(lowering->compilation, function->name->site,
                 "'%s' gives no position: one of its outputs needs the semantic SV_POSITION",
                 function->name->name->text);

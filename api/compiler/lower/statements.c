@@ -8,8 +8,14 @@ struct rest_of_block {
     struct rest_of_block *outer;
 };
 
+/* What the builder and the linker's passes hold at once, roughly. */
+enum { BYTES_PER_INSTRUCTION = 256, CHARGED_TOGETHER = 1024 };
+
 void check_builder(struct lowering *lowering)
 {
+    for (; lowering->charged_instructions < ssa_builder_code(lowering->builder).count;
+         lowering->charged_instructions += CHARGED_TOGETHER)
+        compilation_charge(lowering->compilation, (size_t)CHARGED_TOGETHER * BYTES_PER_INSTRUCTION);
     enum ssa_build_status status = ssa_builder_status(lowering->builder);
     if (status == SSA_BUILD_TOO_LARGE)
         fail_over_limit(lowering->compilation, lowering->site, LIMIT_OF(max_shader_instructions));

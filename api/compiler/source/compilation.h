@@ -33,6 +33,8 @@ struct compilation {
     jmp_buf *escape;
     struct memory_stack lasting, scratch;
 
+    size_t charged_bytes; /* for what others allocate */
+
     struct name **buckets, *newest_name;
     size_t bucket_count, name_count;
 
@@ -48,6 +50,10 @@ struct compilation {
 /* Begins a call from outside. */
 void compilation_resume(struct compilation *compilation, jmp_buf *escape);
 void compilation_release(struct compilation *compilation);
+
+/* Counts memory that is not the compilation's own against the job, until it is refunded. */
+void compilation_charge(struct compilation *compilation, size_t bytes);
+void compilation_refund(struct compilation *compilation);
 
 /* Zeroed. */
 void *compilation_take(struct compilation *compilation, size_t count, size_t item_bytes);

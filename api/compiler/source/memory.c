@@ -34,6 +34,21 @@ void compilation_release(struct compilation *compilation)
     release_blocks(compilation->scratch.first, compilation->request->work);
 }
 
+void compilation_charge(struct compilation *compilation, size_t bytes)
+{
+    struct arena *arena = compilation->request->work->arena;
+    if (arena && !arena_charge(arena, bytes))
+        fail_for_resources(compilation);
+    compilation->charged_bytes += bytes;
+}
+
+void compilation_refund(struct compilation *compilation)
+{
+    if (compilation->request->work->arena)
+        arena_refund(compilation->request->work->arena, compilation->charged_bytes);
+    compilation->charged_bytes = 0;
+}
+
 /* Blocks past the current one are free. One that is too small is replaced, so that they do not pile up. */
 static void next_block(struct compilation *compilation, struct memory_stack *memory, size_t size)
 {

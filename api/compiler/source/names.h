@@ -8,7 +8,7 @@ struct name {
     uint32_t hash, length;
     int code;      /* of a punctuator or a keyword; else 0 */
     int parameter; /* from 1, while a macro with this parameter is being defined */
-    bool is_included_once;
+    bool is_included_once, is_namespace;
     struct macro *macro;
     const struct token *type_since; /* the token after which it names a type */
     struct symbol *symbol;          /* the newest of those in scope */

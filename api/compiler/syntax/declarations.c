@@ -16,6 +16,7 @@ static bool is_modifier(const struct token *token)
 /* Two names in a row begin a declaration even if the first is no type, which the type checker then says. */
 bool starts_declaration(const struct token *token)
 {
+    token = past_namespaces(token);
     if (code_of(token) == CODE_STRUCT || code_of(token) == CODE_TYPEDEF || is_modifier(token))
         return true;
     return is_identifier(token) && (is_identifier(token + 1) || has_type_arguments(token));
@@ -29,13 +30,38 @@ unsigned parse_modifiers(struct parser *parser)
     return modifiers;
 }
 
+static const struct token *parse_semantic(struct parser *parser);
+
 static void mark_type_name(const struct token *name)
 {
     if (!name->name->type_since || name < name->name->type_since)
         name->name->type_since = name;
 }
 
-/* Adds declarations up to a closing brace, and gives the list's new end. */
+static struct declaration **parse_members(struct parser *parser, struct declaration **link);
+
+/* Adds to a list of declarations, and gives its new end. What a cbuffer or a namespace holds is simply
+ * global. */
+static struct declaration **parse_item(struct parser *parser, struct declaration **link)
+{
+    const struct token *token = parser->token;
+    bool is_namespace = name_is(token->name, "namespace");
+    if (is_namespace || name_is(token->name, "cbuffer") || name_is(token->name, "tbuffer")) {
+        parser->token++;
+        if (is_identifier(parser->token))
+            parser->token++->name->is_namespace |= is_namespace;
+        parse_semantic(parser);
+        return parse_members(parser, link);
+    }
+    if (accept(parser, ';'))
+        return link;
+    if (!is_identifier(token) && !starts_declaration(token) && code_of(token) != '[')
+        fail_expecting(parser, "a variable, a struct or a function");
+    for (*link = parse_declaration(parser, true); *link;)
+        link = &(*link)->next;
+    return link;
+}
+
 static struct declaration **parse_members(struct parser *parser, struct declaration **link)
 {
     const struct token *open = parser->token;
@@ -44,9 +70,7 @@ static struct declaration **parse_members(struct parser *parser, struct declarat
     while (!accept(parser, '}')) {
         if (parser->token->kind == TOKEN_END)
             fail_at(parser->compilation, open->site, "this '{' has no closing '}'");
-        if (!accept(parser, ';'))
-            for (*link = parse_declaration(parser, true); *link;)
-                link = &(*link)->next;
+        link = parse_item(parser, link);
     }
     compilation_leave(parser->compilation);
     return link;
@@ -77,7 +101,7 @@ struct type_syntax *parse_type(struct parser *parser)
         return type;
     }
     type->is_unsigned = name_is(parser->token->name, "unsigned") && is_type_name(parser->token + 1);
-    parser->token += type->is_unsigned;
+    parser->token = past_namespaces(parser->token + type->is_unsigned);
     type->name = expect_identifier(parser, "a type");
     if (is_type_name(type->name) && accept(parser, '<')) {
         compilation_enter(parser->compilation, type->name->site);
@@ -233,21 +257,10 @@ struct declaration *parse_declaration(struct parser *parser, bool allows_functio
 
 struct declaration *parse_program(struct compilation *compilation, const struct token *tokens)
 {
-    struct parser *parser = &(struct parser){compilation, tokens};
+    struct parser parser = {compilation, tokens};
     struct declaration *first = NULL, **link = &first;
     name_keywords(compilation);
-    while (parser->token->kind != TOKEN_END) {
-        if (name_is(parser->token->name, "cbuffer") || name_is(parser->token->name, "tbuffer")) {
-            parser->token += 1 + is_identifier(parser->token + 1);
-            parse_semantic(parser);
-            link = parse_members(parser, link);
-        } else if (!accept(parser, ';')) {
-            if (!is_identifier(parser->token) && !starts_declaration(parser->token) &&
-                code_of(parser->token) != '[')
-                fail_expecting(parser, "a variable, a struct or a function");
-            for (*link = parse_declaration(parser, true); *link;)
-                link = &(*link)->next;
-        }
-    }
+    while (parser.token->kind != TOKEN_END)
+        link = parse_item(&parser, link);
     return first;
 }

@@ -40,7 +40,7 @@ static struct node *parse_name(struct parser *parser)
 
 static struct node *parse_primary(struct parser *parser)
 {
-    const struct token *token = parser->token;
+    const struct token *token = parser->token = past_namespaces(parser->token);
     if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_STRING)
         return new_node(parser, token->kind == TOKEN_NUMBER ? NODE_NUMBER : NODE_STRING, parser->token++);
     if (accept(parser, CODE_TRUE) || accept(parser, CODE_FALSE)) {
@@ -85,6 +85,7 @@ static struct node *parse_postfix(struct parser *parser)
 /* After a '('. A type's name may also be a variable's, so what follows it decides. */
 static bool starts_cast(const struct token *token)
 {
+    token = past_namespaces(token);
     if (starts_declaration(token))
         return is_type_name(token) || code_of(token) || name_is(token->name, "unsigned");
     if (!is_type_name(token))

@@ -29,6 +29,7 @@ void name_keywords(struct compilation *compilation)
     };
     for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
         name_of(compilation, keywords[i])->code = CODE_FIRST_KEYWORD + (int)i;
+    name_of(compilation, "class")->code = CODE_STRUCT;
     for (size_t i = 0; i < sizeof modifiers / sizeof *modifiers; i++)
         name_of(compilation, modifiers[i].text)->code = CODE_MODIFIER + (int)modifiers[i].bits;
     for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++)

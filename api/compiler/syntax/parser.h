@@ -3,14 +3,15 @@
 
 #include "api/compiler/syntax/tree.h"
 
-#define KEYWORDS(X)                                                                           \
-    X(IF, "if")                                                                               \
-    X(ELSE, "else")                                                                           \
-    X(FOR, "for")                                                                             \
-    X(WHILE, "while")                                                                         \
-    X(DO, "do") X(SWITCH, "switch") X(CASE, "case") X(DEFAULT, "default") X(BREAK, "break")   \
-        X(CONTINUE, "continue") X(RETURN, "return") X(DISCARD, "discard") X(STRUCT, "struct") \
-            X(TYPEDEF, "typedef") X(TRUE, "true") X(FALSE, "false")
+#define KEYWORDS(X)                                                                                         \
+    X(IF, "if")                                                                                             \
+    X(ELSE, "else")                                                                                         \
+    X(FOR, "for")                                                                                           \
+    X(WHILE, "while")                                                                                       \
+    X(DO, "do")                                                                                             \
+    X(SWITCH, "switch") X(CASE, "case") X(DEFAULT, "default") X(BREAK, "break") X(CONTINUE, "continue")     \
+        X(RETURN, "return") X(DISCARD, "discard") X(STRUCT, "struct") X(TYPEDEF, "typedef") X(TRUE, "true") \
+            X(FALSE, "false")
 
 /* Modifiers come last, with their bits added, since most may also name a variable. */
 #define KEYWORD_CODE(constant, text) CODE_##constant,
@@ -34,6 +35,13 @@ static inline bool is_identifier(const struct token *token)
 static inline bool is_type_name(const struct token *token)
 {
     return token->name->type_since && token->name->type_since <= token;
+}
+
+static inline const struct token *past_namespaces(const struct token *token)
+{
+    while (token->name->is_namespace && code_of(token + 1) == CODE_SCOPE)
+        token += 2;
+    return token;
 }
 
 static inline bool accept(struct parser *parser, int code)

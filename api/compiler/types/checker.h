@@ -17,7 +17,7 @@ struct position {
     const struct write *writes;
     int loop_depth, switch_depth, return_count, discard_count, break_count, continue_count;
     enum { INDEXING_NOTHING, INDEXING_LOCALS, INDEXING_OBJECTS } indexing;
-    int64_t weight;
+    int64_t weight, local_uses;
     jmp_buf *unsupported; /* the way out of a function that uses a missing feature */
 };
 

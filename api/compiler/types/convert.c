@@ -62,6 +62,9 @@ int conversion_cost(const struct type *from, const struct type *to)
         if (from->size != to->element->size)
             return COST_IMPOSSIBLE;
     }
+    if (from != to && from->kind == TYPE_STRUCT && to->kind == TYPE_STRUCT)
+        return from->size == to->size && !from->has_objects && !to->has_objects ? COST_TRUNCATE
+                                                                                : COST_IMPOSSIBLE;
     if (!is_numeric(from) || !is_numeric(to))
         return from->kind != TYPE_VOID && same_type(from, to, false) ? 0 : COST_IMPOSSIBLE;
     int cost = shape_cost(from, to);

@@ -117,6 +117,7 @@ static struct symbol *declare_variable(struct checker *checker, const struct dec
     const struct token *name = declaration->name;
     const struct type *type = resolve_type(checker, declaration->type);
     const struct expression *initializer = NULL;
+    int64_t local_uses = checker->at.local_uses;
     if (declaration->initializer && type->kind != TYPE_VOID) {
         initializer = check_initializer(checker, declaration->initializer, type, declaration->dimensions,
                                         name->name->text);
@@ -125,7 +126,9 @@ static struct symbol *declare_variable(struct checker *checker, const struct dec
         type = add_dimensions(checker, type, declaration->dimensions, 0);
     }
 
-    enum storage storage = storage_of(checker, declaration);
+    /* A static that is made from local values cannot have its own before the stage starts. */
+    enum storage storage =
+        checker->at.local_uses > local_uses ? STORAGE_LOCAL : storage_of(checker, declaration);
     struct symbol *earlier = find_symbol(checker, name, SYMBOL_VARIABLE);
     if (earlier && storage == STORAGE_UNIFORM && earlier->variable->storage == STORAGE_UNIFORM &&
         same_type(earlier->variable->type, type, false)) {

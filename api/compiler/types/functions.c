@@ -154,9 +154,8 @@ static void check_body(struct checker *checker, struct function *function)
                                               : parse_body(checker->compilation, definition->body_start));
     close_scope(checker);
 
-    if (!checker->at.return_count && !checker->at.discard_count && function->result->kind != TYPE_VOID)
-        FAIL(checker, definition->name, "'%s' must return a %s, but has no return statement",
-             function->name->name->text, NAME_OF(checker, function->result));
+    function->lacks_return =
+        !checker->at.return_count && !checker->at.discard_count && function->result->kind != TYPE_VOID;
     const struct statement *last = function->body->body;
     while (last && last->next)
         last = last->next;

@@ -15,6 +15,7 @@ const struct expression *use_variable(struct checker *checker, const struct toke
     struct expression *use = new_expression(checker, EXPRESSION_VARIABLE, token, variable->type, 0);
     use->variable = variable;
     variable->is_used = true;
+    checker->at.local_uses += variable->storage == STORAGE_LOCAL;
     if (variable->counted_loop) {
         variable->counted_loop->loop->indexes_locals |= checker->at.indexing == INDEXING_LOCALS;
         variable->counted_loop->loop->indexes_objects |= checker->at.indexing == INDEXING_OBJECTS;

@@ -50,10 +50,11 @@ enum sample_form {
     SAMPLE_BIAS,      /* with no SAMPLE_DETAIL, this and the next take the coordinates' last */
     SAMPLE_LEVEL,
     SAMPLE_GRADIENT,
-    SAMPLE_LOAD,    /* x, y and the level, as ints */
-    SAMPLE_GATHER,  /* one channel of four texels */
-    SAMPLE_COMPARE, /* with SAMPLE_DETAIL */
-    SAMPLE_SIZE,    /* gives the width and height at the level SAMPLE_DETAIL, and the number of levels */
+    SAMPLE_LOAD,       /* x, y and the level, as ints */
+    SAMPLE_GATHER,     /* one channel of four texels */
+    SAMPLE_COMPARE,    /* with SAMPLE_DETAIL */
+    SAMPLE_FIND_LEVEL, /* gives the level that filtering would use, clamped and not */
+    SAMPLE_SIZE,       /* gives the width and height at the level SAMPLE_DETAIL, and the number of levels */
 };
 
 enum sample_operand {
@@ -153,6 +154,7 @@ struct function {
     const struct statement *body;
     const struct write *global_writes;
     bool discards, returns_early;
+    bool lacks_return; /* a fault only if it runs */
     int64_t weight;
     /* If set, it has no body, and may not run. */
     const char *missing_feature;
@@ -160,7 +162,7 @@ struct function {
 };
 
 struct program {
-    struct variable *globals; /* in order, with static locals */
+    struct variable *globals; /* with the static locals */
     struct function *functions;
     int variable_count, function_count;
 };

@@ -25,13 +25,22 @@ static const struct {
     enum sample_form form;
     int channel;
 } methods[] = {
-    {"Sample", SAMPLE_PLAIN, 0},       {"SampleBias", SAMPLE_BIAS, 0},
-    {"SampleLevel", SAMPLE_LEVEL, 0},  {"SampleGrad", SAMPLE_GRADIENT, 0},
-    {"SampleCmp", SAMPLE_COMPARE, 0},  {"SampleCmpLevelZero", SAMPLE_COMPARE, 0},
-    {"Load", SAMPLE_LOAD, 0},          {"[", SAMPLE_LOAD, 0},
-    {"Gather", SAMPLE_GATHER, 0},      {"GatherRed", SAMPLE_GATHER, 0},
-    {"GatherGreen", SAMPLE_GATHER, 1}, {"GatherBlue", SAMPLE_GATHER, 2},
-    {"GatherAlpha", SAMPLE_GATHER, 3}, {"GetDimensions", SAMPLE_SIZE, 0},
+    {"Sample", SAMPLE_PLAIN, 0},
+    {"SampleBias", SAMPLE_BIAS, 0},
+    {"SampleLevel", SAMPLE_LEVEL, 0},
+    {"SampleGrad", SAMPLE_GRADIENT, 0},
+    {"SampleCmp", SAMPLE_COMPARE, 0},
+    {"SampleCmpLevelZero", SAMPLE_COMPARE, 0},
+    {"Load", SAMPLE_LOAD, 0},
+    {"[", SAMPLE_LOAD, 0},
+    {"Gather", SAMPLE_GATHER, 0},
+    {"GatherRed", SAMPLE_GATHER, 0},
+    {"GatherGreen", SAMPLE_GATHER, 1},
+    {"GatherBlue", SAMPLE_GATHER, 2},
+    {"GatherAlpha", SAMPLE_GATHER, 3},
+    {"GetDimensions", SAMPLE_SIZE, 0},
+    {"CalculateLevelOfDetail", SAMPLE_FIND_LEVEL, 0},
+    {"CalculateLevelOfDetailUnclamped", SAMPLE_FIND_LEVEL, 1},
 };
 
 void declare_sampling_functions(struct checker *checker)
@@ -140,10 +149,10 @@ const struct expression *check_texture_method(struct checker *checker, const str
     if (type->is_cube && form == SAMPLE_LOAD)
         FAIL(checker, arguments->name, "a TextureCube has no texel places; read it with Sample");
 
-    int count = form == SAMPLE_LOAD                             ? 1
-                : form == SAMPLE_PLAIN || form == SAMPLE_GATHER ? 2
-                : form == SAMPLE_GRADIENT                       ? 4
-                                                                : 3;
+    int count = form == SAMPLE_LOAD                                                          ? 1
+                : form == SAMPLE_PLAIN || form == SAMPLE_GATHER || form == SAMPLE_FIND_LEVEL ? 2
+                : form == SAMPLE_GRADIENT                                                    ? 4
+                                                                                             : 3;
     require_count(checker, arguments, count, count + !type->is_cube);
     if (form != SAMPLE_LOAD) {
         const struct expression *state = sample->operands[SAMPLE_STATE] = arguments->values[next++];
@@ -160,8 +169,8 @@ const struct expression *check_texture_method(struct checker *checker, const str
     if (next < arguments->count)
         sample->operands[SAMPLE_OFFSET] =
             convert_argument(checker, arguments, next, vector_type(SCALAR_INT, 2));
+    if (form == SAMPLE_COMPARE || form == SAMPLE_FIND_LEVEL)
+        return pick_words(checker, arguments->name, sample, &sample->sampling.channel, 1);
     return cast(checker, arguments->name, sample,
-                form == SAMPLE_COMPARE  ? scalar_type(SCALAR_FLOAT)
-                : form == SAMPLE_GATHER ? vector_type(type->element->scalar, 4)
-                                        : type->element);
+                form == SAMPLE_GATHER ? vector_type(type->element->scalar, 4) : type->element);
 }

@@ -249,7 +249,8 @@ Test(shader_errors, of_statements)
     expect_in_body("", "switch (1) { case v.x: ; }",
                    "2:21: a case must be a constant: a number, a macro or a static const");
     expect_in_body("", "return;", "2:1: 'frag' must return a float4");
-    expect("float f() {}", "1:7: 'f' must return a float, but has no return statement");
+    expect_in_body("float f() {}", "return f();",
+                   "1:7: 'f' must return a float, but has no return statement");
     expect("void f() { return 1; }", "1:12: 'f' is void, so it cannot return a value");
 }
 

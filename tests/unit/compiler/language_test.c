@@ -124,6 +124,23 @@ Test(language, functions)
          {-0.5f, 2, 3, 6}});
 }
 
+Test(language, what_unity_lets_pass)
+{
+    CHECK_VALUES({"class Hash { static const float gain = 2; static float of(float x) { return gain * x; } };"
+                  "namespace outer { namespace inner { struct P { float x; }; float one() { return 1; } } }",
+                  "outer::inner::P p = (outer::inner::P)3; return float4(Hash::of(v.y), Hash::gain, "
+                  "outer::inner::one(), p.x);",
+                  {4, 2, 1, 3}},
+                 {"struct A { float2 a; int n; }; struct B { float x; float2 y; }; float3 f(B b) { return "
+                  "float3(b.y, b.x); } int unfinished() {}",
+                  "A a = {v.xyz}; return f(a).xyzz;",
+                  {2, -3, 0.5f, 0.5f}},
+                 {"float f(float x) { static const float k[2] = {2, 3}; static const float y = x * k[1]; "
+                  "return y; } static float g = f(1);",
+                  "return float4(g, f(v.y), 0, 0);",
+                  {3, 6, 0, 0}});
+}
+
 Test(language, control_flow)
 {
     CHECK_VALUES(

@@ -107,6 +107,14 @@ Test(stages, discarded_lanes_leave_loops)
                   ->discards);
 }
 
+Test(stages, a_vertex_stage_may_give_nothing)
+{
+    cr_expect_eq(
+        build("struct none {}; none vert(none v) { return v; } float4 frag(none i) : COLOR { return 1; }")
+            ->varying_count,
+        0);
+}
+
 Test(stages, uniforms_are_described)
 {
     const struct ssa_module *module =
@@ -197,6 +205,9 @@ Test(stages, every_form_of_sampling)
          {CHANGE_X, CHANGE_X, CHANGE_Y, CHANGE_Y}},
         {"return tex2D(a, v, v.xy, v.zw) + tex2Dgrad(a, v, 1, 2) + t.SampleGrad(s, v, 1, 2);",
          {9, 10, 13, 14}},
+        {"return float4(t.CalculateLevelOfDetail(s, v.xy * float2(64, 0)), "
+         "t.CalculateLevelOfDetailUnclamped(s, v.xy * float2(64, 0)), 0, 0);",
+         {3, 8, 0, 0}},
         {"return tex1D(a, v.x);", {CHANGE_X, 0, CHANGE_Y, 0}},
         {"return tex2Dlod(a, v);", {7, 8, 10, SSA_READ_LEVEL}},
         {"return t.SampleLevel(s, v, 1, int2(2, -1));", {7.5f, 7.5f, 1, SSA_READ_LEVEL}},
