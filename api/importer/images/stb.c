@@ -1,7 +1,7 @@
 /* TGA, BMP and a GIF's first frame, by stb_image. It reads zeros past the end of a file, so it is given a
  * stream that fails there. */
-#include "api/importer/images/decoder.h"
 #include "api/importer/common/memory_file.h"
+#include "api/importer/images/decoder.h"
 
 #include <stb/stb_image.h>
 #include <stdlib.h>

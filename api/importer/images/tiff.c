@@ -1,6 +1,6 @@
 /* A TIFF file's first picture, by libtiff. */
-#include "api/importer/images/decoder.h"
 #include "api/importer/common/memory_file.h"
+#include "api/importer/images/decoder.h"
 
 #include <stdio.h>
 #include <tiffio.h>
