@@ -74,7 +74,7 @@ FILES = {
     "dds": (saved(RGBA, "DDS"), RGBA),
     "dds of 24 bits": (saved(RGB, "DDS"), RGB),
     "dds grey": (t.dds(SIDE, SIDE, GREY.tobytes(), flags=0x20000, bits=8, masks=(255, 0, 0, 0)), GREY),
-    "dds grey from Pillow": (saved(GREY, "DDS"), GREY),
+    "dds grey, masks too wide": (t.dds(SIDE, SIDE, GREY.tobytes(), flags=0x20000, bits=8, masks=[255 << 24] * 4), GREY),
     "dds bgra": (t.dds(SIDE, SIDE, RGBA[..., [2, 1, 0, 3]].tobytes(), dxgi=91), RGBA),
     "dds of halves": (t.dds(SIDE, SIDE, np.float16(RGBA > 127).tobytes(), dxgi=10), (RGBA > 127) * 255),
     "dds bc1": by_pillow(t.dds(SIDE, SIDE, BLOCKS[:SIDE * SIDE // 2], b"DXT1")),

@@ -63,7 +63,7 @@ static struct layout layout_by_masks(struct content file, uint64_t flags)
     if (!bits || bits > 32 || bits % 8 || !(layout.masks[0] | layout.masks[3]))
         fail("its pixels have %u bits and no known layout; " WHAT_IS_READ, (unsigned)bits);
     if (flags & IS_GREY && layout.masks[0] >> bits) {
-        /* Pillow leaves the masks of four bytes on grey pixels. */
+        /* Some writers give grey pixels the masks of wider ones. */
         layout.masks[0] = layout.masks[1] = layout.masks[2] = 0xff;
         layout.masks[3] = layout.masks[3] ? 0xff00 : 0;
     }

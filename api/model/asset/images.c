@@ -163,8 +163,10 @@ static bool order_textures(struct asset_builder *builder, struct image_order *or
             if (index < 0)
                 return false;
             *order = &orders[index];
-            **order =
-                (struct image_order){.name = image->name, .content = image->content, .options = options};
+            **order = (struct image_order){.name = image->name,
+                                           .content = image->content,
+                                           .options = options,
+                                           .warnings = &asset->warnings};
         }
         use->order = *order;
     }
@@ -255,6 +257,8 @@ static bool drop_unread_textures(struct asset_builder *builder)
     int kept = 0;
     for (int i = 0; i < asset->textures.count; i++) {
         struct texture *texture = asset->textures.items[i];
+        if (!texture)
+            continue;
         if (bsearch(&(uintptr_t){(uintptr_t)texture}, read, count, sizeof *read, compare_addresses)) {
             asset->textures.items[kept++] = texture;
             continue;
@@ -280,11 +284,11 @@ bool asset_decode_images(struct asset_builder *builder)
         return false;
     for (int i = 0; i < asset->textures.count; i++) {
         asset->textures.items[i] = orders[i].texture;
-        asset->size_bytes += orders[i].texture->size_bytes;
+        asset->size_bytes += orders[i].texture ? orders[i].texture->size_bytes : 0;
     }
     for (int i = 0; i < all->uses.count; i++) {
         struct image_use *use = &all->uses.items[i];
-        if (!use->order)
+        if (!use->order || !use->order->texture)
             continue;
         use->map.sampler.texture = use->order->texture;
         if (!use->map.role)
