@@ -14,6 +14,7 @@ import image_seeds
 import importer_seeds
 import scene_seeds
 import server_seeds
+import shaderlab_seeds
 
 ROOT = Path(__file__).resolve().parents[2]
 TARGETS = {
@@ -25,6 +26,7 @@ TARGETS = {
     "texture": (importer_seeds.textures, ["api/importer/images"]),
     "preprocessor": (compiler_seeds.seeds, ["api/compiler/preprocess"]),
     "compiler": (compiler_seeds.seeds, ["api/compiler"]),
+    "shaderlab": (shaderlab_seeds.seeds, ["api/shaderlab"]),
     "multipart": (server_seeds.forms, ["server/http"]),
     "archive": (server_seeds.archives, ["server/jobs"]),
 }
