@@ -33,7 +33,18 @@ static bool same(const struct lab_variant *a, const struct lab_variant *b)
     return a->gamma == b->gamma && memcmp(a->choices, b->choices, sizeof a->choices) == 0;
 }
 
-/* `keyword` is one that a material need not turn on, or NULL. */
+static bool only_warn(const struct lab_context *context)
+{
+    struct problem *problem = context->problem;
+    if (context->warnings)
+        warnings_add(context->warnings, "%s:%d:%d: %s", problem->file, problem->line, problem->column,
+                     problem->detail);
+    *problem = (struct problem){0};
+    return true;
+}
+
+/* `keyword` is one that a material need not turn on, or NULL. Much-copied lighting code does not compile for
+ * a point light with a cookie, in Unity either, whose editor says so only once a scene has one. */
 static bool check_variant(struct checker *checker, const struct lab_variant *variant, const char *keyword)
 {
     const struct lab_context *context = checker->context;
@@ -45,13 +56,8 @@ static bool check_variant(struct checker *checker, const struct lab_variant *var
         return true;
     if (!keyword || problem->fault != FAULT_BAD_SHADER)
         return false;
-    if (!*feature)
-        return problem_prefix(problem, "with the keyword %s", keyword);
-    if (context->warnings)
-        warnings_add(context->warnings, "%s:%d:%d: the keyword %s needs %s, which rasterd does not support",
-                     problem->file, problem->line, problem->column, keyword, feature);
-    *problem = (struct problem){0};
-    return true;
+    problem_prefix(problem, "with the keyword %s", keyword);
+    return (*feature || strcmp(keyword, "POINT_COOKIE") == 0) && only_warn(context);
 }
 
 static bool check_program(struct checker *checker, const struct lab_program *program)
@@ -65,7 +71,8 @@ static bool check_program(struct checker *checker, const struct lab_program *pro
         int earlier = 0;
         while (!same(&variants[earlier], &variants[i]))
             earlier++;
-        if (earlier == i && !check_variant(checker, &variants[i], NULL))
+        const char *keyword = keywords.engine & KEYWORD(POINT_COOKIE) ? "POINT_COOKIE" : NULL;
+        if (earlier == i && !check_variant(checker, &variants[i], keyword))
             return false;
     }
     int index = 0;

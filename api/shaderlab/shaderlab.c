@@ -35,7 +35,8 @@ const char *shaderlab_nearest_stock(const char *wrong)
 
 struct lab_shader *shaderlab_parse_stock(const char *name, const struct lab_context *context)
 {
-    char *text = stock_text(stock_find(name));
+    const struct stock *stock = stock_find(name);
+    char *text = stock_text(stock);
     if (!text) {
         problem_out_of_memory(context->problem);
         return NULL;
@@ -43,5 +44,10 @@ struct lab_shader *shaderlab_parse_stock(const char *name, const struct lab_cont
     struct source_text file = {{(const uint8_t *)text, strlen(text)}, .start = {name, 1, 1}};
     struct lab_shader *shader = shaderlab_parse(&file, NULL, context);
     free(text);
+    for (int i = 0; shader && i < shader->subshaders->pass_count; i++) {
+        struct lab_pass *pass = (struct lab_pass *)&shader->subshaders->passes[i];
+        if (pass->light_mode == PASS_FORWARD_ADD)
+            pass->name = stock_added_pass_name(stock);
+    }
     return shader;
 }

@@ -29,7 +29,8 @@ $(IMPORTER_FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/tests/fuzz/importer/%.o $
 	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(IMPORTER_LIBS)
 
 # Nor has shader text any use for that mutator.
-$(BUILD)/preprocessor_fuzzer $(BUILD)/compiler_fuzzer: $(BUILD)/%: $(BUILD)/tests/fuzz/%.o $(RENDERER_OBJECTS) $(API_OBJECTS)
+$(BUILD)/preprocessor_fuzzer $(BUILD)/compiler_fuzzer $(BUILD)/shaderlab_fuzzer: $(BUILD)/%: \
+		$(BUILD)/tests/fuzz/%.o $(RENDERER_OBJECTS) $(API_OBJECTS)
 	$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $^ $(LIBS)
 
 .SECONDARY: $(call objects,$(call sources,tests/fuzz))

@@ -9,6 +9,7 @@
 #include <strings.h>
 
 EMBED(stock_lit, "stock/Lit.shader")
+EMBED(stock_mirror, "stock/Mirror.shader")
 EMBED(stock_sprite, "stock/Sprite.shader")
 EMBED(stock_standard, "stock/Standard.shader")
 EMBED(stock_unlit, "stock/Unlit.shader")
@@ -61,7 +62,7 @@ static const struct stock stocks[] = {
     {"Diffuse Detail", stock_lit, &opaque, ""},
     {"Nature/Terrain/Diffuse", stock_lit, &opaque, ""},
     {"Sprites/Diffuse", stock_lit, &particles, ""},
-    {"Reflective/Bumped Unlit", stock_lit, &opaque, "REFLECTIVE BUMPED"},
+    {"Reflective/Bumped Unlit", stock_mirror, &opaque, ""},
     {"Reflective/Bumped VertexLit", stock_vertex_lit, &plain, "REFLECTIVE"},
     {"VertexLit", stock_vertex_lit, &plain, ""},
     {"Diffuse Fast", stock_vertex_lit, &plain, ""},
@@ -101,6 +102,11 @@ const struct stock *stock_find(const char *name)
         if (strcasecmp(without_folder(name), stocks[i].name) == 0)
             return &stocks[i];
     return NULL;
+}
+
+const char *stock_added_pass_name(const struct stock *stock)
+{
+    return stock->file == stock_standard ? "FORWARD_DELTA" : "FORWARD";
 }
 
 const char *stock_nearest(const char *wrong)

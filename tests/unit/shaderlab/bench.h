@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/shaderlab/shaderlab.h"
-#include "renderer/model/keywords.h"
+#include "renderer/scene/keywords.h"
 
 #include <criterion/criterion.h>
 
@@ -63,7 +63,7 @@ const float *lab_run(enum light_mode mode);
 
 #define PROGRAM(code)                                                                                        \
     "CGPROGRAM\n#pragma vertex vert_img\n#pragma fragment frag\n#include \"UnityCG.cginc\"\n" code "\nENDCG" \
-                                                                                                   "\n"
+    "\n"
 #define RETURNING(value) "float4 frag(v2f_img i) : SV_Target { return " value "; }"
 #define IN_SUBSHADER(text) "Shader \"T\" { SubShader { " text " } }"
 #define IN_PASS(text) IN_SUBSHADER("Pass { " text " }")

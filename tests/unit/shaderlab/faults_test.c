@@ -195,6 +195,17 @@ Test(shaderlab_faults, a_check_finds_what_only_one_keyword_or_light_shows)
     cr_expect(!shaderlab_check(lab.shader, &lab.context) && lab.problem.line == 7);
 }
 
+Test(shaderlab_faults, a_check_only_warns_of_variants_that_are_seldom_drawn)
+{
+    lab_parse(IN_PASS(PROGRAM(
+        "#pragma multi_compile_fwdadd\n#pragma shader_feature DEEP\nsampler3D _V;\n"
+        "#ifdef POINT_COOKIE\n#error no\n#endif\n" RETURNING("0\n#ifdef DEEP\n+ tex3D(_V, 0)\n#endif\n"))));
+    cr_expect(shaderlab_check(lab.shader, &lab.context), "%s", lab.problem.detail);
+    cr_assert_eq(lab.warnings.count, 2);
+    cr_expect(strstr(lab.warnings.texts[0], "POINT_COOKIE") &&
+              strstr(lab.warnings.texts[1], "keyword DEEP: 3D"));
+}
+
 Test(shaderlab_faults, a_fault_in_a_surface_function_is_at_its_own_place)
 {
     lab_parse(SURFACE("surf Lambert", "void surf(Input IN, inout SurfaceOutput o) {\no.Albdo = 1; }"));

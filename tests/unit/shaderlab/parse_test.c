@@ -189,6 +189,7 @@ Test(shaderlab_parse, stock_shaders_compile_and_have_the_right_caster)
         {"Reflective/Bumped Diffuse", "VertexLit", NULL},
         {"Transparent/Cutout/Diffuse", "Transparent/Cutout/VertexLit", NULL},
         {"Transparent/Diffuse", NULL, NULL},
+        {"Reflective/Bumped Unlit", "VertexLit", NULL},
         {"Mobile/VertexLit", NULL, "ShadowCaster"},
         {"Reflective/VertexLit", NULL, "ShadowCaster"},
         {"Transparent/Cutout/VertexLit", NULL, "Caster"},

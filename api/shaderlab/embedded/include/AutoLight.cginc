@@ -27,6 +27,8 @@ float unitySampleShadow(float4 place) { return rasterd_shadow(); }
 #define TRANSFER_SHADOW_WPOS(result, position) TRANSFER_SHADOW(result)
 #define UNITY_SHADOW_ATTENUATION(input, position) SHADOW_ATTENUATION(input)
 #define READ_SHADOW_COORDS(input) 0
+#define UNITY_READ_SHADOW_COORDS(input) 0
+float UnityComputeForwardShadows(float2 lightmap_uv, float3 position, float4 screen) { return SHADOW_ATTENUATION(0); }
 
 // Each kind of light has its own space, in which its range is 1.
 #if defined(POINT)

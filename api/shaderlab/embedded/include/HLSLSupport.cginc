@@ -13,6 +13,7 @@
 #define UNITY_FLATTEN [flatten]
 #define UNITY_LOOP [loop]
 #define UNITY_UNROLL [unroll]
+#define UNITY_UNROLLX(count) [unroll(count)]
 #define UNITY_FASTOPT
 
 #define CBUFFER_START(name) cbuffer name {
@@ -65,6 +66,7 @@
 #define UNITY_DECLARE_TEXCUBEARRAY(name) TextureCubeArray name; SamplerState sampler##name
 #define UNITY_DECLARE_DEPTH_TEXTURE_MS(name) Texture2DMS<float> name
 #define UNITY_SAMPLE_TEX3D(name, place) name.Sample(sampler##name, place)
+#define UNITY_SAMPLE_TEX3D_SAMPLER(name, other, place) name.Sample(sampler##other, place)
 #define UNITY_SAMPLE_TEX3D_LOD(name, place, level) name.SampleLevel(sampler##name, place, level)
 #define UNITY_SAMPLE_TEX2DARRAY(name, place) name.Sample(sampler##name, place)
 #define UNITY_SAMPLE_TEX2DARRAY_SAMPLER(name, other, place) name.Sample(sampler##other, place)

@@ -22,7 +22,7 @@ float4 UnityLambertLight(SurfaceOutput surface, UnityLight light)
 
 float4 UnityBlinnPhongLight(SurfaceOutput surface, float3 view, UnityLight light)
 {
-    float n_h = max(dot(surface.Normal, normalize(light.dir + view)), 0);
+    float n_h = max(dot(surface.Normal, normalize(light.dir + view)), 1e-20); // 0 to the power 0 has no value
     float3 highlight = light.color * _SpecColor.rgb * (surface.Gloss * pow(n_h, 128 * surface.Specular));
     return UnityLambertLight(surface, light) + float4(highlight, 0);
 }

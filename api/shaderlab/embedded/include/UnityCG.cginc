@@ -102,6 +102,10 @@ float3 ObjSpaceLightDir(float4 vertex)
     float3 binormal = v.tangent.w * cross(normalize(v.normal), normalize(v.tangent.xyz)); \
     float3x3 rotation = float3x3(v.tangent.xyz, binormal, v.normal)
 
+// For copies of the code that Unity generates from a surface shader.
+#define UNITY_EXTRACT_TBN(input) \
+    float3 _unity_tbn_0 = input.tSpace0.xyz, _unity_tbn_1 = input.tSpace1.xyz, _unity_tbn_2 = input.tSpace2.xyz
+
 float2 ParallaxOffset(float height, float scale, float3 view)
 {
     float3 along = normalize(view);

@@ -22,4 +22,12 @@ UnityStandardData UnityStandardDataFromGbuffer(float4 diffuse, float4 specular, 
     return data;
 }
 
+// For layers that are added up in the G-buffer. The normal's alpha is no quantity.
+void UnityStandardDataApplyWeightToGbuffer(inout float4 diffuse, inout float4 specular, inout float4 normal, float weight)
+{
+    diffuse *= weight;
+    specular *= weight;
+    normal.rgb *= weight;
+}
+
 #endif

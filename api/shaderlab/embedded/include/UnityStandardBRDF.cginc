@@ -52,6 +52,7 @@ float GGXTerm(float n_h, float roughness)
 }
 
 float PerceptualRoughnessToSpecPower(float perceptual) { return max(2 / max(Pow4(perceptual), 1e-4) - 2, 1e-4); }
+float RoughnessToSpecPower(float perceptual) { return PerceptualRoughnessToSpecPower(perceptual); }
 float NDFBlinnPhongNormalizedTerm(float n_h, float power) { return pow(n_h, power) * (power + 2) * UNITY_INV_TWO_PI; }
 
 // Lights are pi times as bright as the physics asks, so the diffuse term is not divided by it.

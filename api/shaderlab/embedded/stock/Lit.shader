@@ -52,6 +52,7 @@ Shader "$NAME" {
         #endif
         }
         ENDCG
+        Pass { Name "META" Tags { "LightMode" = "Meta" } }
     }
     Fallback $FALLBACK
 }

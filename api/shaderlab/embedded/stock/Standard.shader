@@ -62,5 +62,6 @@ Shader "$NAME" {
         #endif
         }
         ENDCG
+        Pass { Name "META" Tags { "LightMode" = "Meta" } }
     }
 }

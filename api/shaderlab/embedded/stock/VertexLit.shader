@@ -86,6 +86,7 @@ Shader "$NAME" {
             #pragma multi_compile_fog
             ENDCG
         }
+        Pass { Name "META" Tags { "LightMode" = "Meta" } }
 !BLENDED Pass {
 ?OPAQUE     Name "ShadowCaster"
 ?CUTOUT     Name "Caster"

@@ -31,6 +31,8 @@ rasterd_varyings rasterd_transform_and_light(appdata_full mesh, rasterd_material
     float3 view = -normalize(position), highlight = 0;
     float3 light = material.emission.rgb + material.ambient.rgb * glstate_lightmodel_ambient.rgb;
     for (int index = 0; index < 8; index++) {
+        if (!any(unity_LightColor[index].rgb))
+            continue;
         float3 direction;
         bool is_in_range;
         float strength = rasterd_vertex_light(index, position, true, direction, is_in_range);

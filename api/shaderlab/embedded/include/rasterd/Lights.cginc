@@ -45,6 +45,19 @@ float3 ShadeVertexLightsFull(float4 vertex, float3 normal, int count, bool has_c
 }
 float3 ShadeVertexLights(float4 vertex, float3 normal) { return ShadeVertexLightsFull(vertex, normal, 4, false); }
 
+struct v2f_vertex_lit {
+    float2 uv : TEXCOORD0;
+    float4 diff : COLOR0;
+    float4 spec : COLOR1;
+};
+
+// A texture's alpha is its gloss.
+float4 VertexLight(v2f_vertex_lit light, sampler2D colors)
+{
+    float4 texel = tex2D(colors, light.uv);
+    return texel * light.diff + float4(texel.a * light.spec.rgb, 0);
+}
+
 // The harmonics are linear in either colour space. A normal's w is 1.
 
 float3 SHEvalLinearL0L1(float4 normal) { return mul(float3x4(unity_SHAr, unity_SHAg, unity_SHAb), normal); }

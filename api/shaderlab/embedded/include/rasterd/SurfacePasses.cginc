@@ -118,8 +118,7 @@ float4 rasterd_lit(rasterd_varyings i, inout RASTERD_OUTPUT surface)
     UnityGI gi = rasterd_gather(i, surface, light, attenuation);
     return RASTERD_LIGHTING(surface, RASTERD_VIEW_ARGUMENT gi);
 #elif defined(LIGHTMAP_ON)
-    return float4(surface.Albedo.rgb * min(rasterd_ambient(i), attenuation < 1 ? 2 * attenuation : 1e9),
-                  rasterd_alpha(surface));
+    return float4(surface.Albedo.rgb * rasterd_ambient(i) * attenuation, rasterd_alpha(surface));
 #else
 #ifdef RASTERD_HALF_AS_VIEW
     view = normalize(view + direction);
