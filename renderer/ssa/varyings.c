@@ -10,9 +10,9 @@ static void replace_inputs(struct ssa_pass *pass, struct ssa_pass *source, const
         if (uniform[value])
             ssa_pass_copy(source, value);
     for (ssa_value value = 0; value < pass->count; value++) {
-        int varying = (int)pass->from[value].immediate - SSA_IN_VARYING, first = 0;
-        if (pass->from[value].op != SSA_INPUT || varying < 0)
+        if (pass->from[value].op != SSA_INPUT || pass->from[value].immediate < SSA_IN_VARYING)
             continue;
+        int varying = (int)pass->from[value].immediate - SSA_IN_VARYING, first = 0;
         ssa_value written = varyings[varying];
         while (varyings[first] != written || flat[first] != flat[varying])
             first++;
