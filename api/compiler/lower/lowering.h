@@ -72,6 +72,7 @@ struct table {
 struct port {
     const struct token *token;
     const char *name; /* in capitals; a member's own after a dot, if it has no semantic */
+    const struct name *member;
     int index, count;
     enum scalar scalar;
     bool is_flat;

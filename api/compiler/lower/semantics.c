@@ -113,6 +113,7 @@ static void cross(struct crossing *crossing, const struct member *item, struct p
     if (!next && (item->semantic || is_numeric(innermost_type(type)) || type->kind == TYPE_ARRAY)) {
         own = item->semantic ? port_named(lowering, item->semantic)
                              : port_without_semantic(lowering, item->name);
+        own.member = item->name->name;
         next = &own;
     }
     if (is_numeric(type)) {
@@ -169,25 +170,27 @@ static void read_vertex_input(struct crossing *crossing, struct port *port)
             return;
         }
     }
-    struct warnings *warnings = lowering->compilation->request->warnings;
+
     const char *hint = strncmp(port->name, "SV_", 3) == 0 ? NULL : nearest_semantic(lowering, port, known);
-    struct place place = compilation_place(lowering->compilation, port->token->site);
-    if (hint && warnings)
-        warnings_add(warnings, "%s:%d: a mesh has no '%s', so it reads as 0%s", place.file, place.line,
-                     port->token->name->text, hint);
+    if (hint)
+        warn_at(lowering->compilation, port->token->site, "a mesh has no '%s', so it reads as 0%s",
+                port->token->name->text, hint);
 }
 
+/* Of two with one semantic, the one with the same name. */
 static const struct port *find_vertex_port(struct lowering *lowering, const struct port *wanted)
 {
+    const struct port *found = NULL;
     const struct bindings *bindings = lowering->bindings;
     spend(lowering, bindings->vertex_ports.count);
     for (int i = 0; i < bindings->vertex_ports.count; i++) {
         const struct port *port = &bindings->vertex_ports.items[i];
-        if ((port->name == wanted->name && port->index == wanted->index) ||
-            (is_position(port) && is_position(wanted)))
-            return port;
+        bool matches = (port->name == wanted->name && port->index == wanted->index) ||
+                       (is_position(wanted) && is_position(port));
+        if (matches && (!found || port->member == wanted->member))
+            found = port;
     }
-    return NULL;
+    return found;
 }
 
 static void write_vertex_output(struct crossing *crossing, struct port *port)
@@ -195,10 +198,13 @@ static void write_vertex_output(struct crossing *crossing, struct port *port)
     struct lowering *lowering = crossing->lowering;
     struct ssa_builder *builder = lowering->builder;
     const struct port *earlier = find_vertex_port(lowering, port);
-    if (earlier && port->name[0] != '.')
+    if (earlier && is_position(port))
         fail_at(lowering->compilation, port->token->site,
-                "two outputs of the vertex stage have the semantic %s%d; the other is on line %d", port->name,
-                port->index, earlier->token->site.line);
+                "the vertex stage gives two positions; the other is on line %d", earlier->token->site.line);
+    /* Unity refuses only the variants that have both, so such shaders are in use. */
+    if (earlier && port->name[0] != '.')
+        warn_at(lowering->compilation, port->token->site,
+                "two outputs of the vertex stage have the semantic %s%d", port->name, port->index);
     enum scalar scalar = is_position(port)             ? SCALAR_FLOAT
                          : port->scalar == SCALAR_BOOL ? SCALAR_INT
                                                        : port->scalar;

@@ -216,11 +216,8 @@ static void obey_error(struct preprocessor *preprocessor, const struct token *di
 
 static void obey_warning(struct preprocessor *preprocessor, const struct token *directive)
 {
-    const char *text = read_line_as_text(preprocessor, false);
-    struct place place = compilation_place(preprocessor->compilation, directive->site);
-    if (preprocessor->compilation->request->warnings)
-        warnings_add(preprocessor->compilation->request->warnings, "%s:%d: #warning %s", place.file,
-                     place.line, text);
+    warn_at(preprocessor->compilation, directive->site, "#warning %s",
+            read_line_as_text(preprocessor, false));
 }
 
 static void obey_pragma(struct preprocessor *preprocessor, const struct token *directive)

@@ -54,6 +54,18 @@ void fail_at(struct compilation *compilation, struct site site, const char *form
     fail_as_recorded(compilation, site);
 }
 
+void warn_at(struct compilation *compilation, struct site site, const char *format, ...)
+{
+    char text[WARNING_MAX_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    struct place place = compilation_place(compilation, site);
+    if (compilation->request->warnings)
+        warnings_add(compilation->request->warnings, "%s:%d: %s", place.file, place.line, text);
+}
+
 void fail_unsupported(struct compilation *compilation, struct site site, const char *feature)
 {
     compilation->missing_feature = feature;

@@ -88,6 +88,8 @@ void *compilation_grow(struct compilation *compilation, void *items, int *capaci
 
 _Noreturn void fail_at(struct compilation *compilation, struct site site, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+void warn_at(struct compilation *compilation, struct site site, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 /* For a problem that is recorded already. */
 _Noreturn void fail_as_recorded(struct compilation *compilation, struct site site);
 _Noreturn void fail_unsupported(struct compilation *compilation, struct site site, const char *feature);

@@ -14,9 +14,10 @@
     X(all, "b", 'B', 1)                                                                                      \
     X(any, "b", 'B', 1)                                                                                      \
     X(asfloat, "k", 'f', 0)                                                                                  \
-    X(asin, "f", 'f', 15) X(asint, "k", 'i', 0) X(asuint, "k", 'u', 0) X(atan, "f", 'f', 15) X(              \
-        atan2, "ff", 'f', 20) X(ceil, "f", 'f', 2) X(clamp, "nnn", 'n', 2) X(clip, "f", 'v', 2)              \
-        X(cos, "f", 'f', 12) X(cosh, "f", 'f', 15) X(countbits, "u", 'u', 12) X(cross, "33", '3', 3) X(      \
+    X(asin, "f", 'f', 15)                                                                                    \
+    X(asint, "k", 'i', 0) X(asuint, "k", 'u', 0) X(atan, "f", 'f', 15) X(atan2, "ff", 'f', 20) X(            \
+        ceil, "f", 'f', 2) X(clamp, "nnn", 'n', 2) X(clip, "f", 'v', 2) X(cos, "f", 'f', 12)                 \
+        X(cosh, "f", 'f', 15) X(countbits, "u", 'u', 12) X(cross, "33", '3', 3) X(                           \
             D3DCOLORtoUBYTE4, "4", '*', 2) X(ddx, "f", 'f', 4) X(ddx_coarse, "f", 'f', 4)                    \
             X(ddx_fine, "f", 'f', 4) X(ddy, "f", 'f', 4) X(ddy_coarse, "f", 'f', 4)                          \
                 X(ddy_fine, "f", 'f', 4) X(degrees, "f", 'f', 1) X(determinant, "*", '*', 3) X(distance,     \

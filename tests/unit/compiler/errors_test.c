@@ -262,9 +262,9 @@ Test(shader_errors, of_stages)
            "1:8: 'vert' gives no position: one of its outputs needs the semantic SV_POSITION");
     expect("float4 vert() : SV_POSITON { return 1; }\nfloat4 frag() : COLOR { return 1; }",
            "1:17: there is no semantic named 'SV_POSITON'; did you mean 'SV_POSITION'?");
-    expect("float4 vert(out float a : COLOR,\nout float b : COLOR0) : POSITION { return 1; }\nfloat4 frag() "
-           ": COLOR { return 1; }",
-           "2:15: two outputs of the vertex stage have the semantic COLOR0; the other is on line 1");
+    expect("float4 vert(out float4 a : POSITION)\n: SV_POSITION { return 1; } float4 frag() : COLOR { return "
+           "1; }",
+           "2:3: the vertex stage gives two positions; the other is on line 1");
     expect("float4 vert(float4 p : POSITION) : POSITION { clip(p); return p; }\nfloat4 frag() : COLOR { "
            "return 1; }",
            "1:47: only the fragment stage can discard, but the vertex stage runs this");

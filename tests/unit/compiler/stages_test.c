@@ -107,6 +107,16 @@ Test(stages, discarded_lanes_leave_loops)
                   ->discards);
 }
 
+Test(stages, outputs_with_one_semantic_match_by_name)
+{
+    build("struct V { float4 p : POSITION; float a : TEXCOORD3, b : TEXCOORD3; }; V vert(float4 p : "
+          "POSITION) { V o = {p, p.xy}; return o; }"
+          "float4 frag(V i) : COLOR { return float4(i.a, i.b, 0, 0); }");
+    EXPECT_OUTPUTS(1, 2);
+    cr_expect_str_eq(shader->warnings.texts[0],
+                     "main.shader:1: two outputs of the vertex stage have the semantic TEXCOORD3");
+}
+
 Test(stages, a_vertex_stage_may_give_nothing)
 {
     cr_expect_eq(
