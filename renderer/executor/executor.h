@@ -13,6 +13,7 @@ struct executable;
 struct executable *executable_create(const struct ssa_module *module, enum simd_level simd, bool native);
 void executable_destroy(struct executable *executable);
 size_t executable_size(const struct executable *executable);
+bool executable_is_native(const struct executable *executable);
 /* Native code was wanted, but the system forbids executable memory. */
 bool executable_was_refused(const struct executable *executable);
 /* What a run needs for its values. */

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 struct note {
-    place place;
-    bool placed;
+    bool owns_plane;
+    bool interpreted;                  /* of a leaf: whether a step reads it */
     ssa_value first_dying, next_dying; /* the values whose last use this is; 0 ends the list */
     ssa_value results[SSA_READ_RESULTS];
     uint32_t step;
@@ -15,11 +15,17 @@ struct note {
 };
 
 struct translation {
+    const struct ssa_routine *routine;
     struct ssa_code code;
+    const struct stretch_compiler *compiler;
+    ssa_value *last_uses;
     struct note *notes;
+    place *places, *free_planes;
+    struct stretch_store *stores;
     struct bytecode *bytecode;
-    place *free_planes;
     uint32_t step_count, free_count;
+    int store_count;
+    bool failed;
 };
 
 static struct step *add_step(struct translation *t, int op, place result)
@@ -48,26 +54,28 @@ static place take_plane(struct translation *t)
 
 static place give_place(struct translation *t, ssa_value value)
 {
-    t->notes[value].placed = true;
-    return t->notes[value].place = take_plane(t);
+    t->notes[value].owns_plane = true;
+    return t->places[value] = take_plane(t);
 }
 
 static void release_dying(struct translation *t, ssa_value at)
 {
     for (ssa_value value = t->notes[at].first_dying; value; value = t->notes[value].next_dying)
-        if (t->notes[value].placed)
-            t->free_planes[t->free_count++] = t->notes[value].place;
+        if (t->notes[value].owns_plane)
+            t->free_planes[t->free_count++] = t->places[value];
 }
 
 static void translate_leaf(struct translation *t, ssa_value value)
 {
     const struct ssa_instruction *leaf = &t->code.instructions[value];
     if (leaf->op == SSA_INPUT) {
-        t->notes[value].place = leaf->immediate * PLANE_BYTES + IN_INPUTS;
+        t->places[value] = leaf->immediate * PLANE_BYTES + IN_INPUTS;
         return;
     }
-    t->notes[value].place = take_bytes(t, BLOCK_BYTES) + REPEATED_IN_SCRATCH;
-    add_step(t, leaf->op == SSA_UNIFORM ? SSA_UNIFORM : SSA_CONSTANT, t->notes[value].place)->immediate =
+    if (t->compiler && !t->notes[value].interpreted)
+        return;
+    t->places[value] = take_bytes(t, BLOCK_BYTES) + REPEATED_IN_SCRATCH;
+    add_step(t, leaf->op == SSA_UNIFORM ? SSA_UNIFORM : SSA_CONSTANT, t->places[value])->immediate =
         leaf->op == SSA_TRUTH && leaf->immediate ? SSA_ALL_BITS : leaf->immediate;
 }
 
@@ -77,7 +85,7 @@ static void translate_read(struct translation *t, ssa_value value)
     place operands[SSA_MAX_OPERANDS] = {0}, results[SSA_READ_RESULTS] = {0}, borrowed[SSA_MAX_OPERANDS];
     int count = ssa_operand_count(read), borrowed_count = 0, channels = 0;
     for (int k = 0; k < count; k++) {
-        operands[k] = t->notes[read->operands[k]].place;
+        operands[k] = t->places[read->operands[k]];
         if (operands[k] % PLACE_KINDS == REPEATED_IN_SCRATCH) {
             place plane = borrowed[borrowed_count++] = take_plane(t);
             add_copy(t, plane, operands[k]);
@@ -100,113 +108,189 @@ static void translate_read(struct translation *t, ssa_value value)
         t->free_planes[t->free_count++] = borrowed[--borrowed_count];
 }
 
+static void add_store(struct translation *t, place to, ssa_value value, ssa_value replaced)
+{
+    t->stores[t->store_count++] = (struct stretch_store){to, value, replaced};
+}
+
+/* What must be stored before the instruction `at`, which may be the routine's end. */
+static void list_stores(struct translation *t, ssa_value at)
+{
+    const struct ssa_instruction *code = t->code.instructions;
+    t->store_count = 0;
+    if (at == t->code.count) {
+        for (int slot = 0; slot < t->routine->output_count; slot++)
+            if (t->routine->outputs[slot] != SSA_NONE)
+                add_store(t, slot * PLANE_BYTES + IN_OUTPUTS, t->routine->outputs[slot], SSA_NONE);
+    } else if (code[at].op == SSA_LOOP) {
+        FOR_EACH_PHI(phi, t->code, at)
+            add_store(t, give_place(t, phi), code[phi].operands[0], SSA_NONE);
+    } else if (code[at].op == SSA_REPEAT) {
+        /* All PHIs change at once, so one that takes another's value goes by way of a spare plane. */
+        FOR_EACH_PHI(phi, t->code, (ssa_value)code[at].immediate)
+            if (code[code[phi].operands[1]].op == SSA_PHI)
+                add_store(t, t->notes[phi].saved = take_plane(t), code[phi].operands[1], SSA_NONE);
+        FOR_EACH_PHI(phi, t->code, (ssa_value)code[at].immediate)
+            if (code[code[phi].operands[1]].op != SSA_PHI)
+                add_store(t, t->places[phi], code[phi].operands[1], phi);
+    }
+}
+
 static void translate_repeat(struct translation *t, ssa_value value, ssa_value loop)
 {
     const struct ssa_instruction *code = t->code.instructions;
-    struct note *notes = t->notes;
-    /* All PHIs change at once. */
-    FOR_EACH_PHI(phi, t->code, loop) {
-        ssa_value next = code[phi].operands[1];
-        notes[phi].saved = code[next].op == SSA_PHI ? take_plane(t) : notes[next].place;
-        add_copy(t, notes[phi].saved, notes[next].place);
-    }
-    FOR_EACH_PHI(phi, t->code, loop) {
-        add_copy(t, notes[phi].place, notes[phi].saved);
-        if (code[code[phi].operands[1]].op == SSA_PHI)
-            t->free_planes[t->free_count++] = notes[phi].saved;
-    }
-    t->bytecode->steps[notes[code[loop].extent].step].immediate = t->step_count;
+    FOR_EACH_PHI(phi, t->code, loop)
+        if (code[code[phi].operands[1]].op == SSA_PHI) {
+            add_copy(t, t->places[phi], t->notes[phi].saved);
+            t->free_planes[t->free_count++] = t->notes[phi].saved;
+        }
+    t->bytecode->steps[t->notes[code[loop].extent].step].immediate = t->step_count;
     struct step *step = add_step(t, SSA_REPEAT, 0);
-    step->immediate = notes[loop].step;
+    step->immediate = t->notes[loop].step;
     step->extent = value - loop;
 }
 
 static void translate_control(struct translation *t, ssa_value value)
 {
-    const struct ssa_instruction *code = t->code.instructions, *instruction = &code[value];
-    struct note *notes = t->notes;
+    const struct ssa_instruction *instruction = &t->code.instructions[value];
     ssa_value opener = (ssa_value)instruction->immediate;
-    if (instruction->op == SSA_LOOP)
-        FOR_EACH_PHI(phi, t->code, value)
-            add_copy(t, give_place(t, phi), notes[code[phi].operands[0]].place);
-    notes[value].step = t->step_count;
+    t->notes[value].step = t->step_count;
     if (instruction->op == SSA_REPEAT) {
         translate_repeat(t, value, opener);
-    } else if (instruction->op != SSA_PHI) {
-        bool opens = instruction->op == SSA_LOOP || instruction->op == SSA_IF;
-        struct step *step = add_step(t, instruction->op, opens ? give_place(t, value) : notes[opener].place);
-        if (instruction->operands[0] != SSA_NONE)
-            step->operands[0] = notes[instruction->operands[0]].place;
-        if (instruction->op == SSA_END_IF)
-            t->bytecode->steps[notes[opener].step].immediate = notes[value].step;
+        return;
     }
+    bool opens = instruction->op == SSA_LOOP || instruction->op == SSA_IF;
+    struct step *step = add_step(t, instruction->op, opens ? give_place(t, value) : t->places[opener]);
+    if (instruction->operands[0] != SSA_NONE)
+        step->operands[0] = t->places[instruction->operands[0]];
+    if (instruction->op == SSA_END_IF)
+        t->bytecode->steps[t->notes[opener].step].immediate = t->notes[value].step;
 }
 
 static void translate(struct translation *t, ssa_value value)
 {
     const struct ssa_instruction *instruction = &t->code.instructions[value];
-    if (ssa_is_control(instruction->op)) {
-        translate_control(t, value);
-    } else if (instruction->op == SSA_READ) {
+    if (instruction->op == SSA_READ) {
         translate_read(t, value);
-    } else if (instruction->op != SSA_RESULT && !ssa_is_leaf(instruction->op)) {
+    } else if (ssa_is_arithmetic(instruction->op) || instruction->op == SSA_ELEMENT) {
         struct step *step = add_step(t, instruction->op, give_place(t, value));
         step->immediate = instruction->immediate;
         step->extent = instruction->extent;
         for (int k = 0; k < 3 && instruction->operands[k] != SSA_NONE; k++)
-            step->operands[k] = t->notes[instruction->operands[k]].place;
+            step->operands[k] = t->places[instruction->operands[k]];
+    } else if (ssa_is_control(instruction->op) && instruction->op != SSA_PHI) {
+        translate_control(t, value);
     }
     release_dying(t, value);
 }
 
-static void translate_routine(struct translation *t, const struct ssa_routine *routine, const ssa_value *last)
+static bool ends_stretch(enum ssa_op op)
+{
+    return !stretch_may_hold(op) && !ssa_is_leaf(op) && op != SSA_RESULT && op != SSA_PHI;
+}
+
+static void interpret_stretch(struct translation *t, ssa_value first, ssa_value end)
+{
+    for (ssa_value value = first; value < end; value++)
+        translate(t, value);
+    list_stores(t, end);
+    for (int k = 0; k < t->store_count; k++)
+        add_copy(t, t->stores[k].to, t->places[t->stores[k].value]);
+}
+
+/* No plane is released before the end, so the compiler may order loads and stores as it likes. */
+static void compile_stretch(struct translation *t, ssa_value first, ssa_value end)
+{
+    const struct ssa_instruction *code = t->code.instructions;
+    bool at_end = end == t->code.count, has_work = false;
+    /* What only the stores and the test need has no plane of its own. */
+    ssa_value needed_from = at_end || ssa_is_control(code[end].op) ? end + 1 : end;
+    for (ssa_value value = first; value < end; value++)
+        if (stretch_may_hold(code[value].op)) {
+            t->places[value] = t->last_uses[value] >= needed_from ? give_place(t, value) : NO_PLACE;
+            has_work = true;
+        }
+    list_stores(t, end);
+    bool tests = !at_end && (code[end].op == SSA_IF || code[end].op == SSA_WHILE);
+    if (has_work || tests || t->store_count) {
+        struct stretch stretch = {t->code,
+                                  first,
+                                  end,
+                                  t->places,
+                                  t->stores,
+                                  t->store_count,
+                                  tests ? code[end].operands[0] : SSA_NONE};
+        int number = t->compiler->compile(t->compiler->context, &stretch);
+        add_step(t, STEP_STRETCH, 0)->immediate = number;
+        t->failed |= number < 0;
+    }
+    for (ssa_value value = first; value < end; value++)
+        release_dying(t, value);
+}
+
+static void take_notes(struct translation *t)
 {
     for (ssa_value value = 0; value < t->code.count; value++) {
         const struct ssa_instruction *instruction = &t->code.instructions[value];
         bool opens = instruction->op == SSA_LOOP || instruction->op == SSA_IF;
-        struct note *end = &t->notes[opens ? (ssa_value)instruction->immediate : last[value]];
-        if (ssa_is_leaf(instruction->op)) {
-            translate_leaf(t, value);
+        struct note *end = &t->notes[opens ? (ssa_value)instruction->immediate : t->last_uses[value]];
+        if (ssa_is_leaf(instruction->op))
             continue;
-        }
         t->notes[value].next_dying = end->first_dying;
         end->first_dying = value;
         if (instruction->op == SSA_RESULT)
             t->notes[instruction->operands[0]].results[instruction->immediate] = value;
+        if (ends_stretch(instruction->op) && !ssa_is_control(instruction->op))
+            for (int k = 0, count = ssa_operand_count(instruction); k < count; k++)
+                t->notes[instruction->operands[k]].interpreted = true;
     }
-    for (ssa_value value = 0; value < t->code.count; value++)
-        translate(t, value);
-    for (int slot = 0; slot < routine->output_count; slot++)
-        if (routine->outputs[slot] != SSA_NONE)
-            add_copy(t, slot * PLANE_BYTES + IN_OUTPUTS, t->notes[routine->outputs[slot]].place);
-    add_step(t, STEP_END, 0);
 }
 
-struct bytecode *bytecode_create(const struct ssa_routine *routine)
+static void translate_routine(struct translation *t)
 {
-    struct translation t = {.code = routine->code};
-    size_t most_steps = routine->output_count + 1;
+    take_notes(t);
+    for (ssa_value value = 0; value < t->code.count; value++)
+        if (ssa_is_leaf(t->code.instructions[value].op))
+            translate_leaf(t, value);
+    for (ssa_value first = 0, end = 0; first <= t->code.count && !t->failed; first = ++end) {
+        while (end < t->code.count && !ends_stretch(t->code.instructions[end].op))
+            end++;
+        (t->compiler ? compile_stretch : interpret_stretch)(t, first, end);
+        if (end < t->code.count)
+            translate(t, end);
+    }
+    add_step(t, STEP_END, 0);
+    t->failed |= t->bytecode->scratch_bytes > INT32_MAX; /* which a place cannot hold */
+}
+
+struct bytecode *bytecode_create(const struct ssa_routine *routine, const struct stretch_compiler *compiler)
+{
+    struct translation t = {.routine = routine, .code = routine->code, .compiler = compiler};
+    size_t values = t.code.count + 1, most_steps = routine->output_count + 2;
     for (ssa_value value = 0; value < t.code.count; value++) {
         enum ssa_op op = t.code.instructions[value].op;
-        most_steps += op == SSA_READ ? 3 + SSA_MAX_OPERANDS : op == SSA_PHI ? 3 : 1;
+        most_steps += op == SSA_READ ? 4 + SSA_MAX_OPERANDS : op == SSA_PHI || ends_stretch(op) ? 3 : 1;
     }
-    ssa_value *last = ssa_last_uses(routine);
-    t.notes = calloc(t.code.count + 1, sizeof *t.notes);
+    t.last_uses = ssa_last_uses(routine);
+    t.notes = calloc(values, sizeof *t.notes);
+    t.places = calloc(values, sizeof *t.places);
+    t.stores = calloc(values + routine->output_count, sizeof *t.stores);
     t.free_planes = calloc(most_steps, sizeof *t.free_planes);
     t.bytecode = calloc(1, sizeof *t.bytecode + most_steps * sizeof(struct step));
-    if (last && t.notes && t.free_planes && t.bytecode) {
-        t.bytecode->size_bytes = sizeof *t.bytecode + most_steps * sizeof(struct step);
-        translate_routine(&t, routine, last);
+    struct bytecode *bytecode = NULL;
+    if (t.last_uses && t.notes && t.places && t.stores && t.free_planes && t.bytecode) {
+        translate_routine(&t);
+        t.bytecode->size_bytes = sizeof *t.bytecode + t.step_count * sizeof(struct step);
+        bytecode = t.failed ? NULL : realloc(t.bytecode, t.bytecode->size_bytes);
     }
-    /* Places are 32 bits wide. */
-    if (t.bytecode && (!t.bytecode->size_bytes || t.bytecode->scratch_bytes > INT32_MAX)) {
+    if (!bytecode)
         free(t.bytecode);
-        t.bytecode = NULL;
-    }
-    free(last);
+    free(t.last_uses);
     free(t.notes);
+    free(t.places);
+    free(t.stores);
     free(t.free_planes);
-    return t.bytecode;
+    return bytecode;
 }
 
 void bytecode_destroy(struct bytecode *bytecode)

@@ -6,19 +6,19 @@ enum {
     VECTOR_BYTES = 4 * LANES,
     BLOCK_VECTORS = LANES == 16 ? 2 : 4,
     BLOCK_ITEMS = BLOCK_VECTORS * LANES,
-    BLOCKS = EXECUTOR_GROUP / BLOCK_ITEMS,
     STEPS_BETWEEN_POLLS = 1 << 12,
 };
 
 struct machine {
     const struct execution *execution;
-    char *bases[PLACE_KINDS];
-    int64_t steps_taken[BLOCKS], steps_since_poll;
+    struct stretch_memory memory;
+    int block_items; /* BLOCK_ITEMS, or a runner's lanes */
+    int64_t steps_taken, steps_at_poll;
 };
 
 KERNEL char *address(const struct machine *machine, place where)
 {
-    return machine->bases[where % PLACE_KINDS] + (where - where % PLACE_KINDS);
+    return machine->memory.planes[where % PLACE_KINDS] + (where - where % PLACE_KINDS);
 }
 
 /* From one block of a value to the next. */
@@ -59,11 +59,25 @@ KERNEL vint saturated_int(vfloat x)
     return to_int((vfloat)((vint)x & fits)) | ((x >= 0x1p31f) & INT32_MAX) | ((x <= -0x1p31f) & INT32_MIN);
 }
 
-static vint divided(enum ssa_op op, vint a, vint b)
+typedef double vdouble __attribute__((vector_size(8 * LANES)));
+
+/* In doubles, the quotient of two words never rounds up to the next whole number. */
+KERNEL vint unsigned_quotient(vuint a, vuint b)
 {
-    for (int lane = 0; lane < LANES; lane++)
-        a[lane] = (int32_t)ssa_evaluate(op, a[lane], b[lane], 0);
-    return a;
+    vuint by_zero = (vuint)(b == 0);
+    vdouble quotient =
+        __builtin_convertvector(a & ~by_zero, vdouble) / __builtin_convertvector(b - by_zero, vdouble);
+    /* Only a quotient by 1 may not fit the signed conversion, which is the one that processors have. */
+    vuint by_one = (vuint)(b == 1);
+    vdouble fitting = quotient * __builtin_convertvector((vint)by_one + 1, vdouble);
+    return __builtin_convertvector(fitting, vint) | (vint)(a & by_one);
+}
+
+KERNEL vint signed_quotient(vint a, vint b)
+{
+    vuint a_sign = (vuint)(a >> 31), b_sign = (vuint)(b >> 31), sign = a_sign ^ b_sign;
+    vuint size = (vuint)unsigned_quotient(((vuint)a ^ a_sign) - a_sign, ((vuint)b ^ b_sign) - b_sign);
+    return (vint)((size ^ sign) - sign);
 }
 
 /* The operations on words: a, b and c are the operands, x, y and z the same as floats, and u and v unsigned.
@@ -87,8 +101,8 @@ static vint divided(enum ssa_op op, vint a, vint b)
     X(SSA_INT_ADD, u + v)                                                             \
     X(SSA_INT_SUB, u - v)                                                             \
     X(SSA_INT_MUL, (u * v))                                                           \
-    X(SSA_INT_DIV, divided(SSA_INT_DIV, a, b))                                        \
-    X(SSA_UINT_DIV, divided(SSA_UINT_DIV, a, b))                                      \
+    X(SSA_INT_DIV, signed_quotient(a, b))                                             \
+    X(SSA_UINT_DIV, unsigned_quotient(u, v))                                          \
     X(SSA_INT_MIN, vint_min(a, b))                                                    \
     X(SSA_INT_MAX, vint_max(a, b))                                                    \
     X(SSA_INT_LESS, a < b)                                                            \
@@ -143,6 +157,24 @@ KERNEL void operate(const struct machine *machine, const struct step *step, int 
     }
 }
 
+/* The few steps that a compiler leaves, on its narrower blocks. */
+static void operate_between_stretches(const struct machine *machine, const struct step *step,
+                                      unsigned running)
+{
+    const place *from = step->operands;
+    const char *a = address(machine, from[0]), *b = address(machine, from[1]);
+    char *result = address(machine, step->result);
+    size_t a_moves = stride(from[0]) ? SIZE_MAX : 0, b_moves = stride(from[1]) ? SIZE_MAX : 0;
+    size_t block_bytes = 4 * (size_t)machine->block_items;
+    FOR_EACH_BIT(block, running)
+        for (size_t at = block * block_bytes; at < (block + 1) * block_bytes; at += VECTOR_BYTES) {
+            vint x = (vint)vload(a + (at & a_moves));
+            if (step->op != STEP_COPY)
+                x = operation(machine, step, step->op, x, (vint)vload(b + (at & b_moves)), x);
+            vstore(result + at, (vfloat)x);
+        }
+}
+
 /* Those of the running blocks in which the mask holds for some item. */
 static unsigned blocks_holding(const struct machine *machine, place mask, unsigned running)
 {
@@ -165,10 +197,10 @@ static void read_texture(const struct machine *machine, const struct step *step,
     while (running) {
         int first = __builtin_ctz(running), end = first + __builtin_ctz(~(running >> first));
         running &= ~0u << end;
-        struct texture_read read = {(int)step->immediate, step->extent, step->channels,
-                                    .first = first * BLOCK_ITEMS};
-        read.count =
-            (end * BLOCK_ITEMS < execution->count ? end * BLOCK_ITEMS : execution->count) - read.first;
+        first *= machine->block_items;
+        end = end * machine->block_items < execution->count ? end * machine->block_items : execution->count;
+        struct texture_read read = {(int)step->immediate, step->extent, step->channels, first,
+                                    .count = end - first};
         for (unsigned k = 0; k < step->result; k++)
             read.operands[k] = (const float *)address(machine, step[k / 3].operands[k % 3]) + read.first;
         FOR_EACH_BIT(k, step->channels)
@@ -178,33 +210,47 @@ static void read_texture(const struct machine *machine, const struct step *step,
     }
 }
 
-static enum execution_result count_round(struct machine *machine, const struct step *step, unsigned running)
+/* A round counts if any item of the group takes it, which is the same for every size of block. */
+static enum execution_result count_round(struct machine *machine, const struct step *step)
 {
     const struct execution *execution = machine->execution;
-    FOR_EACH_BIT(block, running)
-        if ((machine->steps_taken[block] += step->extent) > execution->max_steps)
-            return EXECUTION_OUT_OF_STEPS;
-    if ((machine->steps_since_poll += step->extent) < STEPS_BETWEEN_POLLS)
+    machine->steps_taken += step->extent;
+    if (machine->steps_taken > execution->max_steps)
+        return EXECUTION_OUT_OF_STEPS;
+    if (machine->steps_taken - machine->steps_at_poll < STEPS_BETWEEN_POLLS)
         return EXECUTION_DONE;
-    machine->steps_since_poll = 0;
+    machine->steps_at_poll = machine->steps_taken;
     return execution->stopped && execution->stopped(execution->context) ? EXECUTION_STOPPED : EXECUTION_DONE;
 }
 
-#define OPERATE_CASE(name, expression)          \
-    case name:                                  \
-        operate(&machine, step, name, running); \
+#define OPERATE_CASE(name, expression)                          \
+    case name:                                                  \
+        if (runner)                                             \
+            operate_between_stretches(&machine, step, running); \
+        else                                                    \
+            operate(&machine, step, name, running);             \
         break;
 
-enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, const struct execution *execution)
+enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, const struct execution *execution,
+                                           const struct stretch_runner *runner)
 {
-    struct machine machine = {.execution = execution,
-                              .bases = {execution->scratch, (char *)execution->inputs,
-                                        (char *)execution->outputs, execution->scratch}};
+    char *scratch = execution->scratch;
+    struct machine machine = {
+        .execution = execution,
+        .memory = {.planes = {scratch, (char *)execution->inputs, (char *)execution->outputs, scratch},
+                   .spare = scratch ? scratch + bytecode->scratch_bytes : NULL,
+                   .words = execution->words},
+        .block_items = runner ? runner->lanes : BLOCK_ITEMS};
     /* The last block may run past the items, but not past their planes. */
-    unsigned running = (1u << (execution->count + BLOCK_ITEMS - 1) / BLOCK_ITEMS) - 1;
+    unsigned running = (1u << (execution->count + machine.block_items - 1) / machine.block_items) - 1,
+             holding = 0;
     for (const struct step *step = bytecode->steps;; step++) {
         switch (step->op) {
             OPERATIONS(OPERATE_CASE)
+        case STEP_STRETCH:
+            holding =
+                runner ? runner->run(&machine.memory, running, runner->context, (int)step->immediate) : 0;
+            break;
         case SSA_CONSTANT:
         case SSA_UNIFORM: {
             uint32_t word = step->op == SSA_UNIFORM ? execution->words[step->immediate] : step->immediate;
@@ -223,7 +269,7 @@ enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, cons
             memcpy(address(&machine, step->result), &running, sizeof running);
             /* fall through */
         case SSA_WHILE:
-            running = blocks_holding(&machine, step->operands[0], running);
+            running = runner ? holding : blocks_holding(&machine, step->operands[0], running);
             if (!running) {
                 memcpy(&running, address(&machine, step->result), sizeof running);
                 step = &bytecode->steps[step->immediate];
@@ -233,7 +279,7 @@ enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, cons
             memcpy(&running, address(&machine, step->result), sizeof running);
             break;
         case SSA_REPEAT: {
-            enum execution_result result = count_round(&machine, step, running);
+            enum execution_result result = count_round(&machine, step);
             if (result != EXECUTION_DONE)
                 return result;
             step = &bytecode->steps[step->immediate];

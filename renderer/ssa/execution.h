@@ -3,7 +3,7 @@
 
 #include "renderer/ssa/ssa.h"
 
-/* A plane is one word for each of a group's items, 64-byte aligned. */
+/* A plane is one word for each of a group's items, 64-byte aligned. A run may touch all of it. */
 enum { EXECUTOR_GROUP = 128 };
 
 /* One READ, for `count` consecutive items from the group's first-th; both are multiples of the vector's
@@ -23,7 +23,7 @@ struct execution {
     float *outputs;        /* a plane for each of its output slots */
     void *scratch;         /* 64-byte aligned */
     int count; /* a multiple of the vector's lanes; the caller fills spare lanes with real items */
-    /* The instructions that loops may spend on one item. */
+    /* The instructions that loops may spend: a round costs the loop's length, however many items take it. */
     int64_t max_steps;
     void *context;
     void (*read)(void *context, const struct texture_read *read);
