@@ -52,8 +52,7 @@ static bool compile_passes(struct lab_shader *shader, const struct lab_context *
     for (int i = 0; shader->subshader_count > 0 && i < shader->subshaders->pass_count && i < MOST_COMPILED;
          i++) {
         const struct lab_pass *pass = &shader->subshaders->passes[i];
-        bool alpha_to_mask;
-        lab_state_resolve(&pass->state, find_default, shader, &alpha_to_mask);
+        lab_state_resolve(&pass->state, find_default, shader);
         if (!pass->program)
             continue;
         struct lab_variant variant;

@@ -72,8 +72,7 @@ static struct stencil stencil(const struct resolver *resolver, enum cull cull)
                             .depth_fail = choice_or(resolver, slots[3], STENCIL_DECR_WRAP, STENCIL_KEEP)};
 }
 
-struct render_state lab_state_resolve(const struct lab_state *state, lab_number_finder *find, void *context,
-                                      bool *alpha_to_mask)
+struct render_state lab_state_resolve(const struct lab_state *state, lab_number_finder *find, void *context)
 {
     const struct resolver *resolver = &(struct resolver){state, find, context};
     struct render_state result = render_state_default();
@@ -88,7 +87,7 @@ struct render_state lab_state_resolve(const struct lab_state *state, lab_number_
     result.color_mask = (mask & LAB_WRITE_R ? MASK_R : 0) | (mask & LAB_WRITE_G ? MASK_G : 0) |
                         (mask & LAB_WRITE_B ? MASK_B : 0) | (mask & LAB_WRITE_A ? MASK_A : 0);
     result.stencil = stencil(resolver, result.cull);
-    *alpha_to_mask = number_or(resolver, LAB_ALPHA_TO_MASK, 0) != 0;
+    result.alpha_to_mask = number_or(resolver, LAB_ALPHA_TO_MASK, 0) != 0;
     return result;
 }
 

@@ -45,8 +45,7 @@ struct lab_state {
 /* Gives a property's or a global's number, or false if there is none: that state then keeps its default. */
 typedef bool lab_number_finder(void *context, const char *name, float *number);
 
-struct render_state lab_state_resolve(const struct lab_state *state, lab_number_finder *find, void *context,
-                                      bool *alpha_to_mask);
+struct render_state lab_state_resolve(const struct lab_state *state, lab_number_finder *find, void *context);
 
 void lab_state_set(struct lab_state *state, enum lab_state_slot slot, float number);
 /* Sets the same factors for colour and alpha. */

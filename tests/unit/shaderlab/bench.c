@@ -88,8 +88,7 @@ static bool find_default(void *context, const char *name, float *number)
 
 struct render_state lab_state(const struct lab_pass *pass)
 {
-    bool alpha_to_mask;
-    return lab_state_resolve(&pass->state, find_default, lab.shader, &alpha_to_mask);
+    return lab_state_resolve(&pass->state, find_default, lab.shader);
 }
 
 static struct lab_binding *binding(const char *name)

@@ -76,7 +76,7 @@ Test(shaderlab_parse, properties_give_state_in_unitys_numbers)
         "Shader \"T\" { Properties { _One (\"\", Float) = 1 _Five (\"\", Float) = 5 _Wild (\"\", Float) = "
         "1e9 }\n"
         "SubShader { Pass { Cull [_One] ZTest [_Five] ZWrite [_Unset] Blend [_Five] [_One], Zero [_Wild]\n"
-        "BlendOp [_One] ColorMask [_Five] Blend 1 Off ColorMask 0 2\n"
+        "BlendOp [_One] ColorMask [_Five] Blend 1 Off ColorMask 0 2 AlphaToMask [_One]\n"
         "Stencil { Ref [_Wild] CompBack [_One] CompFront Less ZFail [_Five] } } } }");
     struct render_state state = lab_state(lab_pass(PASS_ALWAYS));
     cr_expect(state.cull == CULL_FRONT && state.depth_test == COMPARE_GREATER && state.depth_write);
@@ -84,7 +84,7 @@ Test(shaderlab_parse, properties_give_state_in_unitys_numbers)
     cr_expect(state.alpha.source == BLEND_ZERO && state.alpha.destination == BLEND_ZERO);
     cr_expect(state.alpha.op == BLEND_SUB && state.color_mask == (MASK_G | MASK_A));
     cr_expect(state.stencil.reference == 255 && state.stencil.compare == COMPARE_NEVER);
-    cr_expect_eq(state.stencil.depth_fail, STENCIL_INVERT);
+    cr_expect(state.stencil.depth_fail == STENCIL_INVERT && state.alpha_to_mask);
 }
 
 Test(shaderlab_parse, grabs_borrowed_passes_and_passes_that_no_camera_draws)
