@@ -1,6 +1,6 @@
 # rasterd-import is never built with sanitizers: they need system calls and address space that it gives up.
 
-IMPORTER_LIBRARIES := stb libtiff-4 libseccomp minizip expat libdeflate nettle
+IMPORTER_LIBRARIES := stb libtiff-4 libseccomp minizip zlib expat libdeflate nettle
 IMPORTER_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(IMPORTER_LIBRARIES)) -lunistring -lm
 IMPORTER_OBJECTS := $(patsubst %.c,$(BUILD)/importer/%.o,$(call sources,api/importer) renderer/base/linear.c api/model/asset/affine.c)
 

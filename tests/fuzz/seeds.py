@@ -12,6 +12,7 @@ import compiler_seeds
 import gltf_seeds
 import image_seeds
 import importer_seeds
+import model_seeds
 import scene_seeds
 import server_seeds
 import shaderlab_seeds
@@ -23,6 +24,12 @@ TARGETS = {
     "gltf": (gltf_seeds.seeds, ["api/model/gltf"]),
     "image": (image_seeds.seeds, ["api/image"]),
     "fbx": (importer_seeds.fbx, ["api/importer/fbx"]),
+    "obj": (model_seeds.obj, ["api/importer/obj"]),
+    "stl": (model_seeds.stl, ["api/importer/stl.c"]),
+    "ply": (model_seeds.ply, ["api/importer/ply.c"]),
+    "off": (model_seeds.off, ["api/importer/off.c"]),
+    "collada": (model_seeds.collada, ["api/importer/collada"]),
+    "threemf": (model_seeds.threemf, ["api/importer/threemf"]),
     "texture": (importer_seeds.textures, ["api/importer/images"]),
     "preprocessor": (compiler_seeds.seeds, ["api/compiler/preprocess"]),
     "compiler": (compiler_seeds.seeds, ["api/compiler"]),
@@ -34,7 +41,8 @@ TARGETS = {
 
 def words_in(folders):
     """The one-word strings of the code, so that a new key or name needs no change here."""
-    code = "".join(path.read_text() for folder in folders for path in (ROOT / folder).rglob("*.[ch]"))
+    places = [ROOT / folder for folder in folders]
+    code = "".join(path.read_text() for place in places for path in [place, *place.rglob("*.[ch]")] if path.is_file())
     return sorted(set(re.findall(r'"([\w/]{1,48})"', code, re.ASCII)))
 
 

@@ -91,8 +91,7 @@ static void feed(struct building *building, const char *text, size_t size, bool 
     enum XML_Error error = XML_GetErrorCode(building->parser);
     if (error == XML_ERROR_NO_MEMORY)
         fail_for_memory();
-    fail("line %llu: %s", xml_line(building->parser),
-         last ? "it ends early" : XML_ErrorString(error));
+    fail("line %llu: %s", xml_line(building->parser), last ? "it ends early" : XML_ErrorString(error));
 }
 
 /* Exporters paste names and paths into their XML without escaping them. */

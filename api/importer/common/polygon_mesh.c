@@ -67,7 +67,7 @@ uint32_t polygon_mesh_weld_position(struct polygon_mesh *mesh, const double posi
     const vec3 *positions = mesh->positions.items;
     if (!isfinite(positions[added].x + positions[added].y + positions[added].z))
         fail("a vertex position is not a finite number");
-    if (3 * (size_t)added >= 2 * mesh->slots.count) {
+    if (!mesh->slots.items || 3 * (size_t)added >= 2 * mesh->slots.count) {
         size_t count = mesh->slots.count ? 2 * mesh->slots.count : 64;
         LIST_FREE(mesh->slots);
         LIST_EXTEND(mesh->slots, count);

@@ -6,6 +6,7 @@
 
 #include "api/importer/common/sequence.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -274,6 +275,7 @@ static struct gap meet_edges(struct sweep *sweep)
 static void pass_corner(struct sweep *sweep)
 {
     struct gap gap = meet_edges(sweep);
+    assert(gap.bounds[LEFT]); /* the head is left of every edge */
     struct edge outside = {0}, *before = edge_beside(sweep, &gap, LEFT);
     before = before ? before : &outside;
 

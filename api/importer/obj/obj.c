@@ -149,7 +149,7 @@ static bool is_garbled(const char *line)
                         : strncmp(line, "\xc2\xa0", 2) == 0;
 }
 
-static void read_definition(struct obj *obj, char *line)
+__attribute__((nonnull)) static void read_definition(struct obj *obj, char *line)
 {
     char *rest;
     if ((rest = after_keyword(line, "v")))
@@ -240,11 +240,11 @@ static void add_corner(struct obj *obj, const char *line, const int64_t indices[
     struct corner corner = corner_at(obj, (size_t)position);
     int64_t uv = resolve(obj, indices, UVS, obj->uvs.count);
     int64_t normal = resolve(obj, indices, NORMALS, obj->normals.count);
-    if (uv >= 0) {
+    if (obj->uvs.items && uv >= 0) {
         memcpy(corner.uv, &obj->uvs.items[uv], sizeof corner.uv);
         corner.has |= HAS_UV;
     }
-    if (normal >= 0) {
+    if (obj->normals.items && normal >= 0) {
         corner.normal = obj->normals.items[normal];
         corner.has |= HAS_NORMAL;
     }
@@ -276,7 +276,7 @@ static void set_name(struct obj *obj, const char **name, char *text)
     obj->changed = true;
 }
 
-static void read_element(struct obj *obj, char *line)
+__attribute__((nonnull)) static void read_element(struct obj *obj, char *line)
 {
     char *rest;
     if (tolower((unsigned char)*line) == 'v') {

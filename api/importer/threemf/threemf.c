@@ -135,7 +135,7 @@ static int compare_ranges(const void *one, const void *other)
 static void send_meshes(const struct threemf *model, struct threemf_resource *object)
 {
     const struct threemf_range *unprinted = object->unprinted.items;
-    if (unprinted) {
+    if (object->unprinted.count) {
         warn_of_unprinted();
         qsort(object->unprinted.items, object->unprinted.count, sizeof *unprinted, compare_ranges);
     }

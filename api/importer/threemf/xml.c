@@ -109,8 +109,7 @@ static void parse_piece(void *context, const char *bytes, size_t size)
     if (XML_GetErrorCode(stream->parser) == XML_ERROR_NO_MEMORY)
         fail_for_memory();
     stream->broken = true;
-    (stream->handlers->optional ? warn : fail)("%s, line %llu: %s", stream->path,
-                                               xml_line(stream->parser),
+    (stream->handlers->optional ? warn : fail)("%s, line %llu: %s", stream->path, xml_line(stream->parser),
                                                XML_ErrorString(XML_GetErrorCode(stream->parser)));
 }
 

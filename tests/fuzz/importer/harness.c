@@ -14,6 +14,11 @@ static void *blocks[MAX_BLOCKS];
 static size_t block_count, sent_bytes;
 static jmp_buf ending;
 static int exit_status;
+static struct side_file {
+    const uint8_t *data;
+    uint64_t size;
+    int steps_taken; /* its size is received first, and then its bytes */
+} side_file;
 static char last_sent[IMPORT_NAME_BYTES + 1];
 
 /* A huge block is refused, as max_import_mib would refuse it. */
@@ -57,10 +62,21 @@ void receive(void *bytes, size_t size)
 {
     struct image_size_record image;
     memcpy(&image, last_sent, sizeof image);
-    if (size == 1 && (image.width > TEXTURE_MAX_SIDE || image.height > TEXTURE_MAX_SIDE ||
-                      image.width * image.height > MAX_PIXELS))
+    if (size == 1 && !side_file.data &&
+        (image.width > TEXTURE_MAX_SIDE || image.height > TEXTURE_MAX_SIDE ||
+         image.width * image.height > MAX_PIXELS))
         leave(EXIT_FAILURE);
-    memset(bytes, -1, size);
+    memset(bytes, side_file.data ? 0 : -1, size);
+    if (side_file.data && side_file.steps_taken == 0 && size == sizeof(int64_t))
+        memcpy(bytes, &side_file.size, size);
+    else if (side_file.data && side_file.steps_taken == 1 && size == side_file.size)
+        memcpy(bytes, side_file.data, size);
+    side_file.steps_taken++;
+}
+
+void fuzz_side_file(const uint8_t *data, size_t size)
+{
+    side_file = (struct side_file){data, size, 0};
 }
 
 void fuzz_reader(format_reader *reader, const uint8_t *data, size_t size)
@@ -79,6 +95,7 @@ void fuzz_reader(format_reader *reader, const uint8_t *data, size_t size)
             free(blocks[i]);
     block_count = sent_bytes = 0;
     channel_reset();
+    fuzz_side_file(NULL, 0);
     if (exit_status != EXIT_SUCCESS && getenv("FUZZ_MUST_RENDER")) {
         fprintf(stderr, "a seed is refused: %s\n", last_sent);
         abort();

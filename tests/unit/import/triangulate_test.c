@@ -74,7 +74,10 @@ static void assert_covers(int samples)
     int tilt = random_below(4);
     for (size_t i = 0; i < count; i++) {
         vec3 p = points[i];
-        tilted[i] = tilt == 0 ? p : tilt == 1 ? (vec3){p.y, 3, p.x} : tilt == 2 ? (vec3){-1, -p.x, p.y} : (vec3){p.y, p.x, p.x};
+        tilted[i] = tilt == 0   ? p
+                    : tilt == 1 ? (vec3){p.y, 3, p.x}
+                    : tilt == 2 ? (vec3){-1, -p.x, p.y}
+                                : (vec3){p.y, p.x, p.x};
     }
     triangulate(tilted, ring_ends, ring_count, &triangles);
     double outline = 0;
@@ -86,9 +89,11 @@ static void assert_covers(int samples)
             cr_assert_fail("a triangle of %zu corners is wound backwards", count);
     }
     for (int i = 0; i < samples; i++) {
-        vec3 point = {(float)random_below(SIDE * 101) / 101 + 0.00317f, (float)random_below(SIDE * 103) / 103 + 0.00271f, 0};
+        vec3 point = {(float)random_below(SIDE * 101) / 101 + 0.00317f,
+                      (float)random_below(SIDE * 103) / 103 + 0.00271f, 0};
         if (triangles_over(point) != polygon_holds(point))
-            cr_assert_fail("%d triangles cover (%g, %g), of %zu corners", triangles_over(point), point.x, point.y, count);
+            cr_assert_fail("%d triangles cover (%g, %g), of %zu corners", triangles_over(point), point.x,
+                           point.y, count);
     }
     count = ring_count = 0;
 }
@@ -109,15 +114,18 @@ static void grow_cells(void)
 /* The outline comes first, since it has the lowest edge. Every grid point on the way is a corner. */
 static void trace_cells(void)
 {
-    static const int steps[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}}, starts[4][2] = {{-1, -1}, {0, -1}, {0, 0}, {-1, 0}};
+    static const int steps[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}},
+                     starts[4][2] = {{-1, -1}, {0, -1}, {0, 0}, {-1, 0}};
     bool edges[SIDE + 1][SIDE + 1][4] = {0};
     for (int y = 1; y <= SIDE; y++)
         for (int x = 1; x <= SIDE; x++)
             for (int way = 0; way < 4; way++)
-                edges[y + starts[way][1]][x + starts[way][0]][way] = cells[y][x] && !cells[y - steps[way][0]][x + steps[way][1]];
+                edges[y + starts[way][1]][x + starts[way][0]][way] =
+                    cells[y][x] && !cells[y - steps[way][0]][x + steps[way][1]];
     for (int start = 0; start < (SIDE + 1) * (SIDE + 1); start++) {
         size_t before = count;
-        for (int x = start % (SIDE + 1), y = start / (SIDE + 1), way = 0, tried = 0; tried < 4; tried++, way = (way + 1) % 4) {
+        for (int x = start % (SIDE + 1), y = start / (SIDE + 1), way = 0, tried = 0; tried < 4;
+             tried++, way = (way + 1) % 4) {
             if (!edges[y][x][way])
                 continue;
             edges[y][x][way] = false;
