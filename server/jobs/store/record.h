@@ -20,15 +20,15 @@ struct job_id {
 };
 
 struct job_record {
-    struct job_id id;
     enum job_status status;
     enum job_priority priority;
     int attempts; /* the times it was started, less those it was handed back */
     int progress_permille;
     int64_t created_ms, started_ms, ended_ms;
-    int64_t due_ms;                          /* its deadline, or once it has ended, its expiry */
-    int64_t bytes;                           /* against the quota; 0 until a job of 0.1.0 is migrated */
-    int64_t wanted_bytes;                    /* of a result for which there was no room */
+    int64_t due_ms;       /* its deadline, or once it has ended, its expiry */
+    int64_t bytes;        /* against the quota; 0 until a job of 0.1.0 is migrated */
+    int64_t wanted_bytes; /* of a result for which there was no room */
+    struct job_id id;
     char key[JOB_DIGEST_DIGITS + 1];         /* the digest of its idempotency key, or "" */
     char fingerprint[JOB_DIGEST_DIGITS + 1]; /* of its request, if it has a key */
     char *error;                             /* a failed job's problem document; see job_record_clear */
