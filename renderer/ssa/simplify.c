@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { IMPLICATION_DEPTH = 3 };
+
 /* An operand, as it was when the rule began: adding instructions moves the code. */
 struct term {
     ssa_value value;
@@ -219,13 +221,34 @@ static ssa_value simplify_logic(struct ssa_builder *builder, enum ssa_op op, con
     return SSA_NONE;
 }
 
+/* Whether `mask` is plainly within `wider`, as the lanes that take a jump are within those of its branch. */
+static bool implies(const struct ssa_builder *builder, ssa_value mask, ssa_value wider, int depth)
+{
+    const struct ssa_instruction *made = &ssa_builder_code(builder).instructions[mask];
+    return mask == wider || (depth > 0 && made->op == SSA_AND &&
+                             (implies(builder, made->operands[0], wider, depth - 1) ||
+                              implies(builder, made->operands[1], wider, depth - 1)));
+}
+
+/* Whether `a` differs from `b` only within the mask. */
+static bool differs_within(const struct ssa_builder *builder, ssa_value mask, const struct term *a,
+                           ssa_value b)
+{
+    if (a->op == SSA_OR && (a->first == b || a->second == b))
+        return implies(builder, a->first == b ? a->second : a->first, mask, IMPLICATION_DEPTH);
+    return a->op == SSA_SELECT && a->third == b && implies(builder, a->first, mask, IMPLICATION_DEPTH);
+}
+
 static ssa_value simplify_select(struct ssa_builder *builder, const struct term *mask, const struct term *a,
                                  const struct term *b)
 {
     if (mask->known)
         return mask->bits ? a->value : b->value;
-    if (a->value == b->value)
+    if (a->value == b->value || differs_within(builder, mask->value, a, b->value))
         return a->value;
+    if (b->op == SSA_SELECT && b->second == a->value &&
+        implies(builder, mask->value, b->first, IMPLICATION_DEPTH))
+        return b->value;
     if (a->is_mask) {
         ssa_value opposite = ssa_unary(builder, SSA_NOT, mask->value);
         if (is_word(a, 1) || is_word(b, 1))

@@ -12,6 +12,8 @@ enum {
     UNCOUNTED = -1
 };
 
+enum { CHOICE_DEPTH = 6 };
+
 static ssa_value lower_test(struct lowering *lowering, const struct statement *statement)
 {
     return statement->expression ? *lower_expression(lowering, statement->expression)
@@ -147,6 +149,32 @@ static void leave_unless(struct lowering *lowering, struct target *exit, ssa_val
     lowering->active = both(lowering, lowering->active, condition);
 }
 
+/* Whether a value is chosen only between a phi and one other value, which it gives. */
+static bool chooses_one_value(struct ssa_code code, ssa_value value, ssa_value phi, ssa_value *other,
+                              int depth)
+{
+    const struct ssa_instruction *made = &code.instructions[value];
+    if (depth > 0 && value > phi && (made->op == SSA_SELECT || made->op == SSA_MERGE))
+        return chooses_one_value(code, made->operands[1], phi, other, depth - 1) &&
+               chooses_one_value(code, made->operands[2], phi, other, depth - 1);
+    if (value != phi && *other == SSA_NONE)
+        *other = value;
+    return value == phi || value == *other;
+}
+
+/* If the function's first returns are in this loop and all give what was known before it, as in `return
+ * true`, the loop need not carry that. */
+static ssa_value saved_by_returns(const struct lowering *lowering, ssa_value phi, ssa_value first_in_loop)
+{
+    struct ssa_code code = ssa_builder_code(lowering->builder);
+    ssa_value other = SSA_NONE;
+    if (code.instructions[phi].op != SSA_PHI ||
+        !chooses_one_value(code, code.instructions[phi].operands[1], phi, &other, CHOICE_DEPTH) ||
+        other == SSA_NONE)
+        return phi;
+    return other < first_in_loop || ssa_is_constant(lowering->builder, other, NULL) ? other : phi;
+}
+
 static void repeat(struct lowering *lowering, const struct statement *statement, struct target *exit)
 {
     struct ssa_builder *builder = lowering->builder;
@@ -193,8 +221,11 @@ static void repeat(struct lowering *lowering, const struct statement *statement,
     undo_region(lowering, region);
 
     int count = exit->needed.count;
-    for (int i = count; i < carried.count; i++)
-        write_cell(lowering, carried.cells[i < 2 * count ? i - count : i], last[i]);
+    for (int i = count; i < carried.count; i++) {
+        struct cell *cell = carried.cells[i < 2 * count ? i - count : i];
+        write_cell(lowering, cell,
+                   cell->value == SSA_NONE ? saved_by_returns(lowering, last[i], active) : last[i]);
+    }
     lowering->open_jumps -= exit->jump_count;
     lowering->active = lowering->open_jumps == exit->outer_jumps
                            ? exit->entry_active

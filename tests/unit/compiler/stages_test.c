@@ -179,6 +179,7 @@ Test(stages, the_code_has_the_expected_shape)
     cr_expect_eq(count_in("float a[50]; for (int i = 0; i < 50; i++) a[i] = v.x * i; return a[9];", SSA_LOOP),
                  0);
     cr_expect_eq(count_in("for (int i = 0; i < 4; i++) { v = sqrt(v); i += v.x; } return v;", SSA_LOOP), 1);
+    cr_expect_eq(count_in("while (v.x < 9) if (++v.x > v.y) return 1; return 2;", SSA_PHI), 3);
     cr_expect_eq(count_in("return table[v.x] + _List[v.y];", SSA_ELEMENT), 2);
     cr_expect_eq(count_in("return v.x * v.y + v.z;", SSA_MAD), 1);
     cr_expect_eq(count_in("float product = v.x * v.y; return product + v.z;", SSA_MAD), 0);
