@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+enum { MAX_MEMBERS = 1024 };
+
 struct members {
     const char *type_name;
     const struct declared *items;
@@ -67,6 +69,8 @@ static bool read_members(struct writer *writer, const char *type_name, struct pl
 {
     members->type_name = type_name;
     members->count = unit_struct_members(writer->unit, type_name, &members->items);
+    if (members->count > MAX_MEMBERS)
+        return shader_fault(writer->problem, place, "%s has more than %d members", type_name, MAX_MEMBERS);
     return members->count >= 0 ||
            shader_fault(writer->problem, place, "expected a struct here, not a %s", type_name);
 }

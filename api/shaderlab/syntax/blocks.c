@@ -63,6 +63,7 @@ static const char *const block_names[] = {"Shader", "Category", "SubShader", "Pa
 
 struct parser {
     struct lab_block *block; /* the one that is open */
+    struct property_list properties;
     int block_count, tag_count, depth;
 };
 
@@ -219,7 +220,7 @@ static bool read_structure(struct scanner *scanner, struct parser *parser, enum 
     struct lab_value number;
     switch (command) {
     case PROPERTIES:
-        return lab_read_properties(scanner);
+        return lab_read_properties(scanner, &parser->properties);
     case CATEGORY:
         return read_child(scanner, parser, BLOCK_CATEGORY, place);
     case SUBSHADER:

@@ -56,11 +56,6 @@ struct keyword_attribute {
     char *arguments; /* or NULL */
 };
 
-struct property_list {
-    struct lab_property *items;
-    int capacity;
-};
-
 static int find_choice(const struct lab_choice *choices, const char *word, size_t length)
 {
     for (; choices->word; choices++)
@@ -220,8 +215,9 @@ static bool add_property(struct lab_builder *builder, struct property_list *list
     return true;
 }
 
-static bool read_property(struct scanner *scanner, void *list)
+static bool read_property(struct scanner *scanner, void *target)
 {
+    struct property_list *list = target;
     struct lab_builder *builder = scanner->builder;
     struct lab_property property = {0};
     struct keyword_attribute keywords = {0};
@@ -237,15 +233,15 @@ static bool read_property(struct scanner *scanner, void *list)
         !scan_mark(scanner, '=', "'=' and a default") || !read_default(scanner, &property))
         return false;
     scan_accept_mark(scanner, ',');
+    if (!lab_within(builder, place, ++list->read_count, MAX_PROPERTIES, "properties"))
+        return false;
     if (!lab_property_find(builder->shader, property.name))
-        return lab_within(builder, place, builder->shader->property_count + 1, MAX_PROPERTIES,
-                          "properties") &&
-               name_keywords(builder, &property, keywords) && add_property(builder, list, &property);
+        return name_keywords(builder, &property, keywords) && add_property(builder, list, &property);
     lab_warn(builder, place, "the property %s is declared again; the first stays", property.name);
     return true;
 }
 
-bool lab_read_properties(struct scanner *scanner)
+bool lab_read_properties(struct scanner *scanner, struct property_list *list)
 {
-    return scan_block(scanner, "Properties", read_property, &(struct property_list){0});
+    return scan_block(scanner, "Properties", read_property, list);
 }
