@@ -64,11 +64,20 @@ static const char *after(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : text;
 }
 
+static void warn_of_unknown(struct lab_builder *builder, struct lab_word name)
+{
+    struct suggestion suggestion = {.wrong = name.text};
+    lab_offer_shortcuts(&suggestion);
+    for (const struct lab_choice *pragma = pragmas; pragma->word; pragma++)
+        suggestion_offer(&suggestion, pragma->word);
+    lab_warn(builder, name.place, "#pragma %.60s is unknown and has no effect%s", name.text,
+             lab_hint(suggestion.best).text);
+}
+
 static enum directive_kind classify(struct lab_builder *builder, const struct lab_source *source,
                                     struct lab_word name)
 {
-    struct suggestion suggestion = {.wrong = name.text};
-    if (lab_is_shortcut(name.text, &suggestion))
+    if (lab_is_shortcut(name.text))
         return PRAGMA_SHORTCUT;
     for (const struct lab_choice *pragma = pragmas; pragma->word; pragma++) {
         const char *rest = after(name.text, pragma->word);
@@ -80,14 +89,12 @@ static enum directive_kind classify(struct lab_builder *builder, const struct la
         }
         if (!*rest)
             return pragma->number;
-        suggestion_offer(&suggestion, pragma->word);
     }
     for (int i = 0; i < LAB_COUNT(without_effect); i++)
         if (strcmp(name.text, without_effect[i]) == 0)
             return PRAGMA_NO_EFFECT;
-    if (source->has_pragmas)
-        lab_warn(builder, name.place, "#pragma %.60s is unknown and has no effect%s", name.text,
-                 lab_hint(suggestion.best).text);
+    if (source->has_pragmas && builder->shader->warnings.count < WARNINGS_MAX)
+        warn_of_unknown(builder, name);
     return PRAGMA_NO_EFFECT;
 }
 

@@ -52,13 +52,15 @@ static const struct shortcut *find_shortcut(const char *pragma)
     return NULL;
 }
 
-bool lab_is_shortcut(const char *pragma, struct suggestion *suggestion)
+bool lab_is_shortcut(const char *pragma)
 {
-    if (find_shortcut(pragma))
-        return true;
-    for (int i = 0; i < LAB_COUNT(shortcuts) && strncmp(pragma, "multi", 5) == 0; i++)
+    return find_shortcut(pragma) != NULL;
+}
+
+void lab_offer_shortcuts(struct suggestion *suggestion)
+{
+    for (int i = 0; i < LAB_COUNT(shortcuts); i++)
         suggestion_offer(suggestion, shortcuts[i].pragma);
-    return false;
 }
 
 const char *lab_shortcut_material_keyword(const char *pragma)

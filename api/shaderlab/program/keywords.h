@@ -24,8 +24,9 @@ struct keyword_sets {
 
 /* "_", or more underscores. */
 bool lab_is_no_keyword(const char *word);
-/* Whether this pragma stands for sets of Unity's. If not, they are offered to the suggestion. */
-bool lab_is_shortcut(const char *pragma, struct suggestion *suggestion);
+/* Whether this pragma stands for sets of Unity's. */
+bool lab_is_shortcut(const char *pragma);
+void lab_offer_shortcuts(struct suggestion *suggestion);
 /* The keyword of a shortcut that a material may turn on, or NULL. */
 const char *lab_shortcut_material_keyword(const char *pragma);
 

@@ -104,6 +104,24 @@ Test(shaderlab_parse, grabs_borrowed_passes_and_passes_that_no_camera_draws)
                      "'FowardBase'; did you mean 'ForwardBase'?");
 }
 
+Test(shaderlab_parse, what_unity_only_warns_of_is_accepted)
+{
+    lab_parse("Shader \"T\" { SubShader { Tags { \"Queue\" = \"Transparnet\" } CGPROGRAM\n"
+              "#pragma surface s Lambert noshadows\n#pragma multi_compile_fgo\n#pragma glsl\nENDCG } } }");
+    static const char *const wanted[] = {
+        "test.shader:5:11: the text after the Shader's closing '}' is ignored",
+        "test.shader:3:9: #pragma multi_compile_fgo is unknown and has no effect; did you mean "
+        "'multi_compile_fog'?",
+        "test.shader:1:43: the queue 'Transparnet' is unknown, so Geometry is used; did you mean "
+        "'Transparent'?",
+        "test.shader:2:27: the surface option 'noshadows' is unknown and has no effect; did you mean "
+        "'noshadow'?",
+    };
+    cr_assert_eq(lab.shader->warnings.count, COUNT(wanted));
+    for (int i = 0; i < COUNT(wanted); i++)
+        cr_expect_str_eq(lab.shader->warnings.texts[i], wanted[i]);
+}
+
 Test(shaderlab_parse, encodings_and_line_ends_change_nothing)
 {
     /* The label and the comments are GBK, with characters that end in a backslash, ']' or '}'. */
