@@ -31,16 +31,16 @@ struct prefilter {
 static void fill_block_row(void *context, size_t index, int slot)
 {
     (void)slot;
-    const struct prefilter *job = context;
-    int side = job->stored->cube.width >> job->level, row = (int)index * BLOCK_SIDE;
-    struct cube_block block = {&job->stored->cube, job->level, row / side, 0, row % side};
+    const struct prefilter *filter = context;
+    int side = filter->stored->cube.width >> filter->level, row = (int)index * BLOCK_SIDE;
+    struct cube_block block = {&filter->stored->cube, filter->level, row / side, 0, row % side};
     for (; block.x < side; block.x += BLOCK_SIDE) {
-        if (job->level)
-            SIMD_PICK(job->simd, convolve_block)(&block, job->patches);
-        else if (job->stored->sky)
-            SIMD_PICK(job->simd, resample_block)(&block, job->stored->sky);
+        if (filter->level)
+            SIMD_PICK(filter->simd, convolve_block)(&block, filter->patches);
+        else if (filter->stored->sky)
+            SIMD_PICK(filter->simd, resample_block)(&block, filter->stored->sky);
         else
-            SIMD_PICK(job->simd, studio_block)(&block);
+            SIMD_PICK(filter->simd, studio_block)(&block);
     }
 }
 
@@ -73,31 +73,31 @@ static void join_faces(const struct texture *cube, int level)
     }
 }
 
-static bool fill_level(struct prefilter *job, int level, const struct workspace *work)
+static bool fill_level(struct prefilter *filter, int level, const struct workspace *work)
 {
-    job->level = level;
-    if (!workspace_run(work, 6 * (job->stored->cube.width >> level) / BLOCK_SIDE, fill_block_row, job))
+    filter->level = level;
+    if (!workspace_run(work, 6 * (filter->stored->cube.width >> level) / BLOCK_SIDE, fill_block_row, filter))
         return false;
-    join_faces(&job->stored->cube, level);
+    join_faces(&filter->stored->cube, level);
     return true;
 }
 
 static void gather_face(void *context, size_t face, int slot)
 {
     (void)slot;
-    const struct prefilter *job = context;
-    patches_gather(job->patches, &job->stored->cube, (int)face);
+    const struct prefilter *filter = context;
+    patches_gather(filter->patches, &filter->stored->cube, (int)face);
 }
 
 static bool prefilter(struct stored_environment *stored, const struct workspace *work)
 {
-    struct prefilter job = {stored, malloc(PATCH_COUNT * sizeof(struct patch)), work->simd, 0};
-    bool done = job.patches && fill_level(&job, 0, work) && workspace_run(work, 6, gather_face, &job);
+    struct prefilter filter = {stored, malloc(PATCH_COUNT * sizeof(struct patch)), work->simd, 0};
+    bool done = filter.patches && fill_level(&filter, 0, work) && workspace_run(work, 6, gather_face, &filter);
     for (int level = 1; done && level < ENVIRONMENT_LEVELS; level++)
-        done = fill_level(&job, level, work);
+        done = fill_level(&filter, level, work);
     if (done)
-        patches_to_harmonics(job.patches, stored->environment.diffuse);
-    free(job.patches);
+        patches_to_harmonics(filter.patches, stored->environment.diffuse);
+    free(filter.patches);
     return done;
 }
 

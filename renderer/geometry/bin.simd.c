@@ -1,10 +1,15 @@
 /* Bins one batch: culls clusters, then triangles, notes the tiles of the rest as spans, and sorts those into
  * a run for each tile. */
+#include "renderer/base/invariant.h"
 #include "renderer/geometry/clip.h"
 #include "renderer/geometry/kernels.h"
 #include "renderer/geometry/project.h"
 
 enum { SPAN_TILE_BITS = 20, SPAN_TILE_MASK = (1 << SPAN_TILE_BITS) - 1 };
+
+_Static_assert((PICTURE_MAX_SIDE / 32) * (PICTURE_MAX_SIDE / 32) <= SPAN_TILE_MASK, "a tile's number must fit a span");
+_Static_assert(MESH_MAX_TRIANGLES <= TRIANGLE_MASK + 1, "a triangle's number must fit a pending id");
+_Static_assert(BATCH_TRIANGLES / CLUSTER_TRIANGLES <= 64, "a batch's clusters must fit a mask");
 
 struct binner {
     const struct geometry *geometry;
@@ -58,6 +63,8 @@ static void emit_runs(struct binner *binner)
 static void add_span(struct binner *binner, struct bundle bundle, int32_t tiles)
 {
     struct bin_scratch *scratch = binner->scratch;
+    INVARIANT(bundle.lanes && bundle.lanes <= ALL_LANES);
+    INVARIANT((tiles & SPAN_TILE_MASK) + (tiles >> SPAN_TILE_BITS) < binner->grid->columns * binner->grid->rows);
     if (scratch->span_count == BIN_MAX_SPANS)
         emit_runs(binner);
     scratch->span_bundles[scratch->span_count] = bundle;

@@ -137,6 +137,8 @@ static bool overlaps_itself(struct tile *tile, const struct command *first, cons
 
 static void run_commands(struct tile *tile, const struct command *first, const struct command *end)
 {
+    for (size_t row = 0; row < COUNT_OF(tile->pending_blocks); row++)
+        INVARIANT(!tile->pending_blocks[row]);
     tile->slot = -1;
     tile->lights_cleared = false;
     for (const struct command *next = first; first < end && !invocation_stopped(&tile->invocation);

@@ -31,6 +31,7 @@ KERNEL void raster_triangle(struct tile *tile, const struct setup *setup, unsign
     int left = setup->box.left[lane], top = setup->box.top[lane], row_shift = tile->row_shift;
     int first_column = left >> BLOCK_X_SHIFT, last_column = setup->box.right[lane] >> BLOCK_X_SHIFT;
     int last_row = setup->box.bottom[lane] >> BLOCK_Y_SHIFT;
+    INVARIANT(left >= 0 && top >= 0 && (last_row << row_shift) + last_column < tile->block_count);
     struct waiting_blocks waiting;
     waiting.count = 0;
     vint id = id_of(tile, setup, lane);
@@ -170,6 +171,7 @@ void raster_triangles(struct tile *tile, int32_t *triangles, int count)
     vint corners[RASTER_TRIANGLES / LANES + 1][3];
     bool cold = mesh->size_bytes > COLD_MESH_BYTES;
     int vectors = (count + LANES - 1) / LANES;
+    INVARIANT(count > 0 && count < RASTER_TRIANGLES + LANES);
     vstore(triangles + count, (vfloat)vi(triangles[0]));
     for (int i = 0; i < count && cold; i += 2)
         __builtin_prefetch(mesh->indices + 3 * (size_t)(triangles[i] & TRIANGLE_MASK));

@@ -41,6 +41,7 @@ KERNEL void raster_tiny(struct tile *tile, const struct setup *setup, unsigned l
     int32_t places[ROOM] __attribute__((aligned(64))), ids[ROOM] __attribute__((aligned(64)));
     float depths[ROOM] __attribute__((aligned(64)));
     int count = list_covered(setup, lanes, places);
+    INVARIANT(count <= TINY_PIXELS * LANES && tile->block_count == TILE_MAX_BLOCKS);
     vstore(places + count, vf(0.0f)); /* the last vector's spare lanes */
     for (int i = 0; i < count; i += LANES) {
         vint covered = (vint)vload(places + i), lane = covered >> 8 & (LANES - 1);

@@ -1,5 +1,7 @@
 #include "renderer/texture/sample.h"
 
+#include "renderer/base/invariant.h"
+
 enum { WEIGHT_BITS = 15, WEIGHT_ONE = 1 << WEIGHT_BITS };
 
 /* Coordinates wrapped into 0..1, which serve every level. */
@@ -187,6 +189,7 @@ void sample_levels(const struct sampler *sampler, const vfloat *u, const vfloat 
     const struct sampler held = *sampler; /* a copy, which no store can change */
     const struct texture *texture = held.texture;
     struct lookup lookups[SAMPLE_MANY];
+    INVARIANT(texture && count <= SAMPLE_MANY);
     for (int i = 0; i < count; i++) {
         struct place place = place_of(&held, u[i], v[i], held.wrap_u, held.wrap_v);
         locate(texture, &place, levels[i], &lookups[i]);
