@@ -67,10 +67,11 @@ uint32_t polygon_mesh_weld_position(struct polygon_mesh *mesh, const double posi
     const vec3 *positions = mesh->positions.items;
     if (!isfinite(positions[added].x + positions[added].y + positions[added].z))
         fail("a vertex position is not a finite number");
-    if (!mesh->slots.items || 3 * (size_t)added >= 2 * mesh->slots.count) {
+    if (3 * (size_t)added >= 2 * mesh->slots.count) {
         size_t count = mesh->slots.count ? 2 * mesh->slots.count : 64;
-        LIST_FREE(mesh->slots);
-        LIST_EXTEND(mesh->slots, count);
+        free(mesh->slots.items);
+        mesh->slots.items = allocate(count, sizeof(uint32_t));
+        mesh->slots.count = mesh->slots.capacity = count;
         for (uint32_t i = 0; i < added; i++)
             *slot_for(mesh, &positions[i]) = i + 1;
     }
