@@ -50,6 +50,11 @@ def test_shading(daemon, model, shading, opacity):
     assert_color(reply.image(), np.multiply((1, 0.5, 0), opacity))
 
 
+def test_a_constant_material_keeps_its_colour_in_a_preview(daemon):
+    picture = preview(daemon, m.shaded_collada(f"<emission>{ORANGE}</emission>", "constant")).image()
+    assert_color(picture[32, 32], (1, 0.5, 0))
+
+
 @pytest.mark.parametrize("image", [
     "<init_from>\n  my%20t.png\n</init_from>",
     "<init_from>file:///C:/art/my t.png</init_from>",
