@@ -78,7 +78,7 @@ def test_file_names_may_be_percent_encoded_as_aiohttp_sends_them(daemon, name, s
     scene = flat_view([wall(paint("Unlit", _MainTex=name))])
     reply = daemon.post("/v1/render", *multipart({other: texel("blue"), sent: texel("red")}, scene))
     assert_color(reply.image(), (1, 0, 0))
-    assert not reply.warnings()
+    assert reply.warnings() == [f'the part "{other}" was not used']
 
 
 @contextlib.contextmanager
