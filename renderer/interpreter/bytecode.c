@@ -198,6 +198,32 @@ static void interpret_stretch(struct translation *t, ssa_value first, ssa_value 
         add_copy(t, t->stores[k].to, t->places[t->stores[k].value]);
 }
 
+/* The PHI that a loop's WHILE tests, if nothing is computed before that; else SSA_NONE. */
+static ssa_value tested_phi(const struct translation *t, ssa_value loop)
+{
+    const struct ssa_instruction *code = t->code.instructions;
+    ssa_value value = loop + 1;
+    while (code[value].op == SSA_PHI || ssa_is_leaf(code[value].op))
+        value++;
+    ssa_value mask = code[value].operands[0];
+    return code[value].op == SSA_WHILE && mask > loop && code[mask].op == SSA_PHI ? mask : SSA_NONE;
+}
+
+/* The mask to test before the instruction `at`. A PHI is tested by the stretches that set it. */
+static ssa_value test_before(const struct translation *t, ssa_value at)
+{
+    const struct ssa_instruction *code = t->code.instructions;
+    enum ssa_op op = at < t->code.count ? code[at].op : SSA_OP_COUNT;
+    if (op == SSA_IF)
+        return code[at].operands[0];
+    if (op != SSA_LOOP && op != SSA_WHILE && op != SSA_REPEAT)
+        return SSA_NONE;
+    ssa_value phi = tested_phi(t, op == SSA_LOOP ? at : (ssa_value)code[at].immediate);
+    if (op == SSA_WHILE)
+        return phi == SSA_NONE ? code[at].operands[0] : SSA_NONE;
+    return phi == SSA_NONE ? SSA_NONE : code[phi].operands[op == SSA_REPEAT];
+}
+
 /* No plane is released before the end, so the compiler may order loads and stores as it likes. */
 static void compile_stretch(struct translation *t, ssa_value first, ssa_value end)
 {
@@ -211,15 +237,9 @@ static void compile_stretch(struct translation *t, ssa_value first, ssa_value en
             has_work = true;
         }
     list_stores(t, end);
-    bool tests = !at_end && (code[end].op == SSA_IF || code[end].op == SSA_WHILE);
-    if (has_work || tests || t->store_count) {
-        struct stretch stretch = {t->code,
-                                  first,
-                                  end,
-                                  t->places,
-                                  t->stores,
-                                  t->store_count,
-                                  tests ? code[end].operands[0] : SSA_NONE};
+    ssa_value test = test_before(t, end);
+    if (has_work || test != SSA_NONE || t->store_count) {
+        struct stretch stretch = {t->code, first, end, t->places, t->stores, t->store_count, test};
         int number = t->compiler->compile(t->compiler->context, &stretch);
         add_step(t, STEP_STRETCH, 0)->immediate = number;
         t->failed |= number < 0;

@@ -25,7 +25,7 @@ struct stretch {
     const place *places;
     const struct stretch_store *stores;
     int store_count;
-    ssa_value test; /* the mask of the IF or WHILE that follows, or SSA_NONE */
+    ssa_value test; /* the mask of the IF or WHILE that runs next, or SSA_NONE */
 };
 
 /* Gathering and dividing integers are as quick in the interpreter. */

@@ -213,7 +213,7 @@ static ssa_value arithmetic(struct ssa_builder *builder, enum ssa_op op, ssa_val
         return instruction.is_mask ? ssa_truth(builder, bits & 1) : ssa_word(builder, bits);
     }
     /* Rules add instructions, which call on rules. A SELECT of masks must always become logic. */
-    if (builder->rule_depth < MAX_RULE_DEPTH || op == SSA_SELECT) {
+    if (builder->rule_depth < MAX_RULE_DEPTH || (op == SSA_SELECT && builder->instructions[b].is_mask)) {
         builder->rule_depth++;
         ssa_value simpler = ssa_simplify(builder, op, instruction.operands[0], instruction.operands[1], c);
         builder->rule_depth--;

@@ -197,11 +197,8 @@ static void expand(struct ssa_pass *pass, ssa_value value)
 
 void ssa_expand_derivatives(struct ssa_body *body, const bool *flat)
 {
-    bool any = false;
-    for (ssa_value value = 0; value < body->code.count; value++)
-        any |= body->code.instructions[value].op == SSA_DERIVATIVE;
     struct ssa_pass pass;
-    if (!any || !ssa_pass_begin(&pass, body, sizeof(struct note)))
+    if (!ssa_has_op(body->code, SSA_DERIVATIVE) || !ssa_pass_begin(&pass, body, sizeof(struct note)))
         return;
     for (int sweeps = 1; sweep(&pass, flat, sweeps == MAX_SWEEPS); sweeps++)
         continue;

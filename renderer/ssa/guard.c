@@ -77,7 +77,7 @@ static uint64_t cheap_factors(const struct ssa_pass *pass, uint64_t factors)
 void ssa_select_on_factor(struct ssa_body *body)
 {
     struct ssa_pass pass;
-    if (!ssa_pass_begin(&pass, body, sizeof(struct factor_note)))
+    if (!ssa_has_op(body->code, SSA_READ) || !ssa_pass_begin(&pass, body, sizeof(struct factor_note)))
         return;
     ssa_value factors[MAX_FACTORS] = {0};
     uint64_t chosen = cheap_factors(&pass, find_factors(&pass, factors));
@@ -213,7 +213,7 @@ static void copy_select(struct ssa_pass *pass, ssa_value value)
 void ssa_guard_selects(struct ssa_body *body)
 {
     struct ssa_pass pass;
-    if (!ssa_pass_begin(&pass, body, sizeof(struct guard_note)))
+    if (!ssa_has_op(body->code, SSA_SELECT) || !ssa_pass_begin(&pass, body, sizeof(struct guard_note)))
         return;
     find_groups(&pass);
     find_sides(&pass);

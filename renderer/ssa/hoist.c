@@ -62,11 +62,8 @@ static void place(const struct ssa_pass *pass)
 
 void ssa_hoist_invariant(struct ssa_body *body)
 {
-    bool any = false;
-    for (ssa_value value = 0; value < body->code.count; value++)
-        any |= body->code.instructions[value].op == SSA_LOOP;
     struct ssa_pass pass;
-    if (!any || !ssa_pass_begin(&pass, body, sizeof(struct note)))
+    if (!ssa_has_op(body->code, SSA_LOOP) || !ssa_pass_begin(&pass, body, sizeof(struct note)))
         return;
     place(&pass);
     const struct note *notes = pass.notes;

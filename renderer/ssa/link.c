@@ -71,6 +71,7 @@ static void finish_routines(struct ssa_parts *parts)
         if (kind == SSA_COLOR && parts->facts.target_count == 1)
             ssa_select_on_factor(routine);
         ssa_guard_selects(routine);
+        ssa_rotate_loops(routine);
         ssa_remove_dead_code(routine);
     }
 }

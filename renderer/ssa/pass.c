@@ -75,6 +75,14 @@ void ssa_pass_end(struct ssa_pass *pass)
     free(pass->notes);
 }
 
+bool ssa_has_op(struct ssa_code code, enum ssa_op op)
+{
+    for (ssa_value value = 0; value < code.count; value++)
+        if (code.instructions[value].op == op)
+            return true;
+    return false;
+}
+
 int ssa_cost(enum ssa_op op)
 {
     switch (op) {

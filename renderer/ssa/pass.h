@@ -34,6 +34,7 @@ ssa_value ssa_pass_value(struct ssa_pass *pass, ssa_value value);
 /* Copies an instruction, with its operands' copies. */
 void ssa_pass_copy(struct ssa_pass *pass, ssa_value value);
 
+bool ssa_has_op(struct ssa_code code, enum ssa_op op);
 /* Roughly in multiplications. */
 int ssa_cost(enum ssa_op op);
 /* Sets, for each instruction, whether it is the same for all items of a draw. */
@@ -57,6 +58,9 @@ void ssa_lift_uniform(struct ssa_body *body, struct ssa_builder *prologue, int f
 
 /* hoist.c: moves what does not change from round to round out of loops. */
 void ssa_hoist_invariant(struct ssa_body *body);
+
+/* rotate.c: leaves nothing but PHIs before the WHILE of a loop whose condition is short. */
+void ssa_rotate_loops(struct ssa_body *body);
 
 /* guard.c: makes the colour a SELECT on the texture read that scales it, such as a lamp's attenuation. */
 void ssa_select_on_factor(struct ssa_body *body);

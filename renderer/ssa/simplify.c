@@ -66,6 +66,35 @@ static ssa_value with_word(struct ssa_builder *builder, enum ssa_op op, ssa_valu
     return ssa_binary(builder, op, a, ssa_word(builder, bits));
 }
 
+static bool is_power_of_two(uint32_t bits, float limit)
+{
+    float size = fabsf(ssa_as_float(bits));
+    return !(bits & 0x7fffff) && size >= 1 / limit && size <= limit;
+}
+
+/* Such a product is exact, so a sum rounds the same if it is fused with it. */
+static bool is_scaling(const struct term *term)
+{
+    return has_constant(term, SSA_MUL) && is_power_of_two(term->second_bits, 0x1p32f);
+}
+
+static ssa_value simplify_sum(struct ssa_builder *builder, enum ssa_op op, const struct term *a,
+                              const struct term *b)
+{
+    uint32_t sign = op == SSA_SUB ? SSA_SIGN_BIT : 0;
+    if (is_zero(b))
+        return a->value;
+    if (is_negation(b))
+        return ssa_binary(builder, sign ? SSA_ADD : SSA_SUB, a->value, b->first);
+    if (sign && b->known)
+        return with_word(builder, SSA_ADD, a->value, b->bits ^ sign);
+    if (is_scaling(b) && !(sign && is_scaling(a)))
+        return ssa_mad(builder, b->first, ssa_word(builder, b->second_bits ^ sign), a->value);
+    if (is_scaling(a))
+        return ssa_mad(builder, a->first, a->second, with_word(builder, SSA_BIT_XOR, b->value, sign));
+    return !sign && is_negation(a) ? ssa_binary(builder, SSA_SUB, b->value, a->first) : SSA_NONE;
+}
+
 static ssa_value simplify_product(struct ssa_builder *builder, const struct term *a, const struct term *b)
 {
     /* As on a GPU, a product with a literal 0 is 0, whatever the other factor. */
@@ -86,24 +115,14 @@ static ssa_value simplify_float(struct ssa_builder *builder, enum ssa_op op, con
 {
     switch (op) {
     case SSA_ADD:
-        if (is_zero(b))
-            return a->value;
-        if (is_negation(b))
-            return ssa_binary(builder, SSA_SUB, a->value, b->first);
-        return is_negation(a) ? ssa_binary(builder, SSA_SUB, b->value, a->first) : SSA_NONE;
     case SSA_SUB:
-        if (b->known || is_negation(b))
-            return ssa_binary(builder, SSA_ADD, a->value,
-                              with_word(builder, SSA_BIT_XOR, b->value, SSA_SIGN_BIT));
-        return SSA_NONE;
+        return simplify_sum(builder, op, a, b);
     case SSA_MUL:
         return simplify_product(builder, a, b);
-    case SSA_DIV: {
-        float size = fabsf(ssa_as_float(b->bits));
-        if (b->known && !(b->bits & 0x7fffff) && size >= 0x1p-126f && size <= 0x1p126f)
+    case SSA_DIV:
+        if (b->known && is_power_of_two(b->bits, 0x1p126f))
             return ssa_binary(builder, SSA_MUL, a->value, ssa_float(builder, 1 / ssa_as_float(b->bits)));
         return SSA_NONE;
-    }
     case SSA_MAD:
         if (is_zero(a) || is_zero(b))
             return c->value;
@@ -217,6 +236,12 @@ static ssa_value simplify_logic(struct ssa_builder *builder, enum ssa_op op, con
         if ((outer->op == SSA_AND || outer->op == SSA_OR) &&
             (outer->first == inner->value || outer->second == inner->value))
             return outer->op == op ? outer->value : inner->value;
+        /* a | (b & !a) is a | b. */
+        for (int k = 0; k < 2 && op == SSA_OR && outer->op == SSA_AND; k++) {
+            struct term part = term_of(builder, k ? outer->first : outer->second);
+            if (part.op == SSA_NOT && part.first == inner->value)
+                return ssa_binary(builder, op, inner->value, k ? outer->second : outer->first);
+        }
     }
     return SSA_NONE;
 }
@@ -246,9 +271,14 @@ static ssa_value simplify_select(struct ssa_builder *builder, const struct term 
         return mask->bits ? a->value : b->value;
     if (a->value == b->value || differs_within(builder, mask->value, a, b->value))
         return a->value;
-    if (b->op == SSA_SELECT && b->second == a->value &&
-        implies(builder, mask->value, b->first, IMPLICATION_DEPTH))
-        return b->value;
+    /* Nested assignments to one variable need only the innermost mask. */
+    if (a->op == SSA_SELECT && a->third == b->value)
+        return ssa_select(builder, ssa_binary(builder, SSA_AND, mask->value, a->first), a->second, b->value);
+    if (a->op == SSA_OR && (a->first == b->value || a->second == b->value)) {
+        ssa_value added =
+            ssa_binary(builder, SSA_AND, mask->value, a->first == b->value ? a->second : a->first);
+        return ssa_binary(builder, SSA_OR, added, b->value);
+    }
     if (a->is_mask) {
         ssa_value opposite = ssa_unary(builder, SSA_NOT, mask->value);
         if (is_word(a, 1) || is_word(b, 1))

@@ -115,7 +115,8 @@ Test(ssa_link, hoists_invariant_code_and_drops_idle_phis_and_cheap_branches)
     ssa_phi_next(builder, unused, ssa_binary(builder, SSA_ADD, unused, sum));
     ssa_loop_end(builder);
     struct ssa_code code = sample_link(sample, sum)->routines[SSA_COLOR].code;
-    cr_assert(count_op(code, SSA_PHI) == 1 && count_op(code, SSA_IF) == 0 && count_op(code, SSA_SQRT) == 1);
+    cr_assert_eq(count_op(code, SSA_PHI), 2); /* the sum, and the condition */
+    cr_assert(count_op(code, SSA_IF) == 0 && count_op(code, SSA_SQRT) == 1);
     while (code.instructions[--code.count].op != SSA_LOOP)
         cr_assert_neq(code.instructions[code.count].op, SSA_SQRT);
     sample_destroy(sample);
