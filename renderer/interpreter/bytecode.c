@@ -74,7 +74,7 @@ static void translate_leaf(struct translation *t, ssa_value value)
     }
     if (t->compiler && !t->notes[value].interpreted)
         return;
-    t->places[value] = take_bytes(t, BLOCK_BYTES) + REPEATED_IN_SCRATCH;
+    t->places[value] = take_bytes(t, REPEATED_BYTES) + REPEATED_IN_SCRATCH;
     add_step(t, leaf->op == SSA_UNIFORM ? SSA_UNIFORM : SSA_CONSTANT, t->places[value])->immediate =
         leaf->op == SSA_TRUTH && leaf->immediate ? SSA_ALL_BITS : leaf->immediate;
 }

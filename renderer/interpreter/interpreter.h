@@ -1,6 +1,6 @@
 /* Runs a routine one instruction at a time over a whole group, so that the cost of choosing the instruction
  * is shared by its items. Values are planes in scratch memory, and a plane serves again once its value is
- * dead. Loops and branches narrow the set of blocks of items that are running. */
+ * dead. Loops and branches narrow the set of vectors that are running. */
 #pragma once
 
 #include "renderer/interpreter/stretch.h"

@@ -2,17 +2,12 @@
 #include "renderer/simd/lanes.h"
 #include "renderer/ssa/evaluate.h"
 
-enum {
-    VECTOR_BYTES = 4 * LANES,
-    BLOCK_VECTORS = LANES == 16 ? 2 : 4,
-    BLOCK_ITEMS = BLOCK_VECTORS * LANES,
-    STEPS_BETWEEN_POLLS = 1 << 12,
-};
+enum { VECTOR_BYTES = 4 * LANES, STEPS_BETWEEN_POLLS = 1 << 12 };
 
 struct machine {
     const struct execution *execution;
     struct stretch_memory memory;
-    int block_items; /* BLOCK_ITEMS, or a runner's lanes */
+    int lanes; /* in a vector: LANES, or a runner's */
     int64_t steps_taken, steps_at_poll;
 };
 
@@ -21,10 +16,10 @@ KERNEL char *address(const struct machine *machine, place where)
     return machine->memory.planes[where % PLACE_KINDS] + (where - where % PLACE_KINDS);
 }
 
-/* From one block of a value to the next. */
+/* From one vector of a value to the next. */
 KERNEL size_t stride(place where)
 {
-    return where % PLACE_KINDS == REPEATED_IN_SCRATCH ? 0 : 4 * BLOCK_ITEMS;
+    return where % PLACE_KINDS == REPEATED_IN_SCRATCH ? 0 : VECTOR_BYTES;
 }
 
 KERNEL vint choose(vint mask, vint a, vint b)
@@ -123,94 +118,78 @@ KERNEL vint signed_quotient(vint a, vint b)
     X(SSA_ELEMENT, gather((const float *)machine->execution->words + step->immediate, \
                           int_min(int_max(a, 0), (int32_t)step->extent)))
 
-#define OPERATION_CASE(name, expression) \
-    case name:                           \
-        return (vint)(expression);
+/* On `count` of this file's vectors, from the first-th. */
+typedef void operation(const struct machine *machine, const struct step *step, size_t first, size_t count);
 
-KERNEL vint operation(const struct machine *machine, const struct step *step, int op, vint a, vint b, vint c)
+/* The operands that an operation does not use are compiled away. */
+#define DEFINE_OPERATION(name, expression)                                                           \
+    static void operate_##name(const struct machine *machine, const struct step *step, size_t first, \
+                               size_t count)                                                         \
+    {                                                                                                \
+        const char *from[3];                                                                         \
+        size_t strides[3];                                                                           \
+        char *to = address(machine, step->result) + first * VECTOR_BYTES;                            \
+        _Pragma("GCC unroll 3") for (int k = 0; k < 3; k++)                                          \
+        {                                                                                            \
+            strides[k] = stride(step->operands[k]);                                                  \
+            from[k] = address(machine, step->operands[k]) + first * strides[k];                      \
+        }                                                                                            \
+        _Pragma("GCC unroll 4") for (size_t k = 0; k < count; k++)                                   \
+        {                                                                                            \
+            __attribute__((unused)) const vfloat x = vload(from[0] + k * strides[0]),                \
+                                                 y = vload(from[1] + k * strides[1]),                \
+                                                 z = vload(from[2] + k * strides[2]);                \
+            __attribute__((unused)) const vint a = (vint)x, b = (vint)y, c = (vint)z;                \
+            __attribute__((unused)) const vuint u = (vuint)x, v = (vuint)y;                          \
+            vstore(to + k * VECTOR_BYTES, (vfloat)(expression));                                     \
+        }                                                                                            \
+    }
+OPERATIONS(DEFINE_OPERATION)
+
+/* Takes the lowest run of neighbouring vectors out of a set, and gives its first item and its end. */
+KERNEL void take_run(const struct machine *machine, unsigned *vectors, int *first, int *end)
 {
-    vfloat x = (vfloat)a, y = (vfloat)b, z = (vfloat)c;
-    vuint u = (vuint)a, v = (vuint)b;
-    switch (op) {
-        OPERATIONS(OPERATION_CASE) /* NOLINT(bugprone-branch-clone): masks are words here */
-    default:
-        return a;
+    unsigned carried = *vectors + (*vectors & -*vectors);
+    *first = __builtin_ctz(*vectors) * machine->lanes;
+    *end = __builtin_ctzll(carried | (uint64_t)1 << 32) * machine->lanes;
+    *vectors &= carried;
+}
+
+KERNEL void operate(const struct machine *machine, const struct step *step, unsigned running)
+{
+#define OPERATION_ROW(name, expression) [name] = operate_##name,
+    static operation *const operations[STEP_COPY + 1] = {OPERATIONS(OPERATION_ROW)};
+    for (int first, end; running;) {
+        take_run(machine, &running, &first, &end);
+        operations[step->op](machine, step, (size_t)first / LANES, (size_t)(end - first) / LANES);
     }
 }
 
-/* The loads of operands that `op` does not use are compiled away. */
-KERNEL void operate(const struct machine *machine, const struct step *step, int op, unsigned running)
+/* Those of the running vectors in which the mask holds for some item. */
+static unsigned vectors_holding(const struct machine *machine, place mask, unsigned running)
 {
-    const place *from = step->operands;
-    const char *a = address(machine, from[0]), *b = address(machine, from[1]), *c = address(machine, from[2]);
-    size_t a_stride = stride(from[0]), b_stride = stride(from[1]), c_stride = stride(from[2]);
-    char *result = address(machine, step->result);
-    FOR_EACH_BIT(block, running) {
-#pragma GCC unroll 4
-        for (size_t k = 0; k < BLOCK_VECTORS; k++) {
-            size_t at = k * VECTOR_BYTES;
-            vint value =
-                operation(machine, step, op, (vint)vload(a + block * a_stride + at),
-                          (vint)vload(b + block * b_stride + at), (vint)vload(c + block * c_stride + at));
-            vstore(result + (size_t)block * 4 * BLOCK_ITEMS + at, (vfloat)value);
-        }
-    }
-}
-
-/* The few steps that a compiler leaves, on its narrower blocks. */
-static void operate_between_stretches(const struct machine *machine, const struct step *step,
-                                      unsigned running)
-{
-    const place *from = step->operands;
-    const char *a = address(machine, from[0]), *b = address(machine, from[1]);
-    char *result = address(machine, step->result);
-    size_t a_moves = stride(from[0]) ? SIZE_MAX : 0, b_moves = stride(from[1]) ? SIZE_MAX : 0;
-    size_t block_bytes = 4 * (size_t)machine->block_items;
-    FOR_EACH_BIT(block, running)
-        for (size_t at = block * block_bytes; at < (block + 1) * block_bytes; at += VECTOR_BYTES) {
-            vint x = (vint)vload(a + (at & a_moves));
-            if (step->op != STEP_COPY)
-                x = operation(machine, step, step->op, x, (vint)vload(b + (at & b_moves)), x);
-            vstore(result + at, (vfloat)x);
-        }
-}
-
-/* Those of the running blocks in which the mask holds for some item. */
-static unsigned blocks_holding(const struct machine *machine, place mask, unsigned running)
-{
+    const char *words = address(machine, mask);
     unsigned holding = 0;
-    FOR_EACH_BIT(block, running) {
-        const char *words = address(machine, mask) + block * stride(mask);
-        int items = machine->execution->count - (int)block * BLOCK_ITEMS;
-        vint found = {0};
-        for (int k = 0; k < BLOCK_VECTORS && k * LANES < items; k++)
-            found |= (vint)vload(words + k * VECTOR_BYTES);
-        holding |= (unsigned)any(int_less(found, 0)) << block;
-    }
+    FOR_EACH_BIT(vector, running)
+        holding |= (unsigned)any(int_less((vint)vload(words + vector * stride(mask)), 0)) << vector;
     return holding;
 }
 
-/* One call for each run of neighbouring blocks. */
 static void read_texture(const struct machine *machine, const struct step *step, unsigned running)
 {
-    const struct execution *execution = machine->execution;
-    while (running) {
-        int first = __builtin_ctz(running), end = first + __builtin_ctz(~(running >> first));
-        running &= ~0u << end;
-        first *= machine->block_items;
-        end = end * machine->block_items < execution->count ? end * machine->block_items : execution->count;
+    for (int first, end; running;) {
+        take_run(machine, &running, &first, &end);
         struct texture_read read = {(int)step->immediate, step->extent, step->channels, first,
                                     .count = end - first};
         for (unsigned k = 0; k < step->result; k++)
-            read.operands[k] = (const float *)address(machine, step[k / 3].operands[k % 3]) + read.first;
+            read.operands[k] = (const float *)address(machine, step[k / 3].operands[k % 3]) + first;
         FOR_EACH_BIT(k, step->channels)
-            read.results[k] =
-                (float *)address(machine, k < 3 ? step[2].operands[k] : step[2].result) + read.first;
-        execution->read(execution->context, &read);
+            read.results[k] = (float *)address(machine, k < 3 ? step[2].operands[k] : step[2].result) + first;
+        machine->execution->read(machine->execution->context, &read);
     }
 }
 
-/* A round counts if any item of the group takes it, which is the same for every size of block. */
+/* A round counts if any item of the group takes it, which is the same for every width of vector. */
 static enum execution_result count_round(struct machine *machine, const struct step *step)
 {
     const struct execution *execution = machine->execution;
@@ -223,14 +202,6 @@ static enum execution_result count_round(struct machine *machine, const struct s
     return execution->stopped && execution->stopped(execution->context) ? EXECUTION_STOPPED : EXECUTION_DONE;
 }
 
-#define OPERATE_CASE(name, expression)                          \
-    case name:                                                  \
-        if (runner)                                             \
-            operate_between_stretches(&machine, step, running); \
-        else                                                    \
-            operate(&machine, step, name, running);             \
-        break;
-
 enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, const struct execution *execution,
                                            const struct stretch_runner *runner)
 {
@@ -240,13 +211,10 @@ enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, cons
         .memory = {.planes = {scratch, (char *)execution->inputs, (char *)execution->outputs, scratch},
                    .spare = scratch ? scratch + bytecode->scratch_bytes : NULL,
                    .words = execution->words},
-        .block_items = runner ? runner->lanes : BLOCK_ITEMS};
-    /* The last block may run past the items, but not past their planes. */
-    unsigned running = (1u << (execution->count + machine.block_items - 1) / machine.block_items) - 1,
-             holding = 0;
+        .lanes = runner ? runner->lanes : LANES};
+    unsigned running = (unsigned)(((uint64_t)1 << execution->count / machine.lanes) - 1), holding = 0;
     for (const struct step *step = bytecode->steps;; step++) {
         switch (step->op) {
-            OPERATIONS(OPERATE_CASE)
         case STEP_STRETCH:
             holding =
                 runner ? runner->run(&machine.memory, running, runner->context, (int)step->immediate) : 0;
@@ -254,8 +222,7 @@ enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, cons
         case SSA_CONSTANT:
         case SSA_UNIFORM: {
             uint32_t word = step->op == SSA_UNIFORM ? execution->words[step->immediate] : step->immediate;
-            for (size_t k = 0; k < BLOCK_VECTORS; k++)
-                vstore(address(&machine, step->result) + k * VECTOR_BYTES, (vfloat)(word - (vuint){0}));
+            vstore(address(&machine, step->result), (vfloat)(word - (vuint){0}));
             break;
         }
         case SSA_READ:
@@ -269,7 +236,7 @@ enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, cons
             memcpy(address(&machine, step->result), &running, sizeof running);
             /* fall through */
         case SSA_WHILE:
-            running = runner ? holding : blocks_holding(&machine, step->operands[0], running);
+            running = runner ? holding : vectors_holding(&machine, step->operands[0], running);
             if (!running) {
                 memcpy(&running, address(&machine, step->result), sizeof running);
                 step = &bytecode->steps[step->immediate];
@@ -285,8 +252,10 @@ enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, cons
             step = &bytecode->steps[step->immediate];
             break;
         }
-        default:
+        case STEP_END:
             return EXECUTION_DONE;
+        default:
+            operate(&machine, step, running);
         }
     }
 }

@@ -48,7 +48,7 @@ struct stretch_memory {
 
 struct stretch_runner {
     const void *context;
-    int lanes; /* in a block */
-    /* Runs the blocks whose bits are set, and gives those in which the test holds for some item. */
-    unsigned (*run)(const struct stretch_memory *memory, unsigned blocks, const void *context, int number);
+    int lanes; /* in a vector */
+    /* Runs the vectors whose bits are set, and gives those in which the test holds for some item. */
+    unsigned (*run)(const struct stretch_memory *memory, unsigned vectors, const void *context, int number);
 };

@@ -6,6 +6,8 @@
 
 /* A longer bundle would not stay in the processor's cache of decoded instructions. */
 enum { MAX_BUNDLE_OPERATIONS = 3000 };
+/* Bundles multiply the code, so a routine's length times their width is kept below this. */
+enum { MAX_WIDENED_ROUTINE = 20000 };
 
 /* How much quicker a wider bundle must seem. */
 #define WORTHWHILE_SHARE 0.95f
@@ -20,14 +22,17 @@ static void append_mark(struct x86_program *program, enum x86_op op, int immedia
     x86_append(program, (struct x86_instruction){.op = op, .immediate = immediate});
 }
 
-static int choose_width(struct x86_program *program, const struct operations *operations)
+static int choose_width(struct x86_program *program, const struct operations *operations, int routine_length)
 {
-    int length = operations->count - operations->first, best = 1;
-    if (2 * length > MAX_BUNDLE_OPERATIONS)
+    int widest = X86_MAX_BUNDLE, best = 1;
+    while (widest > 1 && ((operations->count - operations->first) > MAX_BUNDLE_OPERATIONS / widest ||
+                          routine_length > MAX_WIDENED_ROUTINE / widest))
+        widest /= 2;
+    if (widest == 1)
         return best;
     size_t start = program->count;
     float least = 0;
-    for (int width = 1; width <= X86_MAX_BUNDLE && width * length <= MAX_BUNDLE_OPERATIONS; width *= 2) {
+    for (int width = 1; width <= widest; width *= 2) {
         allocate_registers(program, operations, width);
         float cycles = estimate_cycles(program, start) / (float)width;
         program->count = start;
@@ -47,7 +52,7 @@ static int compile_stretch(void *context, const struct stretch *stretch)
     if (lower_stretch(program, stretch, compilation->values, &operations)) {
         append_mark(program, X86_ENTER, 0);
         /* Narrower bundles take the vectors that are left over. */
-        for (int width = choose_width(program, &operations); width; width /= 2) {
+        for (int width = choose_width(program, &operations, stretch->code.count); width; width /= 2) {
             append_mark(program, X86_BUNDLE, width);
             allocate_registers(program, &operations, width);
             append_mark(program, X86_NEXT_BUNDLE, 0);

@@ -3,7 +3,7 @@
 
 #include "renderer/ssa/ssa.h"
 
-/* A plane is one word for each of a group's items, 64-byte aligned. A run may touch all of it. */
+/* A plane is one word for each of a group's items, 64-byte aligned. */
 enum { EXECUTOR_GROUP = 128 };
 
 /* One READ, for `count` consecutive items from the group's first-th; both are multiples of the vector's

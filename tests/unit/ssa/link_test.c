@@ -150,7 +150,7 @@ Test(ssa_link, skips_the_light_where_its_attenuation_is_zero)
         sample->execution.context = &reads;
         sample->execution.read = count_albedo_reads;
         sample_run(sample, way);
-        cr_assert(reads > 0 && reads <= 32, "%d", reads);
+        cr_assert(reads > 0 && reads <= 16, "%d", reads);
         for (int item = 0; item < EXECUTOR_GROUP; item++)
             cr_assert_eq(sample->outputs[2][item], item == 70 ? 16 : 0);
     }
