@@ -41,15 +41,12 @@ static void add_copy(struct translation *t, place to, place from)
         add_step(t, STEP_COPY, to)->operands[0] = from;
 }
 
-static place take_bytes(struct translation *t, size_t bytes)
-{
-    t->bytecode->scratch_bytes += bytes;
-    return (place)(t->bytecode->scratch_bytes - bytes);
-}
-
 static place take_plane(struct translation *t)
 {
-    return t->free_count ? t->free_planes[--t->free_count] : take_bytes(t, PLANE_BYTES);
+    if (t->free_count)
+        return t->free_planes[--t->free_count];
+    t->bytecode->scratch_bytes += PLANE_BYTES;
+    return (place)(t->bytecode->scratch_bytes - PLANE_BYTES);
 }
 
 static place give_place(struct translation *t, ssa_value value)
@@ -74,7 +71,7 @@ static void translate_leaf(struct translation *t, ssa_value value)
     }
     if (t->compiler && !t->notes[value].interpreted)
         return;
-    t->places[value] = take_bytes(t, REPEATED_BYTES) + REPEATED_IN_SCRATCH;
+    t->places[value] = take_plane(t);
     add_step(t, leaf->op == SSA_UNIFORM ? SSA_UNIFORM : SSA_CONSTANT, t->places[value])->immediate =
         leaf->op == SSA_TRUTH && leaf->immediate ? SSA_ALL_BITS : leaf->immediate;
 }
@@ -82,16 +79,10 @@ static void translate_leaf(struct translation *t, ssa_value value)
 static void translate_read(struct translation *t, ssa_value value)
 {
     const struct ssa_instruction *read = &t->code.instructions[value];
-    place operands[SSA_MAX_OPERANDS] = {0}, results[SSA_READ_RESULTS] = {0}, borrowed[SSA_MAX_OPERANDS];
-    int count = ssa_operand_count(read), borrowed_count = 0, channels = 0;
-    for (int k = 0; k < count; k++) {
+    place operands[SSA_MAX_OPERANDS] = {0}, results[SSA_READ_RESULTS] = {0};
+    int count = ssa_operand_count(read), channels = 0;
+    for (int k = 0; k < count; k++)
         operands[k] = t->places[read->operands[k]];
-        if (operands[k] % PLACE_KINDS == REPEATED_IN_SCRATCH) {
-            place plane = borrowed[borrowed_count++] = take_plane(t);
-            add_copy(t, plane, operands[k]);
-            operands[k] = plane;
-        }
-    }
     for (int channel = 0; channel < SSA_READ_RESULTS; channel++)
         if (t->notes[value].results[channel]) {
             results[channel] = give_place(t, t->notes[value].results[channel]);
@@ -104,8 +95,6 @@ static void translate_read(struct translation *t, ssa_value value)
     memcpy(step->operands, operands, sizeof step->operands);
     memcpy(add_step(t, STEP_MORE, 0)->operands, operands + 3, sizeof step->operands);
     memcpy(add_step(t, STEP_MORE, results[3])->operands, results, sizeof step->operands);
-    while (borrowed_count)
-        t->free_planes[t->free_count++] = borrowed[--borrowed_count];
 }
 
 static void add_store(struct translation *t, place to, ssa_value value, ssa_value replaced)
@@ -289,7 +278,7 @@ struct bytecode *bytecode_create(const struct ssa_routine *routine, const struct
     size_t values = t.code.count + 1, most_steps = routine->output_count + 2;
     for (ssa_value value = 0; value < t.code.count; value++) {
         enum ssa_op op = t.code.instructions[value].op;
-        most_steps += op == SSA_READ ? 4 + SSA_MAX_OPERANDS : op == SSA_PHI || ends_stretch(op) ? 3 : 1;
+        most_steps += op == SSA_READ ? 4 : op == SSA_PHI || ends_stretch(op) ? 3 : 1;
     }
     t.last_uses = ssa_last_uses(routine);
     t.notes = calloc(values, sizeof *t.notes);

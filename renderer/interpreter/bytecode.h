@@ -3,10 +3,7 @@
 
 #include "renderer/interpreter/interpreter.h"
 
-enum {
-    PLANE_BYTES = 4 * EXECUTOR_GROUP,
-    REPEATED_BYTES = 64, /* a constant or a uniform fills one vector */
-};
+enum { PLANE_BYTES = 4 * EXECUTOR_GROUP };
 
 /* Beside the SSA form's own. A READ is followed by two MORE: its other operands, and then its results. */
 enum { STEP_COPY = SSA_OP_COUNT, STEP_MORE, STEP_STRETCH, STEP_END };

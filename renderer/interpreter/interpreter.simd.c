@@ -16,12 +16,6 @@ KERNEL char *address(const struct machine *machine, place where)
     return machine->memory.planes[where % PLACE_KINDS] + (where - where % PLACE_KINDS);
 }
 
-/* From one vector of a value to the next. */
-KERNEL size_t stride(place where)
-{
-    return where % PLACE_KINDS == REPEATED_IN_SCRATCH ? 0 : VECTOR_BYTES;
-}
-
 KERNEL vint choose(vint mask, vint a, vint b)
 {
     return (mask & a) | (~mask & b);
@@ -77,72 +71,71 @@ KERNEL vint signed_quotient(vint a, vint b)
 
 /* The operations on words: a, b and c are the operands, x, y and z the same as floats, and u and v unsigned.
  */
-#define OPERATIONS(X)                                                                 \
-    X(STEP_COPY, a)                                                                   \
-    X(SSA_ADD, x + y)                                                                 \
-    X(SSA_SUB, x - y)                                                                 \
-    X(SSA_MUL, (x * y))                                                               \
-    X(SSA_DIV, x / y)                                                                 \
-    X(SSA_MAD, vfloat_mad(x, y, z))                                                   \
-    X(SSA_MIN, flushed(vfloat_min(x, y)))                                             \
-    X(SSA_MAX, flushed(vfloat_max(x, y)))                                             \
-    X(SSA_SQRT, vsqrt(x))                                                             \
-    X(SSA_FLOOR, with_sign_of(vfloor(x), a))                                          \
-    X(SSA_ROUND, nearest_whole(x))                                                    \
-    X(SSA_LESS, x < y)                                                                \
-    X(SSA_LESS_EQUAL, x <= y)                                                         \
-    X(SSA_EQUAL, x == y)                                                              \
-    X(SSA_NOT_EQUAL, x != y)                                                          \
-    X(SSA_INT_ADD, u + v)                                                             \
-    X(SSA_INT_SUB, u - v)                                                             \
-    X(SSA_INT_MUL, (u * v))                                                           \
-    X(SSA_INT_DIV, signed_quotient(a, b))                                             \
-    X(SSA_UINT_DIV, unsigned_quotient(u, v))                                          \
-    X(SSA_INT_MIN, vint_min(a, b))                                                    \
-    X(SSA_INT_MAX, vint_max(a, b))                                                    \
-    X(SSA_INT_LESS, a < b)                                                            \
-    X(SSA_INT_EQUAL, a == b)                                                          \
-    X(SSA_BIT_AND, (a & b))                                                           \
-    X(SSA_BIT_OR, a | b)                                                              \
-    X(SSA_BIT_XOR, a ^ b)                                                             \
-    X(SSA_SHIFT_LEFT, u << (v & 31))                                                  \
-    X(SSA_INT_SHIFT_RIGHT, a >> (b & 31))                                             \
-    X(SSA_UINT_SHIFT_RIGHT, u >> (v & 31))                                            \
-    X(SSA_INT_TO_FLOAT, to_float(a))                                                  \
-    X(SSA_FLOAT_TO_INT, saturated_int(x))                                             \
-    X(SSA_AND, (a & b))                                                               \
-    X(SSA_OR, a | b)                                                                  \
-    X(SSA_NOT, ~a)                                                                    \
-    X(SSA_SELECT, choose(a, b, c))                                                    \
-    X(SSA_MERGE, choose(a, b, c))                                                     \
-    X(SSA_ELEMENT, gather((const float *)machine->execution->words + step->immediate, \
-                          int_min(int_max(a, 0), (int32_t)step->extent)))
+#define OPERATIONS(X)                             \
+    X(STEP_COPY, a)                               \
+    X(SSA_CONSTANT, immediate - (vuint){0})       \
+    X(SSA_UNIFORM, words[immediate] - (vuint){0}) \
+    X(SSA_ADD, x + y)                             \
+    X(SSA_SUB, x - y)                             \
+    X(SSA_MUL, (x * y))                           \
+    X(SSA_DIV, x / y)                             \
+    X(SSA_MAD, vfloat_mad(x, y, z))               \
+    X(SSA_MIN, flushed(vfloat_min(x, y)))         \
+    X(SSA_MAX, flushed(vfloat_max(x, y)))         \
+    X(SSA_SQRT, vsqrt(x))                         \
+    X(SSA_FLOOR, with_sign_of(vfloor(x), a))      \
+    X(SSA_ROUND, nearest_whole(x))                \
+    X(SSA_LESS, x < y)                            \
+    X(SSA_LESS_EQUAL, x <= y)                     \
+    X(SSA_EQUAL, x == y)                          \
+    X(SSA_NOT_EQUAL, x != y)                      \
+    X(SSA_INT_ADD, u + v)                         \
+    X(SSA_INT_SUB, u - v)                         \
+    X(SSA_INT_MUL, (u * v))                       \
+    X(SSA_INT_DIV, signed_quotient(a, b))         \
+    X(SSA_UINT_DIV, unsigned_quotient(u, v))      \
+    X(SSA_INT_MIN, vint_min(a, b))                \
+    X(SSA_INT_MAX, vint_max(a, b))                \
+    X(SSA_INT_LESS, a < b)                        \
+    X(SSA_INT_EQUAL, a == b)                      \
+    X(SSA_BIT_AND, (a & b))                       \
+    X(SSA_BIT_OR, a | b)                          \
+    X(SSA_BIT_XOR, a ^ b)                         \
+    X(SSA_SHIFT_LEFT, u << (v & 31))              \
+    X(SSA_INT_SHIFT_RIGHT, a >> (b & 31))         \
+    X(SSA_UINT_SHIFT_RIGHT, u >> (v & 31))        \
+    X(SSA_INT_TO_FLOAT, to_float(a))              \
+    X(SSA_FLOAT_TO_INT, saturated_int(x))         \
+    X(SSA_AND, (a & b))                           \
+    X(SSA_OR, a | b)                              \
+    X(SSA_NOT, ~a)                                \
+    X(SSA_SELECT, choose(a, b, c))                \
+    X(SSA_MERGE, choose(a, b, c))                 \
+    X(SSA_ELEMENT, gather((const float *)words + immediate, int_min(int_max(a, 0), (int32_t)step->extent)))
 
-/* On `count` of this file's vectors, from the first-th. */
-typedef void operation(const struct machine *machine, const struct step *step, size_t first, size_t count);
+/* On the planes' bytes from `at` up to `end`. */
+typedef void operation(const struct machine *machine, const struct step *step, size_t at, size_t end);
 
-/* The operands that an operation does not use are compiled away. */
-#define DEFINE_OPERATION(name, expression)                                                           \
-    static void operate_##name(const struct machine *machine, const struct step *step, size_t first, \
-                               size_t count)                                                         \
-    {                                                                                                \
-        const char *from[3];                                                                         \
-        size_t strides[3];                                                                           \
-        char *to = address(machine, step->result) + first * VECTOR_BYTES;                            \
-        _Pragma("GCC unroll 3") for (int k = 0; k < 3; k++)                                          \
-        {                                                                                            \
-            strides[k] = stride(step->operands[k]);                                                  \
-            from[k] = address(machine, step->operands[k]) + first * strides[k];                      \
-        }                                                                                            \
-        _Pragma("GCC unroll 4") for (size_t k = 0; k < count; k++)                                   \
-        {                                                                                            \
-            __attribute__((unused)) const vfloat x = vload(from[0] + k * strides[0]),                \
-                                                 y = vload(from[1] + k * strides[1]),                \
-                                                 z = vload(from[2] + k * strides[2]);                \
-            __attribute__((unused)) const vint a = (vint)x, b = (vint)y, c = (vint)z;                \
-            __attribute__((unused)) const vuint u = (vuint)x, v = (vuint)y;                          \
-            vstore(to + k * VECTOR_BYTES, (vfloat)(expression));                                     \
-        }                                                                                            \
+/* What an operation does not use is compiled away. */
+#define MAYBE_UNUSED __attribute__((unused))
+#define DEFINE_OPERATION(name, expression)                                                                  \
+    static void operate_##name(const struct machine *machine, const struct step *step, size_t at,           \
+                               size_t end)                                                                  \
+    {                                                                                                       \
+        MAYBE_UNUSED const uint32_t *words = machine->memory.words, immediate = step->immediate;            \
+        const char *first = address(machine, step->operands[0]),                                            \
+                   *second = address(machine, step->operands[1]);                                           \
+        const char *third = address(machine, step->operands[2]);                                            \
+        char *result = address(machine, step->result);                                                      \
+        _Pragma("GCC unroll 4") do                                                                          \
+        {                                                                                                   \
+            MAYBE_UNUSED const vfloat x = vload(first + at), y = vload(second + at), z = vload(third + at); \
+            MAYBE_UNUSED const vint a = (vint)x, b = (vint)y, c = (vint)z;                                  \
+            MAYBE_UNUSED const vuint u = (vuint)x, v = (vuint)y;                                            \
+            vstore(result + at, (vfloat)(expression));                                                      \
+        }                                                                                                   \
+        while ((at += VECTOR_BYTES) != end)                                                                 \
+            ;                                                                                               \
     }
 OPERATIONS(DEFINE_OPERATION)
 
@@ -161,7 +154,7 @@ KERNEL void operate(const struct machine *machine, const struct step *step, unsi
     static operation *const operations[STEP_COPY + 1] = {OPERATIONS(OPERATION_ROW)};
     for (int first, end; running;) {
         take_run(machine, &running, &first, &end);
-        operations[step->op](machine, step, (size_t)first / LANES, (size_t)(end - first) / LANES);
+        operations[step->op](machine, step, first * sizeof(float), end * sizeof(float));
     }
 }
 
@@ -171,7 +164,7 @@ static unsigned vectors_holding(const struct machine *machine, place mask, unsig
     const char *words = address(machine, mask);
     unsigned holding = 0;
     FOR_EACH_BIT(vector, running)
-        holding |= (unsigned)any(int_less((vint)vload(words + vector * stride(mask)), 0)) << vector;
+        holding |= (unsigned)any(int_less((vint)vload(words + (size_t)vector * VECTOR_BYTES), 0)) << vector;
     return holding;
 }
 
@@ -208,7 +201,7 @@ enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, cons
     char *scratch = execution->scratch;
     struct machine machine = {
         .execution = execution,
-        .memory = {.planes = {scratch, (char *)execution->inputs, (char *)execution->outputs, scratch},
+        .memory = {.planes = {scratch, (char *)execution->inputs, (char *)execution->outputs},
                    .spare = scratch ? scratch + bytecode->scratch_bytes : NULL,
                    .words = execution->words},
         .lanes = runner ? runner->lanes : LANES};
@@ -219,12 +212,6 @@ enum execution_result SIMD_NAME(interpret)(const struct bytecode *bytecode, cons
             holding =
                 runner ? runner->run(&machine.memory, running, runner->context, (int)step->immediate) : 0;
             break;
-        case SSA_CONSTANT:
-        case SSA_UNIFORM: {
-            uint32_t word = step->op == SSA_UNIFORM ? execution->words[step->immediate] : step->immediate;
-            vstore(address(&machine, step->result), (vfloat)(word - (vuint){0}));
-            break;
-        }
         case SSA_READ:
             read_texture(&machine, step, running);
             step += 2;

@@ -7,7 +7,7 @@
 
 /* A byte offset, which is a multiple of PLACE_KINDS, plus its kind. */
 typedef uint32_t place;
-enum place_kind { IN_SCRATCH, IN_INPUTS, IN_OUTPUTS, REPEATED_IN_SCRATCH, PLACE_KINDS };
+enum place_kind { IN_SCRATCH, IN_INPUTS, IN_OUTPUTS, PLACE_KINDS = 4 };
 #define NO_PLACE UINT32_MAX
 
 /* A value to store in a plane: an output, or a PHI's first or next value. */

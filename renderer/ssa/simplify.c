@@ -271,6 +271,9 @@ static ssa_value simplify_select(struct ssa_builder *builder, const struct term 
         return mask->bits ? a->value : b->value;
     if (a->value == b->value || differs_within(builder, mask->value, a, b->value))
         return a->value;
+    if (b->op == SSA_SELECT && b->second == a->value &&
+        implies(builder, mask->value, b->first, IMPLICATION_DEPTH))
+        return b->value;
     /* Nested assignments to one variable need only the innermost mask. */
     if (a->op == SSA_SELECT && a->third == b->value)
         return ssa_select(builder, ssa_binary(builder, SSA_AND, mask->value, a->first), a->second, b->value);
