@@ -4,6 +4,8 @@
 static const char long_punctuators[][4] = {LONG_PUNCTUATORS(PUNCTUATOR_TEXT)};
 static const char short_punctuators[] = "+-*/%&|^~!<>=?:;,.()[]{}#";
 
+/* Later stages spell names out many times. */
+enum { MAX_NAME_BYTES = 1024 };
 enum { END = -1, LONG_PUNCTUATOR_COUNT = sizeof long_punctuators / sizeof *long_punctuators };
 
 void lexer_name_punctuators(struct compilation *compilation)
@@ -190,6 +192,15 @@ static bool pass_string(struct lexer *lexer)
     return true;
 }
 
+static bool pass_character_literal(struct lexer *lexer)
+{
+    int last = peek(lexer, 1) == '\\' ? 2 : 1;
+    if (peek(lexer, last) < ' ' || peek(lexer, last + 1) != '\'')
+        return false;
+    advance(lexer, last + 2);
+    return true;
+}
+
 static enum token_kind pass_punctuator(struct lexer *lexer)
 {
     int first = peek(lexer, 0), second = peek(lexer, 1);
@@ -233,11 +244,16 @@ struct token lexer_next(struct lexer *lexer, bool within_line)
     } else if (is_name_character(c)) {
         token.kind = TOKEN_NAME;
         pass_name(lexer);
+    } else if (c == '\'' && pass_character_literal(lexer)) {
+        token.kind = TOKEN_NUMBER;
     } else if (c == '"') {
         token.kind = pass_string(lexer) ? TOKEN_STRING : TOKEN_STRAY;
     } else {
         token.kind = pass_punctuator(lexer);
     }
+    if (token.kind != TOKEN_STRING && token.kind != TOKEN_STRAY && lexer->at - start > MAX_NAME_BYTES)
+        fail_at(lexer->compilation, token.site, "a name or a number may have at most %d characters",
+                MAX_NAME_BYTES);
     if (lexer->site.line == token.site.line)
         token.name = name_intern(lexer->compilation, (const char *)start, (size_t)(lexer->at - start));
     else

@@ -1,7 +1,7 @@
 /* Calls, and the choice among overloads. */
 #include "api/compiler/types/checker.h"
 
-enum { MAX_WEIGHT = 1 << 24, MAX_LISTED = 3 };
+enum { MAX_WEIGHT = 1 << 24, MAX_LISTED = 3, MAX_LIST_BYTES = 200 };
 
 struct choice {
     const struct arguments *arguments; /* without a method's object */
@@ -100,7 +100,7 @@ static void offer(struct checker *checker, struct choice *choice, struct functio
 static const char *describe_parameters(struct checker *checker, const struct function *function)
 {
     const char *text = "";
-    for (int i = function->has_object; i < function->parameter_count; i++) {
+    for (int i = function->has_object; i < function->parameter_count && strlen(text) < MAX_LIST_BYTES; i++) {
         const struct parameter *parameter = &function->parameters[i];
         text = compilation_format(checker->compilation, "%s%s%s%s", text, *text ? ", " : "",
                                   !(parameter->modifiers & MODIFIER_OUT) ? ""
@@ -115,7 +115,7 @@ static _Noreturn void fail_to_choose(struct checker *checker, const struct choic
 {
     const struct arguments *arguments = choice->arguments;
     const char *given = "", *taken = "";
-    for (int i = 0; i < arguments->count && strlen(given) < 200; i++)
+    for (int i = 0; i < arguments->count && strlen(given) < MAX_LIST_BYTES; i++)
         given = compilation_format(checker->compilation, "%s%s%s", given, i ? ", " : "",
                                    NAME_OF(checker, arguments->values[i]->type));
     for (int i = 0; i < choice->offered_count && i < MAX_LISTED; i++)

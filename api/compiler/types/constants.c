@@ -12,11 +12,20 @@ static const struct expression *new_float(struct checker *checker, const struct 
     return new_constant(checker, token, scalar, bits);
 }
 
+static uint32_t character_code(const char *text)
+{
+    static const char letters[] = "0abtnvfr", codes[] = "\0\a\b\t\n\v\f\r";
+    const char *letter = text[0] == '\\' ? strchr(letters, *++text) : NULL;
+    return (unsigned char)(letter ? codes[letter - letters] : *text);
+}
+
 const struct expression *check_number(struct checker *checker, const struct token *token)
 {
     const char *text = token->name->text;
     char *suffix;
     spend(checker, token, token->name->length / 8);
+    if (text[0] == '\'')
+        return new_constant(checker, token, SCALAR_INT, character_code(text + 1));
     unsigned long long whole = strtoull(text, &suffix, 0);
     if (!suffix[strspn(suffix, "uUlL")]) {
         bool is_unsigned = strpbrk(suffix, "uU") || whole > INT32_MAX;

@@ -140,16 +140,17 @@ static bool is_part(const struct expression *value)
            value->kind == EXPRESSION_INDEX;
 }
 
-static const struct expression *whole_of(const struct expression *value)
+static const struct expression *whole_of(struct checker *checker, const struct expression *value)
 {
-    while (is_part(value))
-        value = value->operands[0];
+    for (; is_part(value); value = value->operands[0])
+        spend(checker, value->token, 1);
     return value;
 }
 
 const struct expression *check_index(struct checker *checker, const struct node *node)
 {
-    const struct expression *object = check_expression(checker, node->first), *whole = whole_of(object);
+    const struct expression *object = check_expression(checker, node->first),
+                            *whole = whole_of(checker, object);
     const struct type *type = object->type;
     if (type->kind == TYPE_TEXTURE) {
         const struct expression *parts[] = {convert(checker, check_expression(checker, node->second),
@@ -225,7 +226,7 @@ void record_write(struct checker *checker, const struct expression *target)
     const char *reason = why_unwritable(checker, target);
     if (reason)
         FAIL(checker, start_of(target), "%s", reason);
-    struct variable *variable = whole_of(target)->variable;
+    struct variable *variable = whole_of(checker, target)->variable;
     int first = 0, count = variable->type->size;
     if (target->kind == EXPRESSION_SWIZZLE && find_words(target->operands[0], &first, &count)) {
         for (int i = 0; i < target->type->size; i++)

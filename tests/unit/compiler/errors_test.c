@@ -35,6 +35,8 @@ static void expect_in_body(const char *before, const char *body, const char *exp
 Test(shader_errors, of_the_preprocessor)
 {
     expect("/* open", "1:1: this comment has no closing */");
+    expect("#define J(a) a##a\n#define J2(a) J(a)\nJ2(J2(J2(J2(J2(J2(J2(J2(name1))))))))",
+           "3:25: a name or a number may have at most 1024 characters");
     expect("#defne A", "1:1: there is no directive #defne; did you mean 'define'?");
     expect("#define 3", "1:9: expected a macro's name after #define, but found '3'");
     expect("#define F(1)", "1:11: expected the name of a macro's parameter, but found '1'");

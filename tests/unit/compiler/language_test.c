@@ -6,6 +6,7 @@ Test(language, literals)
 {
     CHECK_VALUES({"", "return float4(0x1F, 017, 3u, 2L);", {31, 15, 3, 2}},
                  {"", "return float4(.5f, 1e-1h, 2.E+1, 1f);", {0.5f, 0.1f, 20, 1}},
+                 {"", "return float4('A', '\\n', '\\'', '\"');", {65, 10, 39, 34}},
                  {"", "return float4(1.xx, 0.5.r, 2..x);", {1, 1, 0.5f, 2}},
                  {"", "return float4(3000000000, 10000000000, 1.#INF > 1e38, true);", {3e9f, 1e10f, 1, 1}});
 }

@@ -66,7 +66,7 @@ Test(shader_limits, of_text)
     expect_refusal("max_shader_tokens", &limits,
                    (struct pattern){"#define M0\n", "#define M@ M$ M$\n", 40, "M40", NULL, NULL});
     expect_refusal("max_shader_tokens", &limits,
-                   (struct pattern){"#define J(a) a##a\n#define D(a) J(a)\n", "D(", 40, "x", ")", NULL});
+                   (struct pattern){"#define D(a) a a\n", "D(", 40, "x", ")", NULL});
     expect_refusal("max_shader_tokens", &limits,
                    (struct pattern){"#define S(a) #a\n#define Q(a) S(a)\n", "Q(", 40, "x", ")", NULL});
     expect_refusal("max_shader_tokens", &limits,
