@@ -176,10 +176,11 @@ const ssa_value *load(struct lowering *lowering, const struct reference *referen
 {
     int size = reference->type->size;
     ssa_value *value = SCRATCH(lowering, ssa_value, size);
-    int first = !reference->cells && !reference->values ? reference->offset
-                : reference->index == SSA_NONE          ? -1
-                                                        : find_table(lowering, reference);
-    if (first >= 0) {
+    bool is_uniform = !reference->cells && !reference->values;
+    int first = is_uniform                     ? reference->offset
+                : reference->index == SSA_NONE ? -1
+                                               : find_table(lowering, reference);
+    if (is_uniform || first >= 0) {
         load_uniform(lowering, reference, first, value);
         return value;
     }

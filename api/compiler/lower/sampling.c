@@ -169,8 +169,9 @@ static void aim(struct read *read, const struct expression *sample, const ssa_va
     for (int i = 0; i < sample->sampling.dimensions; i++) {
         read->place[i] = form == SAMPLE_PROJECTED ? OP(DIV, given[i], last) : given[i];
         for (int axis = 0; axis < 2 && read->level == SSA_NONE; axis++) {
-            ssa_value change = form == SAMPLE_GRADIENT
-                                   ? operands[SAMPLE_DETAIL + axis][i]
+            const ssa_value *gradient = form == SAMPLE_GRADIENT ? operands[SAMPLE_DETAIL + axis] : NULL;
+            ssa_value change = gradient
+                                   ? gradient[i]
                                    : ssa_derivative(builder, read->place[i], axis ? SSA_AXIS_Y : SSA_AXIS_X);
             read->gradients[axis][i] =
                 form == SAMPLE_BIAS ? OP(MUL, change, ssa_exp2(builder, detail)) : change;

@@ -110,13 +110,14 @@ static void cross(struct crossing *crossing, const struct member *item, struct p
     struct port own;
     compilation_check_stack(lowering->compilation, item->name->site);
     spend(lowering, 1);
-    if (!next && (item->semantic || is_numeric(innermost_type(type)) || type->kind == TYPE_ARRAY)) {
+    bool is_plain = is_numeric(type);
+    if (!next && (item->semantic || is_plain || type->kind == TYPE_ARRAY)) {
         own = item->semantic ? port_named(lowering, item->semantic)
                              : port_without_semantic(lowering, item->name);
         own.member = item->name->name;
         next = &own;
     }
-    if (is_numeric(type)) {
+    if (is_plain) {
         cross_numbers(crossing, type, item->modifiers, next, words);
     } else if (type->kind == TYPE_ARRAY) {
         for (int i = 0; i < type->length; i++)

@@ -3,16 +3,17 @@
 
 #include "api/compiler/syntax/tree.h"
 
-#define KEYWORDS(X)                                                                                         \
-    X(IF, "if")                                                                                             \
-    X(ELSE, "else")                                                                                         \
-    X(FOR, "for")                                                                                           \
-    X(WHILE, "while")                                                                                       \
-    X(DO, "do")                                                                                             \
-    X(SWITCH, "switch")                                                                                     \
-    X(CASE, "case")                                                                                         \
-    X(DEFAULT, "default")                                                                                   \
-    X(BREAK, "break") X(CONTINUE, "continue") X(RETURN, "return") X(DISCARD, "discard") X(STRUCT, "struct") \
+#define KEYWORDS(X)                                                                       \
+    X(IF, "if")                                                                           \
+    X(ELSE, "else")                                                                       \
+    X(FOR, "for")                                                                         \
+    X(WHILE, "while")                                                                     \
+    X(DO, "do")                                                                           \
+    X(SWITCH, "switch")                                                                   \
+    X(CASE, "case")                                                                       \
+    X(DEFAULT, "default")                                                                 \
+    X(BREAK, "break")                                                                     \
+    X(CONTINUE, "continue") X(RETURN, "return") X(DISCARD, "discard") X(STRUCT, "struct") \
         X(TYPEDEF, "typedef") X(TRUE, "true") X(FALSE, "false")
 
 /* Modifiers come last, with their bits added, since most may also name a variable. */

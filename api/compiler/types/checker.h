@@ -80,7 +80,7 @@ const struct type *define_struct(struct checker *checker, struct type_syntax *sy
 void declare_function(struct checker *checker, const struct declaration *declaration, struct type *owner);
 
 /* statements.c */
-struct statement *check_block(struct checker *checker, const struct node *block);
+struct statement *check_block(struct checker *checker, const struct node *node);
 
 /* convert.c */
 struct expression *new_expression(struct checker *checker, enum expression_kind kind,
