@@ -29,7 +29,8 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS)
 # Each *.simd.c file is built once for each of these.
 LEVELS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 FLAGS_baseline := -DSIMD_SUFFIX=baseline -DLANES=4
-FLAGS_avx2 := -DSIMD_SUFFIX=avx2 -DLANES=8 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+# Generic tuning copies structs in halves, which stalls the whole vectors that are loaded from them next.
+FLAGS_avx2 := -DSIMD_SUFFIX=avx2 -DLANES=8 -mtune=skylake-avx512 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 FLAGS_avx512 := -DSIMD_SUFFIX=avx512 -DLANES=16 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2 -mpopcnt
 
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' 2>/dev/null))

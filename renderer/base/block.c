@@ -9,7 +9,7 @@ void *block_create(size_t size_bytes, const struct workspace *work)
 {
     if (work->arena && !arena_charge(work->arena, size_bytes))
         return NULL;
-    bool huge = size_bytes >= 2 * HUGE_PAGE_BYTES;
+    bool huge = size_bytes >= HUGE_PAGE_BYTES;
     void *block;
     if (posix_memalign(&block, huge ? HUGE_PAGE_BYTES : 64, size_bytes ? size_bytes : 1) != 0) {
         if (work->arena)

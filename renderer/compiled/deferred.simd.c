@@ -43,7 +43,7 @@ KERNEL void standard_model(const struct uniforms *uniforms, const struct surface
     lobe = nl * (uniforms->scene->linear ? lobe : vsqrt(vmax(lobe, 1e-4f)));
     lobe = pick(greater(dot3(surface->specular, surface->specular), 0.0f), lobe * light->strength, 0.0f);
     vfloat3 fresnel = lerp3(surface->specular, gray3(vf(1.0f)), grazing(lh));
-    sum->specular = mad3(fresnel, scale3(splat3(light->color), lobe), sum->specular);
+    sum->specular = mad3(fresnel, scale3(light->color, lobe), sum->specular);
 }
 
 static vfloat3 reflected_environment(const struct scene *scene, const struct surface *surface)
@@ -64,8 +64,8 @@ static vfloat3 light_deferred(const struct uniforms *uniforms, struct surface *s
     struct reflected sum = {0};
     surface->specular = saturate3(specular.rgb);
     surface->extra[SMOOTHNESS] = saturate(specular.a);
-    sum_lights(uniforms, surface, (struct light_list){uniforms->lights, uniforms->light_count}, &sum,
-               standard_model);
+    sum_lights(uniforms, &(struct light_group){uniforms->lights, uniforms->light_count, surface, &sum, 1},
+               NO_POWER, standard_model);
     vfloat3 color =
         add3(mad3(saturate3(albedo.rgb), sum.diffuse, sum.specular), target_at(targets, 3, at).rgb);
     if (uniforms->scene->environment)
@@ -101,8 +101,9 @@ void light_targets(const struct uniforms *uniforms, const struct fragment_group 
         struct reflected sum = {gray3(vf(0.0f)), gray3(vf(prepass ? 0.0f : 1.0f))};
         surface.extra[EXPONENT] = 128.0f * saturate(packed.a);
         if (prepass)
-            sum_lights(uniforms, &surface, (struct light_list){uniforms->lights, uniforms->light_count}, &sum,
-                       prepass_model);
+            sum_lights(uniforms,
+                       &(struct light_group){uniforms->lights, uniforms->light_count, &surface, &sum, 1},
+                       NO_POWER, prepass_model);
         else
             sum.diffuse = light_deferred(uniforms, &surface, targets, at); /* with an alpha of 1 after it */
         for (int k = 0; k < (prepass ? LIGHT_CHANNELS : 4); k++)

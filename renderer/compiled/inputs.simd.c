@@ -134,19 +134,17 @@ static void load_shadow(const struct uniforms *uniforms, const struct fragment_g
     const struct bound_light *light =
         uniforms->shadowed && uniforms->light_count ? uniforms->lights[0] : NULL;
     struct receiver receivers[GROUP_VECTORS];
-    if (!light || !light->map_count) {
-        for (int i = 0; i < at->vectors; i++)
-            vstore(plane + i * LANES, vf(1.0f));
+    for (int i = 0; i < at->vectors; i++)
+        vstore(plane + i * LANES, vf(1.0f));
+    if (!light || !light->map_count)
         return;
-    }
     for (int i = 0; i < at->vectors; i++) {
         locate_fragments(uniforms, group, at, i, &receivers[i].position, &receivers[i].normal);
         receivers[i].smooth_normal = receivers[i].normal;
-        shadow_prefetch(light, &receivers[i].position);
     }
-    for (int i = 0; i < at->vectors; i++)
-        vstore(plane + i * LANES,
-               shadow_factor(light, uniforms->view, &receivers[i], mask_from_bits(ALL_LANES)));
+    apply_shadows(light, uniforms->view,
+                  &(struct receivers){receivers, sizeof *receivers, (vfloat *)plane,
+                                      (unsigned)((1ull << at->vectors) - 1)});
 }
 
 void load_fragment_inputs(const struct uniforms *uniforms, enum ssa_routine_kind kind,

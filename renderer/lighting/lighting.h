@@ -31,14 +31,18 @@ __attribute__((pure)) vfloat light_falloff(const struct bound_light *bound, cons
 
 /* A point that a shadow may fall on. */
 struct receiver {
-    vfloat3 position, normal;
+    vfloat3 normal, position;
     vfloat3 smooth_normal; /* the mesh's own, along which lookups are biased, to the side of `normal` */
 };
 
-/* From 1 - strength in full shadow to 1. Only the lanes of `wanted` are meaningful. */
-__attribute__((pure)) vfloat shadow_factor(const struct bound_light *bound, const struct view *camera,
-                                           const struct receiver *receiver, vmask wanted)
-    SIMD_SYMBOL(shadow_factor);
+/* Up to 32 vectors of them, with the light's strength at each. */
+struct receivers {
+    const struct receiver *first;
+    size_t stride; /* in bytes */
+    vfloat *strengths;
+    unsigned vectors; /* a bit for each that is wanted */
+};
 
-/* Starts loading the texels that a light's shadow lookups will need near these positions. */
-void shadow_prefetch(const struct bound_light *bound, const vfloat3 *position) SIMD_SYMBOL(shadow_prefetch);
+/* Scales the strengths, by 1 - shadow_strength in full shadow. */
+void apply_shadows(const struct bound_light *bound, const struct view *camera,
+                   const struct receivers *receivers) SIMD_SYMBOL(apply_shadows);

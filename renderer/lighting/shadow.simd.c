@@ -26,33 +26,33 @@ KERNEL vfloat lit_hard(const struct shadow_map *map, vfloat3 p)
     return pick(less_equal(p.z, row[0]), 1.0f, 0.0f);
 }
 
-/* Over 3×3 texels, weighted (1 - f) / 2, 1 / 2 and f / 2 on each axis. */
-KERNEL vfloat lit_soft(const struct shadow_map *map, vfloat3 p)
+/* Where the soft filter reads. */
+struct taps {
+    vint first;
+    vfloat across, down, depth;
+};
+
+KERNEL struct taps soft_taps(const struct shadow_map *map, vfloat3 p)
 {
     int width = map->view.width, height = map->view.height;
     vfloat x = vclamp(p.x - 1.0f, 0.0f, (float)width - 3), y = vclamp(p.y - 1.0f, 0.0f, (float)height - 3);
-    vint column = to_int(x), line = to_int(y), first = line * stride_of(map) + column;
-    vfloat fx = x - to_float(column), fy = y - to_float(line), sums[3];
+    vint column = to_int(x), line = to_int(y);
+    return (struct taps){line * stride_of(map) + column, x - to_float(column), y - to_float(line), p.z};
+}
+
+/* Over 3×3 texels, weighted (1 - f) / 2, 1 / 2 and f / 2 on each axis. */
+KERNEL vfloat lit_soft(const float *depths, ptrdiff_t stride, const struct taps *taps)
+{
+    vfloat sums[3];
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         vfloat row[4];
-        gather4(map->depths->planes[0] + (ptrdiff_t)i * stride_of(map), first, sizeof(float), row);
-        sums[i] = pick(less_equal(p.z, row[0]), 1.0f - fx, 0.0f) + pick(less_equal(p.z, row[2]), fx, 0.0f) +
-                  pick(less_equal(p.z, row[1]), 1.0f, 0.0f);
+        gather4_at(depths + i * stride, &taps->first, sizeof(float), row);
+        sums[i] = where(less_equal(taps->depth, row[0]), 1.0f - taps->across) +
+                  where(less_equal(taps->depth, row[2]), taps->across) +
+                  where(less_equal(taps->depth, row[1]), vf(1.0f));
     }
-    return (lerp(sums[0], sums[2], fy) + sums[1]) * 0.25f;
-}
-
-void shadow_prefetch(const struct bound_light *bound, const vfloat3 *position)
-{
-    if (bound->map_count != 1 || !bound->maps->depths)
-        return;
-    vfloat3 p = map_point(bound->maps, *position);
-    int width = bound->maps->view.width, height = bound->maps->view.height;
-    /* The lanes take turns at the filter's three rows. */
-    vint line = to_int(vclamp(p.y - 1.0f, 0.0f, (float)height - 3)) + lane_numbers() % 3;
-    vint texel = line * stride_of(bound->maps) + to_int(vclamp(p.x, 0.0f, (float)width - 1));
-    prefetch_lanes(bound->maps->depths->planes[0], &texel, sizeof(float), 0, 1);
+    return (lerp(sums[0], sums[2], taps->down) + sums[1]) * 0.25f;
 }
 
 KERNEL vfloat tent(vfloat distance, float radius)
@@ -103,26 +103,37 @@ static vfloat lit_wide(const struct shadow_map *map, vfloat3 position, vfloat3 n
     return lit / total;
 }
 
-KERNEL vfloat lit_by(const struct bound_light *bound, const struct shadow_map *map,
-                     const struct receiver *receiver)
+/* Moves a receiver off its surface and towards the light. `texel` is set to the size of one there. */
+KERNEL vfloat3 biased(const struct bound_light *bound, const struct shadow_map *map,
+                      const struct receiver *receiver, vfloat *texel)
 {
     const struct light *light = bound->light;
     vfloat3 toward = splat3(bound->toward), normal = receiver->smooth_normal;
-    vfloat texel = vf(map->texel_size);
-    if (light->type != LIGHT_DIRECTIONAL) {
+    *texel = vf(map->texel_size);
+    if (bound->type != LIGHT_DIRECTIONAL) {
         vfloat3 offset = sub3(splat3(light->position), receiver->position);
-        texel *= vabs(dot3(offset, splat3(map->view.forward)));
+        *texel *= vabs(dot3(offset, splat3(map->view.forward)));
         toward = normalize3(offset);
     }
     /* A program may have turned the normal round for a back face. */
     vfloat lift = pick(less(dot3(normal, receiver->normal), 0.0f), -light->shadow_normal_bias,
                        light->shadow_normal_bias);
-    vfloat3 position = add3(receiver->position,
-                            scale3(add3(scale3(normal, lift), scale3(toward, light->shadow_bias)), texel));
-    if (light->shadows == SHADOWS_SOFT && light->shadow_softness > 1)
-        return lit_wide(map, position, normal, texel, light->shadow_softness);
-    vfloat3 p = map_point(map, position);
-    return light->shadows == SHADOWS_SOFT ? lit_soft(map, p) : lit_hard(map, p);
+    return mad3(mad3(normal, gray3(lift), scale3(toward, light->shadow_bias)), gray3(*texel),
+                receiver->position);
+}
+
+static vfloat lit_by(const struct bound_light *bound, const struct shadow_map *map,
+                     const struct receiver *receiver)
+{
+    const struct light *light = bound->light;
+    vfloat texel;
+    vfloat3 position = biased(bound, map, receiver, &texel);
+    if (light->shadows == SHADOWS_HARD)
+        return lit_hard(map, map_point(map, position));
+    if (light->shadow_softness > 1)
+        return lit_wide(map, position, receiver->smooth_normal, texel, light->shadow_softness);
+    struct taps taps = soft_taps(map, map_point(map, position));
+    return lit_soft(map->depths->planes[0], stride_of(map), &taps);
 }
 
 /* A point light's faces are in the order +X -X +Y -Y +Z -Z; cascades run away from the camera. */
@@ -142,15 +153,47 @@ KERNEL vint map_numbers(const struct bound_light *bound, const struct view *came
     return number;
 }
 
-vfloat shadow_factor(const struct bound_light *bound, const struct view *camera,
-                     const struct receiver *receiver, vmask wanted)
+KERNEL const struct receiver *receiver_at(const struct receivers *receivers, unsigned i)
 {
-    vint numbers = bound->map_count > 1 ? map_numbers(bound, camera, receiver->position) : vi(0);
-    vfloat lit = vf(1.0f);
-    for (int i = 0; i < bound->map_count; i++) {
-        vmask served = wanted & int_equal(numbers, i);
-        if (bound->maps[i].depths && any(served))
-            lit = pick(served, lit_by(bound, &bound->maps[i], receiver), lit);
+    return (const struct receiver *)((const char *)receivers->first + i * receivers->stride);
+}
+
+/* The usual case, in two steps so that the map's cache misses overlap. */
+KERNEL void apply_one_soft_map(const struct bound_light *bound, struct receivers receivers)
+{
+    const struct shadow_map map = *bound->maps;
+    const float *depths = map.depths->planes[0];
+    float strength = bound->light->shadow_strength;
+    struct taps taps[32];
+    FOR_EACH_BIT(i, receivers.vectors) {
+        vfloat texel;
+        taps[i] = soft_taps(&map, map_point(&map, biased(bound, &map, receiver_at(&receivers, i), &texel)));
+        /* The lanes take turns at the filter's three rows. */
+        vint ahead = taps[i].first + lane_numbers() % 3 * stride_of(&map);
+        prefetch_lanes(depths, &ahead, sizeof(float), 0, 1);
     }
-    return 1.0f - bound->light->shadow_strength * (1.0f - lit);
+    FOR_EACH_BIT(i, receivers.vectors)
+        receivers.strengths[i] *= 1.0f - strength * (1.0f - lit_soft(depths, stride_of(&map), &taps[i]));
+}
+
+void apply_shadows(const struct bound_light *bound, const struct view *camera,
+                   const struct receivers *receivers)
+{
+    const struct light *light = bound->light;
+    if (bound->map_count == 1 && bound->maps->depths && light->shadows == SHADOWS_SOFT &&
+        light->shadow_softness <= 1) {
+        apply_one_soft_map(bound, *receivers);
+        return;
+    }
+    FOR_EACH_BIT(i, receivers->vectors) {
+        const struct receiver *receiver = receiver_at(receivers, i);
+        vint numbers = bound->map_count > 1 ? map_numbers(bound, camera, receiver->position) : vi(0);
+        vfloat lit = vf(1.0f), *strength = &receivers->strengths[i];
+        for (int k = 0; k < bound->map_count; k++) {
+            vmask served = greater(*strength, 0.0f) & int_equal(numbers, k);
+            if (bound->maps[k].depths && any(served))
+                lit = pick(served, lit_by(bound, &bound->maps[k], receiver), lit);
+        }
+        *strength *= 1.0f - light->shadow_strength * (1.0f - lit);
+    }
 }

@@ -29,7 +29,7 @@ static const struct property glossy_properties[] = {
     {"_SpecularScale", PROPERTY_NUMBER, {.x = 1}, 0, 1000, "Scales the highlight."},
 };
 
-static void glossy_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
+KERNEL void glossy_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
     basic_surface(uniforms, in, out);
     vfloat mask = texture_of(uniforms, P_SPECULAR_MASK, in).rgb.x * number_of(uniforms, P_SPECULAR_SCALE);
@@ -41,10 +41,10 @@ KERNEL void phong_model(const struct uniforms *uniforms, const struct surface *s
 {
     lambert_model(uniforms, surface, light, sum);
     vfloat cosine = dot3(mirror3(light->direction, surface->normal), surface->view);
-    add_light(&sum->specular, light, highlight(cosine, number_of(uniforms, P_GLOSS)));
+    add_light(&sum->specular, light, raised(saturate(cosine), light->power));
 }
 
-LIGHT_FUNCTION(phong_light, phong_model)
+GLOSSY_LIGHT_FUNCTION(phong_light, phong_model, power_of(number_of(uniforms, P_GLOSS)))
 static const struct surface_code phong_code = {.surface = glossy_surface, .light = phong_light};
 PROGRAM(phong, .name = "Phong", .summary = "Lambert with a highlight of max(0, R·V)^_Gloss.",
         PROPERTIES(glossy_properties), .lit = true, .code = &phong_code);
@@ -53,10 +53,10 @@ KERNEL void blinn_phong_model(const struct uniforms *uniforms, const struct surf
                               const struct incident *light, struct reflected *sum)
 {
     lambert_model(uniforms, surface, light, sum);
-    add_light(&sum->specular, light, halfway_highlight(surface, light, number_of(uniforms, P_GLOSS)));
+    add_light(&sum->specular, light, halfway_highlight(surface, light));
 }
 
-LIGHT_FUNCTION(blinn_phong_light, blinn_phong_model)
+GLOSSY_LIGHT_FUNCTION(blinn_phong_light, blinn_phong_model, halfway_power(number_of(uniforms, P_GLOSS)))
 static const struct surface_code blinn_phong_code = {.surface = glossy_surface, .light = blinn_phong_light};
 PROGRAM(blinn_phong, .name = "BlinnPhong", .summary = "Lambert with a highlight of max(0, N·H)^_Gloss.",
         PROPERTIES(glossy_properties), .lit = true, .code = &blinn_phong_code);

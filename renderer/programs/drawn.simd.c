@@ -35,25 +35,26 @@ PROGRAM(outline, .name = "Outline", .summary = "The back faces of a swollen copy
 
 /* A directional light's shadow moves the lookup to a darker tone. Any other light must end at its range, so
  * its strength scales the tone instead. A model takes both: a `shade` and a `scale`. */
-#define TONE_LIGHT_FUNCTION(name, model)                                                                    \
-    KERNEL void name##_far(const struct uniforms *uniforms, const struct surface *surface,                  \
-                           const struct incident *light, struct reflected *sum)                             \
-    {                                                                                                       \
-        model(uniforms, surface, light, light->strength, vf(1.0f), sum);                                    \
-    }                                                                                                       \
-    KERNEL void name##_near(const struct uniforms *uniforms, const struct surface *surface,                 \
-                            const struct incident *light, struct reflected *sum)                            \
-    {                                                                                                       \
-        model(uniforms, surface, light, vf(1.0f), light->strength, sum);                                    \
-    }                                                                                                       \
-    static void name(const struct uniforms *uniforms, const struct surface *surface,                        \
-                     struct light_list lights, struct reflected *sum)                                       \
-    {                                                                                                       \
-        for (int i = 0; i < lights.count; i++)                                                              \
-            if (lights.lights[i]->type == LIGHT_DIRECTIONAL)                                                \
-                sum_lights(uniforms, surface, (struct light_list){lights.lights + i, 1}, sum, name##_far);  \
-            else                                                                                            \
-                sum_lights(uniforms, surface, (struct light_list){lights.lights + i, 1}, sum, name##_near); \
+#define TONE_LIGHT_FUNCTION(name, model)                                                                 \
+    KERNEL void name##_far(const struct uniforms *uniforms, const struct surface *surface,               \
+                           const struct incident *light, struct reflected *sum)                          \
+    {                                                                                                    \
+        model(uniforms, surface, light, light->strength, vf(1.0f), sum);                                 \
+    }                                                                                                    \
+    KERNEL void name##_near(const struct uniforms *uniforms, const struct surface *surface,              \
+                            const struct incident *light, struct reflected *sum)                         \
+    {                                                                                                    \
+        model(uniforms, surface, light, vf(1.0f), light->strength, sum);                                 \
+    }                                                                                                    \
+    static void name(const struct uniforms *uniforms, const struct light_group *group)                   \
+    {                                                                                                    \
+        for (int i = 0; i < group->light_count; i++) {                                                   \
+            struct light_group one = {group->lights + i, 1, group->surfaces, group->sums, group->count}; \
+            if (group->lights[i]->type == LIGHT_DIRECTIONAL)                                             \
+                sum_lights(uniforms, &one, NO_POWER, name##_far);                                        \
+            else                                                                                         \
+                sum_lights(uniforms, &one, NO_POWER, name##_near);                                       \
+        }                                                                                                \
     }
 
 enum { P_RAMP = P_OWN, P_SPECULAR, P_SPECULAR_SCALE };
@@ -106,7 +107,7 @@ KERNEL void toon_model(const struct uniforms *uniforms, const struct surface *su
     } else {
         tone = sample_table(ramp, level, level).rgb;
     }
-    sum->diffuse = add3(sum->diffuse, mul3(tone, scale3(splat3(light->color), scale)));
+    sum->diffuse = add3(sum->diffuse, mul3(tone, scale3(light->color, scale)));
     vfloat3 halfway = normalize3(add3(light->direction, surface->view));
     vfloat inside = dot3(surface->normal, halfway) + (number_of(uniforms, P_SPECULAR_SCALE) - 1);
     add_light(&sum->specular, light, soft_step(inside, 2.0f * cosine_width(surface, halfway)));
@@ -170,7 +171,7 @@ KERNEL void hatching_model(const struct uniforms *uniforms, const struct surface
     vfloat paper = saturate(level - 5.0f);
     for (int tone = 0; tone < HATCH_TONES; tone++)
         paper += surface->extra[tone] * positive(1.0f - vabs(level - (float)(5 - tone)));
-    sum->diffuse = add3(sum->diffuse, scale3(splat3(light->color), paper * scale));
+    sum->diffuse = add3(sum->diffuse, scale3(light->color, paper * scale));
 }
 
 TONE_LIGHT_FUNCTION(hatching_light, hatching_model)

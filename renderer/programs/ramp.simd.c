@@ -21,7 +21,7 @@ KERNEL void model(const struct uniforms *uniforms, const struct surface *surface
 {
     vfloat half_lambert = 0.5f * dot3(surface->normal, light->direction) + 0.5f;
     vfloat3 ramp = sample_table(sampler_at(uniforms, P_RAMP_TEX), half_lambert, half_lambert).rgb;
-    sum->diffuse = add3(sum->diffuse, mul3(ramp, scale3(splat3(light->color), light->strength)));
+    sum->diffuse = add3(sum->diffuse, mul3(ramp, scale3(light->color, light->strength)));
 }
 
 LIGHT_FUNCTION(ramp_light, model)

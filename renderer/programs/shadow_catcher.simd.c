@@ -30,15 +30,20 @@ static void surface(const struct uniforms *uniforms, const struct fragments *in,
 }
 
 /* Keeps the deepest shadow in the specular sum, which nothing else adds to. */
-static void light(const struct uniforms *uniforms, const struct surface *surface, struct light_list lights,
-                  struct reflected *sum)
+KERNEL void model(const struct uniforms *uniforms, const struct surface *surface,
+                  const struct incident *light, struct reflected *sum)
 {
-    for (int i = 0; i < lights.count && uniforms->shadowed; i++)
-        if (lights.lights[i]->map_count) {
-            vfloat lit = shadow_factor(lights.lights[i], uniforms->view, &surface->receiver,
-                                       mask_from_bits(ALL_LANES));
-            sum->specular.x = vmax(1.0f - lit, sum->specular.x);
-        }
+    (void)uniforms, (void)surface;
+    sum->specular.x = vmax(1.0f - light->strength, sum->specular.x);
+}
+
+static void light(const struct uniforms *uniforms, const struct light_group *group)
+{
+    struct pass unattenuated = *uniforms->pass;
+    struct uniforms shadows_alone = *uniforms;
+    unattenuated.no_attenuation = true;
+    shadows_alone.pass = &unattenuated;
+    sum_lights(&shadows_alone, group, NO_POWER, model);
 }
 
 /* Viewers lay a transparent picture over its backdrop without decoding either. This is the alpha that darkens

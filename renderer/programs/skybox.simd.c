@@ -66,7 +66,8 @@ PROGRAM(skybox, .name = "Skybox", .summary = "A cubemap along each pixel's ray, 
 static const union value *scene_sky(const struct scene *scene)
 {
     const struct pass *pass = scene->skybox && scene->skybox->pass_count ? scene->skybox->passes : NULL;
-    return pass && !pass->grab && strcmp(pass->program->name, skybox_program.name) == 0 ? pass->values : NULL;
+    return pass && !pass->grab && strcmp(pass->program->name, skybox_program.program.name) == 0 ? pass->values
+                                                                                                : NULL;
 }
 
 vfloat3 surroundings_color(const struct uniforms *uniforms, const struct fragments *in,

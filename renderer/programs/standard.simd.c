@@ -101,7 +101,7 @@ KERNEL void standard_model(const struct uniforms *uniforms, const struct surface
                                view_cosine_of(normal, surface->view));
         shine = add3(shine, gray3(extra[X_COAT] * cosine * lobe));
     }
-    sum->specular = add3(sum->specular, mul3(scale3(splat3(light->color), light->strength), shine));
+    sum->specular = add3(sum->specular, mul3(scale3(light->color, light->strength), shine));
 }
 
 LIGHT_FUNCTION(standard_light, standard_model)

@@ -21,14 +21,15 @@ struct block_walk {
     int block, x, y;
 };
 
-KERNEL vmask covers(const struct setup *setup, unsigned lane, const struct block_walk *at, int sample,
-                    int samples)
+/* Negative where the sample is not covered. */
+KERNEL vint edges_at(const struct setup *setup, unsigned lane, const struct block_walk *at, int sample,
+                     int samples)
 {
     if (samples == 1)
-        return int_less(-1, at->edge[0] | at->edge[1] | at->edge[2]);
+        return at->edge[0] | at->edge[1] | at->edge[2];
     const vint *offset = setup->sample_edge[sample];
-    return int_less(-1, (at->edge[0] + offset[0][lane]) | (at->edge[1] + offset[1][lane]) |
-                            (at->edge[2] + offset[2][lane]));
+    return (at->edge[0] + offset[0][lane]) | (at->edge[1] + offset[1][lane]) |
+           (at->edge[2] + offset[2][lane]);
 }
 
 KERNEL vfloat depth_at(const struct setup *setup, unsigned lane, const struct block_walk *at, int sample,
@@ -37,30 +38,16 @@ KERNEL vfloat depth_at(const struct setup *setup, unsigned lane, const struct bl
     return samples == 1 ? at->depth : at->depth + setup->sample_depth[sample][lane];
 }
 
-/* Infinite where the sample is not covered. Neighbouring triangles wait on each other's depth writes, and
- * with this a write is a single minimum. */
-KERNEL vfloat covered_depth(const struct setup *setup, unsigned lane, const struct block_walk *at, int sample,
-                            int samples)
+/* NaN where the edges are negative, which no test passes and a minimum ignores. Neighbouring triangles wait
+ * on each other's depth writes, and with this a write is a single minimum. */
+KERNEL vfloat unless_negative(vint edges, vfloat depth)
 {
-    return pick(covers(setup, lane, at, sample, samples), depth_at(setup, lane, at, sample, samples),
-                INFINITY);
+    return (vfloat)((vint)depth | edges >> 31);
 }
 
 KERNEL vint id_of(const struct tile *tile, const struct setup *setup, unsigned lane)
 {
     return vi((int32_t)((uint32_t)tile->slot << TRIANGLE_BITS | (uint32_t)setup->triangles[lane]));
-}
-
-KERNEL void usual_block(vfloat *depths, vint *ids, const struct setup *setup, unsigned lane,
-                        const struct block_walk *at, vint id, int samples, enum raster_kind kind)
-{
-#pragma GCC unroll 8
-    for (int s = 0; s < samples; s++) {
-        vfloat depth = covered_depth(setup, lane, at, s, samples), stored = depths[s];
-        depths[s] = vmin(depth, stored);
-        if (kind == RASTER_OPAQUE)
-            ids[s] = int_pick(less_equal(depth, stored), id, ids[s]);
-    }
 }
 
 /* Completes a span from its samples' lanes. False if it has none. */
@@ -93,28 +80,64 @@ KERNEL void add_span(struct tile *tile, const struct span *span, int triangle, i
         shade_packet(tile, &tile->packets[0]);
 }
 
-KERNEL void blended_block(struct tile *tile, const struct setup *setup, unsigned lane,
-                          const struct block_walk *at, int samples)
-{
-    struct span *span = next_span(tile);
-#pragma GCC unroll 8
-    for (int s = 0; s < samples; s++)
-        span->covered[s] = (uint16_t)mask_bits(
-            covers(setup, lane, at, s, samples) &
-            less_equal(depth_at(setup, lane, at, s, samples), tile->depths[at->block * samples + s]));
-    if (span_complete(span, at->block, samples))
-        add_span(tile, span, setup->triangles[lane], at->x | at->y << 8, samples);
-}
+/* What a triangle's blocks share, in every lane. */
+struct walk {
+    vint id, sample_edge[MAX_SAMPLES][3];
+    vfloat sample_depth[MAX_SAMPLES];
+    vfloat *depths;
+    vint *ids;
+};
 
-KERNEL void probe_block(struct tile *tile, const struct setup *setup, unsigned lane,
-                        const struct block_walk *at, int samples)
+KERNEL struct walk walk_of(const struct tile *tile, const struct setup *setup, unsigned lane, int samples,
+                           enum raster_kind kind)
 {
+    struct walk walk;
+    walk.id = kind == RASTER_BLENDED ? vi(setup->triangles[lane]) : id_of(tile, setup, lane);
+    walk.depths = tile->depths;
+    walk.ids = tile->ids;
 #pragma GCC unroll 8
     for (int s = 0; s < samples; s++) {
-        unsigned covered = mask_bits(covers(setup, lane, at, s, samples));
-        tile->overlapped |= (tile->probed[at->block * samples + s] & covered) != 0;
-        tile->probed[at->block * samples + s] |= covered;
+        walk.sample_depth[s] = vf(setup->sample_depth[s][lane]);
+#pragma GCC unroll 3
+        for (int i = 0; i < 3; i++)
+            walk.sample_edge[s][i] = vi(setup->sample_edge[s][i][lane]);
     }
+    return walk;
+}
+
+/* Any kind but the general one. `inside` says that the triangle covers the whole block. */
+KERNEL void usual_block(struct tile *tile, const struct walk *walk, const struct block_walk *at, bool inside,
+                        int samples, enum raster_kind kind)
+{
+    ptrdiff_t first = (ptrdiff_t)at->block * samples;
+    struct span span = {0};
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++) {
+        const vint *offset = walk->sample_edge[s];
+        vint edges = samples == 1
+                         ? at->edge[0] | at->edge[1] | at->edge[2]
+                         : (at->edge[0] + offset[0]) | (at->edge[1] + offset[1]) | (at->edge[2] + offset[2]);
+        vfloat depth = samples == 1 ? at->depth : at->depth + walk->sample_depth[s],
+               stored = walk->depths[first + s];
+        depth = inside ? depth : unless_negative(edges, depth);
+        if (kind == RASTER_DEPTH || kind == RASTER_OPAQUE)
+            walk->depths[first + s] = vmin(depth, stored);
+        if (kind == RASTER_OPAQUE)
+            walk->ids[first + s] = int_pick(less_equal(depth, stored), walk->id, walk->ids[first + s]);
+        if (kind == RASTER_BLENDED)
+            span.covered[s] = (uint16_t)mask_bits(less_equal(depth, stored));
+        if (kind == RASTER_PROBE) {
+            unsigned covered = mask_bits(int_less(-1, edges));
+            tile->overlapped |= (tile->probed[first + s] & covered) != 0;
+            tile->probed[first + s] |= covered;
+        }
+    }
+    if (kind != RASTER_BLENDED || !span_complete(&span, at->block, samples))
+        return;
+    memcpy(next_span(tile), &span, offsetof(struct span, covered) + samples * sizeof *span.covered);
+    if (__builtin_expect(
+            packet_commit(&tile->packets[0], span.lanes, walk->id, block_places(at->x | at->y << 8)), 0))
+        shade_packet(tile, &tile->packets[0]);
 }
 
 /* One triangle's samples in a block, before they are written. */
@@ -140,7 +163,8 @@ KERNEL void test_block(const struct tile *tile, const struct setup *setup, unsig
 #pragma GCC unroll 8
     for (int s = 0; s < samples; s++) {
         vfloat depth = depth_at(setup, lane, at, s, samples), stored = tile->depths[at->block * samples + s];
-        vmask covered = covers(setup, lane, at, s, samples) & less_equal(depth, 0.0f); /* the far plane */
+        vmask covered =
+            int_less(-1, edges_at(setup, lane, at, s, samples)) & less_equal(depth, 0.0f); /* the far plane */
         test->covered[s] = covered;
         touched |= covered;
         passed |= covered & compare_passes(draw->state.depth_test, depth, stored);

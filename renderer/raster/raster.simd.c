@@ -3,79 +3,98 @@
 #include "renderer/raster/tiny.h"
 
 enum { COLD_MESH_BYTES = 1 << 20 }; /* a larger mesh is unlikely to be in the core's cache */
+enum { NARROWED_WORK = 8 };         /* in a row of blocks, from which finding its span pays */
 
-/* Narrows a row of blocks to those that the edges may let in. `edge` is at the row's first pixel. */
-KERNEL void trim_row(const struct setup *setup, unsigned lane, const vint edge[3], int *first, int *last)
+/* For LANES rows of blocks, counted from a row's first: those that the edges may let in, and those that lie
+ * wholly inside them. */
+struct row_spans {
+    vint first, last, first_inside, last_inside;
+};
+
+/* `edges` are at each row's first pixel. A pixel of slack covers the samples' offsets and rounding. */
+KERNEL struct row_spans row_spans_of(const struct setup *setup, unsigned lane, const vint edges[3],
+                                     int columns)
 {
-    float low = 0, high = (float)(*last - *first);
+    vfloat low[2] = {vf(0.0f), vf(0.0f)}, high[2] = {vf((float)columns - 1), vf((float)columns - 1)};
     for (int i = 0; i < 3; i++) {
-        float a = (float)setup->step_x[i][lane], b = (float)setup->step_y[i][lane];
-        /* The most that the edge reaches in the first block, with a pixel of slack for samples and rounding.
-         */
-        float most = (float)edge[i][0] + max_float(a * BLOCK_WIDTH, -a) + max_float(b * BLOCK_HEIGHT, -b) + 1;
-        float crossing = -most / (a * BLOCK_WIDTH);
-        if (a > 0)
-            low = max_float(low, crossing);
-        else if (a < 0)
-            high = min_float(high, crossing);
-        else if (most < 0)
-            high = -1;
+        float a = (float)setup->step_x[i][lane], b = (float)setup->step_y[i][lane],
+              scale = -1 / (a * BLOCK_WIDTH);
+        /* The most and the least that the edge reaches in a row's first block. */
+        const vfloat reach[2] = {
+            to_float(edges[i]) + (max_float(a * BLOCK_WIDTH, -a) + max_float(b * BLOCK_HEIGHT, -b) + 1),
+            to_float(edges[i]) + (min_float(a * BLOCK_WIDTH, -a) + min_float(b * BLOCK_HEIGHT, -b) - 1)};
+#pragma GCC unroll 2
+        for (int k = 0; k < 2; k++)
+            if (a > 0)
+                low[k] = vmax(reach[k] * scale, low[k]);
+            else
+                high[k] =
+                    a < 0 ? vmin(reach[k] * scale, high[k]) : pick(less(reach[k], 0.0f), -1.0f, high[k]);
     }
-    *last = *first + (high < 0 ? -1 : (int)high);
-    *first += (int)min_float(low, TILE_MAX_SIDE);
+    return (struct row_spans){
+        to_int(vmin(low[0], (float)TILE_MAX_SIDE)), to_int(vfloor(vmax(high[0], -1.0f))),
+        -to_int(vfloor(-vmin(low[1], (float)TILE_MAX_SIDE))), to_int(vfloor(vmax(high[1], -1.0f)))};
 }
 
 KERNEL void raster_triangle(struct tile *tile, const struct setup *setup, unsigned lane, int samples,
                             enum raster_kind kind)
 {
     int left = setup->box.left[lane], top = setup->box.top[lane], row_shift = tile->row_shift;
-    int first_column = left >> BLOCK_X_SHIFT, last_column = setup->box.right[lane] >> BLOCK_X_SHIFT;
-    int last_row = setup->box.bottom[lane] >> BLOCK_Y_SHIFT;
-    INVARIANT(left >= 0 && top >= 0 && (last_row << row_shift) + last_column < tile->block_count);
+    int first_column = left >> BLOCK_X_SHIFT,
+        columns = (setup->box.right[lane] >> BLOCK_X_SHIFT) - first_column + 1;
+    int first_row = top >> BLOCK_Y_SHIFT, rows = (setup->box.bottom[lane] >> BLOCK_Y_SHIFT) - first_row + 1;
+    INVARIANT(left >= 0 && top >= 0 &&
+              ((first_row + rows - 1) << row_shift) + first_column + columns <= tile->block_count);
     struct waiting_blocks waiting;
     waiting.count = 0;
-    vint id = id_of(tile, setup, lane);
-    vint x = lane_x() - (left & (BLOCK_WIDTH - 1)), y = lane_y() - (top & (BLOCK_HEIGHT - 1)), row_edge[3];
-    vfloat *depths = tile->depths;
-    vint *ids = tile->ids;
+    const struct walk walk = walk_of(tile, setup, lane, samples, kind);
+    vint x = lane_x() - (left & (BLOCK_WIDTH - 1)), y = lane_y() - (top & (BLOCK_HEIGHT - 1)), row_edge[3],
+         across[3], down[3];
 #pragma GCC unroll 3
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3; i++) {
         row_edge[i] = setup->edge[i][lane] + x * setup->step_x[i][lane] + y * setup->step_y[i][lane];
-    for (int row = top >> BLOCK_Y_SHIFT; row <= last_row; row++, y += BLOCK_HEIGHT) {
-        int first = first_column, last = last_column;
-        struct block_walk at = {{row_edge[0], row_edge[1], row_edge[2]}, .y = row << BLOCK_Y_SHIFT};
-        vfloat along = to_float(x), row_depth = mad(to_float(y), setup->depth_dy[lane], setup->depth[lane]);
-        if ((last - first) * samples >= 12) {
-            trim_row(setup, lane, row_edge, &first, &last);
-            along += (float)((first - first_column) * BLOCK_WIDTH);
-            for (int i = 0; i < 3; i++)
-                at.edge[i] +=
-                    setup->step_x[i][lane] * BLOCK_WIDTH * min_int(first - first_column, last_column);
+        across[i] = vi(setup->step_x[i][lane] * BLOCK_WIDTH);
+        down[i] = vi(setup->step_y[i][lane] * BLOCK_HEIGHT);
+    }
+    const vfloat depth_dx = vf(setup->depth_dx[lane]);
+    bool narrows = (columns - 1) * (samples + 1) >= NARROWED_WORK;
+    struct row_spans spans = {vi(0), vi(columns - 1), vi(columns), vi(-1)};
+    for (int i = 0; i < rows; i++, y += BLOCK_HEIGHT) {
+        if (narrows && i % LANES == 0) {
+            vint ahead = int_min(lane_numbers(), rows - 1 - i);
+            const vint edges[3] = {row_edge[0][0] + ahead * down[0], row_edge[1][0] + ahead * down[1],
+                                   row_edge[2][0] + ahead * down[2]};
+            spans = row_spans_of(setup, lane, edges, columns);
         }
-        if (kind == RASTER_OPAQUE)
-            tile->pending_blocks[row] |= (2u << last_column) - (1u << first_column);
-        for (int column = first; column <= last; column++, along += (float)BLOCK_WIDTH) {
-            at.block = (row << row_shift) + column;
-            at.x = column << BLOCK_X_SHIFT;
-            at.depth = mad(along, setup->depth_dx[lane], row_depth);
-            if (kind == RASTER_GENERAL)
+        int row = first_row + i, column = spans.first[i % LANES], last = spans.last[i % LANES];
+        int first_inside = spans.first_inside[i % LANES], last_inside = spans.last_inside[i % LANES];
+        struct block_walk at = {.y = row << BLOCK_Y_SHIFT};
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            at.edge[k] = row_edge[k] + across[k] * min_int(column, columns);
+            row_edge[k] += down[k];
+        }
+        vfloat along = to_float(x + column * BLOCK_WIDTH);
+        vfloat row_depth = mad(to_float(y), setup->depth_dy[lane], setup->depth[lane]);
+        if (kind == RASTER_OPAQUE && column <= last)
+            tile->pending_blocks[row] |= (2u << (first_column + last)) - (1u << (first_column + column));
+        for (; column <= last; column++, along += (float)BLOCK_WIDTH) {
+            at.block = (row << row_shift) + first_column + column;
+            at.x = (first_column + column) << BLOCK_X_SHIFT;
+            at.depth = mad(along, depth_dx, row_depth);
+            if (kind == RASTER_GENERAL) {
                 test_block(tile, setup, lane, &at, &waiting, samples);
-            else if (kind == RASTER_BLENDED)
-                blended_block(tile, setup, lane, &at, samples);
-            else if (kind == RASTER_PROBE)
-                probe_block(tile, setup, lane, &at, samples);
-            else
-                usual_block(depths + at.block * samples, ids + at.block * samples, setup, lane, &at, id,
-                            samples, kind);
-            if (kind == RASTER_GENERAL && waiting.count == GROUP_VECTORS)
-                write_blocks(tile, setup, lane, &waiting);
+                if (waiting.count == GROUP_VECTORS)
+                    write_blocks(tile, setup, lane, &waiting);
+            } else if (column >= first_inside && column <= last_inside) {
+                usual_block(tile, &walk, &at, true, samples, kind);
+            } else {
+                usual_block(tile, &walk, &at, false, samples, kind);
+            }
 #pragma GCC unroll 3
-            for (int i = 0; i < 3; i++)
-                at.edge[i] += setup->step_x[i][lane] * BLOCK_WIDTH;
+            for (int k = 0; k < 3; k++)
+                at.edge[k] += across[k];
         }
-#pragma GCC unroll 3
-        for (int i = 0; i < 3; i++)
-            row_edge[i] += setup->step_y[i][lane] * BLOCK_HEIGHT;
     }
     if (kind == RASTER_GENERAL && waiting.count)
         write_blocks(tile, setup, lane, &waiting);
@@ -111,7 +130,8 @@ KERNEL void raster_lanes_with(struct tile *tile, const struct projected *t, vint
         raster_usual(tile, &setup, lanes, samples, RASTER_DEPTH);
     else if (usual && state->depth_write && draw->route == ROUTE_DEFERRED)
         raster_usual(tile, &setup, lanes, samples, RASTER_OPAQUE);
-    else if (usual && !state->depth_write && draw->role != ROLE_DEPTH && draw->route == ROUTE_IMMEDIATE)
+    else if (usual && !state->depth_write && draw->role != ROLE_DEPTH && draw->route == ROUTE_IMMEDIATE &&
+             !tile->lights_cleared)
         FOR_EACH_BIT(lane, lanes)
             raster_triangle(tile, &setup, lane, samples, RASTER_BLENDED);
     else

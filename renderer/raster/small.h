@@ -29,7 +29,9 @@ KERNEL void small_block(struct tile *tile, const struct setup *setup, const stru
     vint *ids = tile->ids + at.block * samples, id = vi(blocks->ids[lane]);
 #pragma GCC unroll 8
     for (int s = 0; s < samples; s++) {
-        vfloat depth = covered_depth(setup, lane, &at, s, samples), stored = depths[s];
+        vfloat depth = unless_negative(edges_at(setup, lane, &at, s, samples),
+                                       depth_at(setup, lane, &at, s, samples)),
+               stored = depths[s];
         vmask passed = less(depth, stored), tied = equal(depth, stored);
         depths[s] = vmin(depth, stored);
         if (kind != RASTER_OPAQUE)

@@ -10,7 +10,7 @@ vcolor blend_colors(const struct render_state *state, const vcolor *source, cons
 
 /* The usual states only add, with factors of the form slope × the source's alpha + base. */
 struct linear_blend {
-    float slopes[4], bases[4]; /* for the source's colour, the stored colour, and then their alphas */
+    vfloat slopes[4], bases[4]; /* for the source's colour, the stored colour, and then their alphas */
 };
 
 /* False if the state is not one of those. */

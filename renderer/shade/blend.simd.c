@@ -71,9 +71,10 @@ bool linear_blend_of(const struct render_state *state, struct linear_blend *out)
         (state->color_mask & MASK_RGB) == MASK_RGB && state->color.op == BLEND_ADD && alpha.op == BLEND_ADD;
     for (int k = 0; k < 4; k++) {
         bool inverse = factors[k] == BLEND_ONE_MINUS_SRC_ALPHA;
-        out->slopes[k] = factors[k] == BLEND_SRC_ALPHA ? 1.0f : inverse ? -1.0f : 0.0f;
-        out->bases[k] = factors[k] == BLEND_ONE || inverse ? 1.0f : 0.0f;
-        linear &= out->slopes[k] != 0 || out->bases[k] != 0 || factors[k] == BLEND_ZERO;
+        out->slopes[k] = vf(factors[k] == BLEND_SRC_ALPHA ? 1.0f : inverse ? -1.0f : 0.0f);
+        out->bases[k] = vf(factors[k] == BLEND_ONE || inverse ? 1.0f : 0.0f);
+        linear &=
+            inverse || factors[k] == BLEND_SRC_ALPHA || factors[k] == BLEND_ONE || factors[k] == BLEND_ZERO;
     }
     return linear;
 }

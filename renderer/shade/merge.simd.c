@@ -114,10 +114,18 @@ KERNEL void merge_all(struct tile *tile, const struct packet *packet, struct mer
                       enum merge_kind kind)
 {
     bool discards = kind != MERGE_REPLACE && merger.draw->late_discard;
+    vcolor *colors = tile->colors;
     int at = 0;
-    for (const struct span *span = packet->spans; span < packet->spans + packet->span_count; span++) {
+    for (const struct span *span = packet->spans, *end = span + packet->span_count; span < end; span++) {
         unsigned lanes = span->lanes;
         vcolor color = shaded_at(tile, at);
+        /* The inside of a blended layer. */
+        if (kind == MERGE_LINEAR && lanes == ALL_LANES && span->whole && !discards &&
+            tile->states[span->block] == BLOCK_UNIFORM) {
+            colors[span->block] = blend_linearly(&merger.linear, color, colors[span->block]);
+            at += LANES;
+            continue;
+        }
         if (lanes != ALL_LANES)
             color = (vcolor){{unpack_lanes(&tile->shaded[0][at], lanes),
                               unpack_lanes(&tile->shaded[1][at], lanes),

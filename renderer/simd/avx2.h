@@ -34,22 +34,9 @@ KERNEL vint lookup16(const int32_t table[16], vint index)
     return (vint)vfloat_pick(index > 7, high, low);
 }
 
-KERNEL void gather4_at(const void *base, const vint *index, size_t unit, vfloat out[4])
+KERNEL vfloat load_quads(const char *base, const volatile uint32_t *at, size_t unit)
 {
-    /* Reading indices from memory beats extracting them from a register. */
-    const volatile uint32_t *at = (const volatile uint32_t *)index;
-    const char *bytes = base;
-    __m256 rows[4];
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-        rows[k] = _mm256_loadu2_m128((const float *)(bytes + at[k + 4] * unit),
-                                     (const float *)(bytes + at[k] * unit));
-    __m256 a = _mm256_unpacklo_ps(rows[0], rows[1]), b = _mm256_unpacklo_ps(rows[2], rows[3]);
-    __m256 c = _mm256_unpackhi_ps(rows[0], rows[1]), d = _mm256_unpackhi_ps(rows[2], rows[3]);
-    out[0] = _mm256_shuffle_ps(a, b, 0x44);
-    out[1] = _mm256_shuffle_ps(a, b, 0xee);
-    out[2] = _mm256_shuffle_ps(c, d, 0x44);
-    out[3] = _mm256_shuffle_ps(c, d, 0xee);
+    return _mm256_loadu2_m128((const float *)(base + at[4] * unit), (const float *)(base + at[0] * unit));
 }
 
 /* Tables by a mask's bits, with a nibble for each lane, since pdep and pext are microcoded on Zen 1 and 2. */

@@ -32,25 +32,12 @@ KERNEL vint lookup16(const int32_t table[16], vint index)
     return (vint)_mm512_permutexvar_epi32((__m512i)index, _mm512_loadu_si512(table));
 }
 
-/* Rows are loaded and transposed, which is several times faster than four gather instructions. */
-KERNEL void gather4_at(const void *base, const vint *index, size_t unit, vfloat out[4])
+KERNEL vfloat load_quads(const char *base, const volatile uint32_t *at, size_t unit)
 {
-    /* Reading indices from memory beats extracting them from a register. */
-    const volatile uint32_t *at = (const volatile uint32_t *)index;
-    __m512 rows[4];
-#define ROW(lane) _mm_loadu_ps((const float *)((const char *)base + at[lane] * unit))
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) {
-        rows[k] = _mm512_insertf32x4(_mm512_castps128_ps512(ROW(k)), ROW(k + 4), 1);
-        rows[k] = _mm512_insertf32x4(_mm512_insertf32x4(rows[k], ROW(k + 8), 2), ROW(k + 12), 3);
-    }
-#undef ROW
-    __m512 a = _mm512_unpacklo_ps(rows[0], rows[1]), b = _mm512_unpacklo_ps(rows[2], rows[3]);
-    __m512 c = _mm512_unpackhi_ps(rows[0], rows[1]), d = _mm512_unpackhi_ps(rows[2], rows[3]);
-    out[0] = _mm512_shuffle_ps(a, b, 0x44);
-    out[1] = _mm512_shuffle_ps(a, b, 0xee);
-    out[2] = _mm512_shuffle_ps(c, d, 0x44);
-    out[3] = _mm512_shuffle_ps(c, d, 0xee);
+#define QUAD(lane) _mm_loadu_ps((const float *)(base + at[lane] * unit))
+    __m512 half = _mm512_insertf32x4(_mm512_castps128_ps512(QUAD(0)), QUAD(4), 1);
+    return _mm512_insertf32x4(_mm512_insertf32x4(half, QUAD(8), 2), QUAD(12), 3);
+#undef QUAD
 }
 
 /* In a register first: compressing straight to memory is microcoded on Zen 4. */

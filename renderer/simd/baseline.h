@@ -104,15 +104,11 @@ KERNEL vint lookup16(const int32_t table[16], vint index)
     return (vint){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 
-KERNEL void gather4_at(const void *base, const vint *index, size_t unit, vfloat out[4])
+KERNEL vfloat load_quads(const char *base, const volatile uint32_t *at, size_t unit)
 {
-    vfloat rows[4];
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-        memcpy(&rows[k], (const char *)base + (uint32_t)(*index)[k] * unit, sizeof(vfloat));
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-        out[k] = (vfloat){rows[0][k], rows[1][k], rows[2][k], rows[3][k]};
+    vfloat quad;
+    memcpy(&quad, base + *at * unit, sizeof quad);
+    return quad;
 }
 
 KERNEL void pack_lanes(void *to, unsigned bits, vint v)

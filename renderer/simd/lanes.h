@@ -31,7 +31,7 @@ typedef int16_t vshort __attribute__((vector_size(4 * LANES)));
 #define vf(x) ((x) - (vfloat){0})
 #define vi(x) ((x) - (vint){0})
 
-/* Each back end defines `vmask`, which supports &, | and ~, and the following.
+/* Each back end defines `vmask`, which supports &, |, ^ and ~, and the following.
  *
  *   mask_bits(m), mask_from_bits(bits)      lane i is bit i
  *   vfloat_mad(a, b, c)                     a * b + c, rounded once
@@ -40,7 +40,7 @@ typedef int16_t vshort __attribute__((vector_size(4 * LANES)));
  *   vround_int(x)                           to nearest, ties to even; x must fit
  *   vscale_q15(a, b)                        (a * b + 0x4000) >> 15 on 16-bit halves
  *   vdot_halves(a, b)                       the sum of the products of a lane's two signed 16-bit halves
- *   gather4_at(base, &index, unit, out)     out[k] = the k-th float at base + index * unit (index unsigned)
+ *   load_quads(base, at, unit)              in quad q, the four floats at base + at[4 q] * unit
  *   lowest_lane(x)                          the least lane, in every lane
  *   vpermute(x, index)                      x[index], for indices below LANES
  *   lookup16(table, index)                  table[index], for 16 integers
@@ -134,6 +134,16 @@ KERNEL vfloat vabs(vfloat x)
     return (vfloat)((vint)x & INT32_MAX);
 }
 
+/* x in the mask's lanes, and 0 in the others. */
+KERNEL vfloat where(vmask mask, vfloat x)
+{
+#if LANES == 16
+    return pick(mask, x, 0.0f);
+#else
+    return (vfloat)((vint)x & mask);
+#endif
+}
+
 /* base[index] in each lane. */
 KERNEL vfloat gather(const float *base, vint index)
 {
@@ -143,32 +153,64 @@ KERNEL vfloat gather(const float *base, vint index)
     return v;
 }
 
+/* A quad is four neighbouring lanes. This fills each from the same quad of x, or past LANES, of y. */
+#define QUAD_FROM(first, a, b, c, d) (first) + (a), (first) + (b), (first) + (c), (first) + (d)
+#if LANES == 16
+#define EACH_QUAD(...)                                                               \
+    QUAD_FROM(0, __VA_ARGS__), QUAD_FROM(4, __VA_ARGS__), QUAD_FROM(8, __VA_ARGS__), \
+        QUAD_FROM(12, __VA_ARGS__)
+#elif LANES == 8
+#define EACH_QUAD(...) QUAD_FROM(0, __VA_ARGS__), QUAD_FROM(4, __VA_ARGS__)
+#else
+#define EACH_QUAD(...) QUAD_FROM(0, __VA_ARGS__)
+#endif
+#ifdef __clang__
+#define shuffle_quads(x, y, ...) __builtin_shufflevector(x, y, EACH_QUAD(__VA_ARGS__))
+#else
+#define shuffle_quads(x, y, ...) __builtin_shuffle(x, y, (vint){EACH_QUAD(__VA_ARGS__)})
+#endif
+
+KERNEL void transpose_quads(const vfloat in[4], vfloat out[4])
+{
+    vfloat a = shuffle_quads(in[0], in[1], 0, LANES, 1, LANES + 1),
+           b = shuffle_quads(in[2], in[3], 0, LANES, 1, LANES + 1);
+    vfloat c = shuffle_quads(in[0], in[1], 2, LANES + 2, 3, LANES + 3),
+           d = shuffle_quads(in[2], in[3], 2, LANES + 2, 3, LANES + 3);
+    out[0] = shuffle_quads(a, b, 0, 1, LANES, LANES + 1);
+    out[1] = shuffle_quads(a, b, 2, 3, LANES + 2, LANES + 3);
+    out[2] = shuffle_quads(c, d, 0, 1, LANES, LANES + 1);
+    out[3] = shuffle_quads(c, d, 2, 3, LANES + 2, LANES + 3);
+}
+
+/* In each quad of out[k], the four floats at base + index * unit, for the unsigned index in that quad's k-th
+ * lane. Reading indices from memory beats extracting them from a register. */
+KERNEL void load_items(const void *base, const vint *index, size_t unit, vfloat out[4])
+{
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        out[k] = load_quads(base, (const volatile uint32_t *)index + k, unit);
+}
+
+/* out[k] is the k-th float of each lane's item. This is several times faster than four gather instructions.
+ */
+KERNEL void gather4_at(const void *base, const vint *index, size_t unit, vfloat out[4])
+{
+    vfloat items[4];
+    load_items(base, index, unit, items);
+    transpose_quads(items, out);
+}
+
 /* For indices that are not in memory yet. */
 KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
 {
     gather4_at(base, &index, unit, out);
 }
 
-/* The reverse of gather4, for consecutive items: lane i of all four goes to `to` + i × `stride` bytes. */
+/* The reverse, for consecutive items: lane i of all four goes to `to` + i × `stride` bytes. */
 KERNEL void store_rows(void *to, size_t stride, const vfloat in[4])
 {
-#if LANES == 16
-#define EACH_QUAD(a, b, c, d)                                                                               \
-    a, b, c, d, (a) + 4, (b) + 4, (c) + 4, (d) + 4, (a) + 8, (b) + 8, (c) + 8, (d) + 8, (a) + 12, (b) + 12, \
-        (c) + 12, (d) + 12
-#elif LANES == 8
-#define EACH_QUAD(a, b, c, d) a, b, c, d, (a) + 4, (b) + 4, (c) + 4, (d) + 4
-#else
-#define EACH_QUAD(a, b, c, d) a, b, c, d
-#endif
-#define WEAVE(x, y, a, b, c, d) __builtin_shufflevector(x, y, EACH_QUAD((a), (b), (c), (d)))
-    vfloat a = WEAVE(in[0], in[1], 0, LANES, 1, LANES + 1), b = WEAVE(in[2], in[3], 0, LANES, 1, LANES + 1);
-    vfloat c = WEAVE(in[0], in[1], 2, LANES + 2, 3, LANES + 3),
-           d = WEAVE(in[2], in[3], 2, LANES + 2, 3, LANES + 3);
-    const vfloat rows[4] = {WEAVE(a, b, 0, 1, LANES, LANES + 1), WEAVE(a, b, 2, 3, LANES + 2, LANES + 3),
-                            WEAVE(c, d, 0, 1, LANES, LANES + 1), WEAVE(c, d, 2, 3, LANES + 2, LANES + 3)};
-#undef WEAVE
-#undef EACH_QUAD
+    vfloat rows[4];
+    transpose_quads(in, rows);
 #pragma GCC unroll 16
     for (size_t lane = 0; lane < LANES; lane++)
         memcpy((char *)to + lane * stride, (const float *)&rows[lane % 4] + lane / 4 * 4, sizeof(float[4]));

@@ -24,7 +24,7 @@ KERNEL void project_corners(const struct projection *projection, struct triangle
 }
 
 /* x and y are from the pixel to the view's centre. */
-KERNEL struct weights weights_at(const struct triangles *triangles, vfloat x, vfloat y, bool mirrored)
+KERNEL struct weights weights_at(const struct triangles *triangles, vfloat x, vfloat y, vmask mirrored)
 {
     const vfloat *cx = triangles->clip[0], *cy = triangles->clip[1], *w = triangles->clip[2];
     vfloat x0 = mad(x, w[0], cx[0]), x1 = mad(x, w[1], cx[1]), x2 = mad(x, w[2], cx[2]);
@@ -35,37 +35,41 @@ KERNEL struct weights weights_at(const struct triangles *triangles, vfloat x, vf
            c = vclamp((x0 * y1 - x1 * y0) * inverse, -1.0f, 2.0f);
     vfloat scale = mad(c, w[2], mad(b, w[1], w[0])) * inverse, opposite = -scale;
     vmask clockwise = greater(determinant, 0.0f);
-    return (struct weights){
-        b, c, y2 * scale, y1 * opposite, x2 * opposite, x1 * scale, mirrored ? ~clockwise : clockwise};
+    return (struct weights){b, c, y2 * scale, y1 * opposite, x2 * opposite, x1 * scale, clockwise ^ mirrored};
 }
 
 /* In short loops, whose rounds the processor can overlap. */
 void interpolator_begin(struct interpolator *restrict out, const struct fragment_group *group)
 {
     const struct projection *projection = group->projection;
-    int vectors = out->vectors = group->count / LANES, single = -1;
+    const int32_t *numbers = group->triangles;
+    const struct triangles *last = NULL;
+    int vectors = out->vectors = group->count / LANES;
+    unsigned starts = 0;
+    vint single = vi(-1);
     INVARIANT(group->count % LANES == 0 && group->count <= GROUP_ITEMS);
-    for (int i = 0; i < vectors; i++) {
-        const int32_t *numbers = group->triangles + i * LANES;
-        struct triangles *own = &out->storage[i];
-        bool same = all(int_equal((vint)vload(numbers), *numbers));
-        out->triangles[i] = same && *numbers == single ? out->triangles[i - 1] : own;
-        single = same ? *numbers : -1;
-        if (out->triangles[i] != own)
-            continue;
-        own->single = same;
-        for (int k = 0; k < 3 && same; k++)
-            own->corners[k] = vi((int32_t)(projection->indices[3 * (size_t)*numbers + k] << 2));
-        if (!same)
-            load_corners(projection->indices, (vint)vload(numbers), own->corners);
+    for (int i = 0; i < vectors; i++, numbers += LANES) {
+        if (!all(int_equal((vint)vload(numbers), single))) {
+            struct triangles *own = &out->storage[i];
+            own->single = all(int_equal((vint)vload(numbers), *numbers));
+            single = vi(own->single ? *numbers : -1);
+            for (int k = 0; k < 3 && own->single; k++)
+                own->corners[k] = vi((int32_t)(projection->indices[3 * (size_t)*numbers + k] << 2));
+            if (!own->single)
+                load_corners(projection->indices, (vint)vload(numbers), own->corners);
+            starts |= 1u << i;
+            last = own;
+        }
+        out->triangles[i] = last;
     }
+    FOR_EACH_BIT(i, starts)
+        project_corners(projection, &out->storage[i]);
+    const float *x = group->x, *y = group->y;
+    vfloat centre_x = vf(projection->centre_x), centre_y = vf(projection->centre_y);
+    vmask mirrored = mask_from_bits(projection->mirrored ? ALL_LANES : 0);
     for (int i = 0; i < vectors; i++)
-        if (starts_triangles(out, i))
-            project_corners(projection, &out->storage[i]);
-    for (int i = 0; i < vectors; i++)
-        out->weights[i] =
-            weights_at(out->triangles[i], projection->centre_x - vload(group->x + i * LANES),
-                       projection->centre_y - vload(group->y + i * LANES), projection->mirrored);
+        out->weights[i] = weights_at(out->triangles[i], centre_x - vload(x + i * LANES),
+                                     centre_y - vload(y + i * LANES), mirrored);
 }
 
 void locate_fragments(const struct uniforms *uniforms, const struct fragment_group *group,

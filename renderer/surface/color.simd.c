@@ -11,22 +11,24 @@ static vfloat3 fogged(const struct uniforms *uniforms, vcolor color, vfloat3 pos
     return add3(scale3(color.rgb, left), scale3(fog, 1.0f - left));
 }
 
-KERNEL vcolor compose(const struct uniforms *uniforms, const struct unlit_point *point,
-                      const struct reflected *sum)
+/* The usual sum. The diffuse light includes the indirect. */
+KERNEL vcolor compose(const struct surface *surface, const struct reflected *sum, bool lit, bool base,
+                      bool opaque)
 {
-    const struct surface *surface = &point->surface;
-    vcolor color = {surface->emission, uniforms->pass->force_opaque ? vf(1.0f) : saturate(surface->alpha)};
-    if (binding_of(uniforms)->code->light) {
-        vfloat3 diffuse =
-            uniforms->base ? mad3(point->indirect, gray3(surface->occlusion), sum->diffuse) : sum->diffuse;
-        vfloat3 lit = mad3(surface->albedo, diffuse, mul3(surface->specular, sum->specular));
-        color.rgb = uniforms->base ? add3(color.rgb, lit) : lit;
-    }
-    if (binding_of(uniforms)->code->finish) {
-        vcolor finished = color;
-        binding_of(uniforms)->code->finish(uniforms, surface, sum, &finished);
-        color = finished;
-    }
+    vcolor color = {surface->emission, opaque ? vf(1.0f) : saturate(surface->alpha)};
+    if (lit)
+        color.rgb = mad3(surface->albedo, sum->diffuse,
+                         mad3(surface->specular, sum->specular, base ? color.rgb : gray3(vf(0.0f))));
+    return color;
+}
+
+static vcolor finished(const struct uniforms *uniforms, const struct surface *surface,
+                       const struct reflected *sum)
+{
+    const struct surface_code *code = binding_of(uniforms)->code;
+    vcolor color = compose(surface, sum, code->light, uniforms->base, uniforms->pass->force_opaque);
+    if (code->finish)
+        code->finish(uniforms, surface, sum, &color);
     if (uniforms->fogged)
         color.rgb = fogged(uniforms, color, surface->position);
     if (uniforms->premultiplies)
@@ -34,15 +36,15 @@ KERNEL vcolor compose(const struct uniforms *uniforms, const struct unlit_point 
     return color;
 }
 
-/* The draw's lights whose range reaches the box round a group's positions. The rest would add exactly 0. */
-static struct light_list lights_near(const struct uniforms *uniforms, const struct bound_light **nearby,
-                                     const struct unlit_point *points, int count)
+/* Keeps the lights whose range reaches the box round a group's positions. The rest would add exactly 0. */
+static void cull_lights(const struct uniforms *uniforms, const struct bound_light **nearby,
+                        struct light_group *group)
 {
     if (!uniforms->light_spheres)
-        return (struct light_list){uniforms->lights, uniforms->light_count};
+        return;
     vfloat3 low = gray3(vf(INFINITY)), high = gray3(vf(-INFINITY));
-    for (int i = 0; i < count; i++) {
-        vfloat3 p = points[i].surface.position;
+    for (int i = 0; i < group->count; i++) {
+        vfloat3 p = group->surfaces[i].position;
         low = (vfloat3){vmin(p.x, low.x), vmin(p.y, low.y), vmin(p.z, low.z)};
         high = (vfloat3){vmax(p.x, high.x), vmax(p.y, high.y), vmax(p.z, high.z)};
     }
@@ -60,24 +62,13 @@ static struct light_list lights_near(const struct uniforms *uniforms, const stru
         FOR_EACH_BIT(lane, mask_bits(reaches) & first_lanes((size_t)(uniforms->light_count - first)))
             nearby[found++] = uniforms->lights[first + lane];
     }
-    return (struct light_list){nearby, found};
+    group->lights = nearby;
+    group->light_count = found;
 }
 
-KERNEL void describe_point(const struct uniforms *uniforms, enum color_request request,
-                           const struct fragments *in, struct unlit_point *point)
+vfloat3 mapped_preset(const struct uniforms *uniforms, const struct fragments *in)
 {
-    struct surface *surface = &point->surface;
-    surface->position = in->position;
-    surface->normal = surface->smooth_normal = in->normal;
-    surface->view = in->view;
-    surface->albedo = surface->specular = surface->emission = gray3(vf(0.0f));
-    surface->alpha = surface->occlusion = vf(1.0f);
-    if (request == WANT_NORMAL) /* for the programs that have no use for a normal */
-        surface->normal = normal_of(uniforms, in);
-    binding_of(uniforms)->code->surface(uniforms, in, surface);
-    point->indirect = splat3(uniforms->ambient);
-    if (uniforms->harmonics || uniforms->lightmap || uniforms->vertex_light_count)
-        surface_add_indirect(uniforms, in, point);
+    return normal_of(uniforms, in);
 }
 
 /* Makes back faces look like front faces. */
@@ -94,12 +85,13 @@ static void turn_to_viewer(const struct uniforms *uniforms, struct fragments *in
     in->back_face = mask_from_bits(0);
 }
 
-static void read_main_texels(const struct uniforms *uniforms, struct fragments *fragments, int count)
+static void read_main_texels(const struct uniforms *uniforms, struct surface *surfaces, int count)
 {
     const struct sampler *albedo = sampler_at(uniforms, P_MAIN_TEX);
+    struct fragments *first = &surfaces->in;
     if (albedo->texture)
-        sample_many(albedo, albedo->second_uvs ? &fragments->uv2 : &fragments->uv, &fragments->main_texel,
-                    sizeof *fragments, count);
+        sample_many(albedo, albedo->second_uvs ? &first->uv2 : &first->uv, &first->main_texel,
+                    sizeof *surfaces, count);
 }
 
 KERNEL void store3(float *const planes[3], int at, vfloat3 value)
@@ -109,10 +101,10 @@ KERNEL void store3(float *const planes[3], int at, vfloat3 value)
     vstore(planes[2] + at, value.z);
 }
 
-KERNEL void store_color(const struct fragment_group *group, int at, vcolor color)
+KERNEL void store_color(float *const planes[4], int at, vcolor color)
 {
-    store3(group->colors, at, color.rgb);
-    vstore(group->colors[3] + at, color.a);
+    store3(planes, at, color.rgb);
+    vstore(planes[3] + at, color.a);
 }
 
 KERNEL vfloat3 load3(const group_plane planes[3], int at)
@@ -122,13 +114,12 @@ KERNEL vfloat3 load3(const group_plane planes[3], int at)
 
 /* The requests that need no lights. */
 static vcolor describe_as(const struct uniforms *uniforms, enum color_request request,
-                          const struct unlit_point *point)
+                          const struct surface *surface, const struct reflected *indirect)
 {
-    const struct surface *surface = &point->surface;
     vcolor color = {surface->normal, vf(1.0f)};
     switch ((int)request) {
     case WANT_PRESENCE:
-        color = compose(uniforms, point, &(struct reflected){gray3(vf(1.0f)), gray3(vf(0.0f))});
+        color = finished(uniforms, surface, &(struct reflected){gray3(vf(1.0f)), gray3(vf(0.0f))});
         return (vcolor){add3(color.rgb, surface->specular), color.a};
     case WANT_GBUFFER:
         return (vcolor){surface->albedo, surface->occlusion};
@@ -138,56 +129,85 @@ static vcolor describe_as(const struct uniforms *uniforms, enum color_request re
         color.rgb = mad3(surface->normal, splat3((vec3){0.5f, 0.5f, -0.5f}), gray3(vf(0.5f)));
         return color;
     case WANT_GBUFFER + 3:
-        return compose(uniforms, point, &(struct reflected){0});
+        return finished(uniforms, surface, indirect);
     default:
         return color;
     }
 }
 
-void surface_color(const struct uniforms *uniforms, const struct fragment_group *group)
+/* Each sum starts as the indirect light, and what a light buffer holds. */
+static void begin_sums(const struct uniforms *uniforms, const struct fragment_group *group,
+                       struct surface *surfaces, struct reflected *restrict sums)
 {
     int count = group->count / LANES;
-    struct fragments fragments[GROUP_VECTORS];
-    struct unlit_point points[GROUP_VECTORS];
-    surface_interpolate(uniforms, group, true, fragments);
+    bool varies = uniforms->harmonics || uniforms->lightmap || uniforms->vertex_light_count;
+    vfloat3 ambient = splat3(uniforms->ambient);
+    for (int i = 0; i < count && !varies; i++)
+        sums[i] = (struct reflected){scale3(ambient, surfaces[i].occlusion), gray3(vf(0.0f))};
+    for (int i = 0; i < count && varies; i++)
+        sums[i] = (struct reflected){scale3(surface_indirect(uniforms, &surfaces[i]), surfaces[i].occlusion),
+                                     gray3(vf(0.0f))};
+    for (int i = 0; i < count && group->light; i++)
+        sums[i] = (struct reflected){add3(sums[i].diffuse, load3(group->light, i * LANES)),
+                                     load3(group->light + 3, i * LANES)};
+}
+
+static void store_colors(const struct uniforms *uniforms, const struct fragment_group *group,
+                         const struct surface *surfaces, const struct reflected *sums)
+{
+    const struct surface_code *code = binding_of(uniforms)->code;
+    float *const planes[] = {group->colors[0], group->colors[1], group->colors[2], group->colors[3]};
+    bool usual =
+        code->light && uniforms->base && !code->finish && !uniforms->fogged && !uniforms->premultiplies;
+    bool opaque = uniforms->pass->force_opaque;
+    int count = group->count / LANES;
+    for (int i = 0; i < count && usual; i++)
+        store_color(planes, i * LANES, compose(&surfaces[i], &sums[i], true, true, opaque));
+    for (int i = 0; i < count && !usual; i++)
+        store_color(planes, i * LANES, finished(uniforms, &surfaces[i], &sums[i]));
+}
+
+void surface_color(const struct uniforms *uniforms, const struct fragment_group *group)
+{
+    const struct surface_binding *binding = binding_of(uniforms);
+    int count = group->count / LANES;
+    struct surface surfaces[GROUP_VECTORS];
+    struct reflected sums[GROUP_VECTORS];
+    surface_interpolate(uniforms, group, true, surfaces);
     for (int i = 0; i < count && uniforms->pass->turns_back_faces; i++)
-        turn_to_viewer(uniforms, &fragments[i]);
-    for (int i = 0; i < count && uniforms->shadowed && uniforms->light_count; i++)
-        shadow_prefetch(uniforms->lights[0], &fragments[i].position);
-    read_main_texels(uniforms, fragments, count);
-    for (int i = 0; i < count; i++)
-        describe_point(uniforms, group->request, &fragments[i], &points[i]);
+        turn_to_viewer(uniforms, &surfaces[i].in);
+    read_main_texels(uniforms, surfaces, count);
+    binding->describe(uniforms, surfaces, count, group->request == WANT_NORMAL);
+    begin_sums(uniforms, group, surfaces, sums);
     if (group->request > WANT_LIGHT) {
         for (int i = 0; i < count; i++)
-            store_color(group, i * LANES, describe_as(uniforms, group->request, &points[i]));
+            store_color(group->colors, i * LANES,
+                        describe_as(uniforms, group->request, &surfaces[i], &sums[i]));
         return;
     }
-    struct light_list lights = lights_near(uniforms, group->invocation->scratch, points, count);
-    for (int i = 0, at = 0; i < count; i++, at += LANES) {
-        struct reflected sum = {gray3(vf(0.0f)), gray3(vf(0.0f))};
-        if (group->light)
-            sum = (struct reflected){load3(group->light, at), load3(group->light + 3, at)};
-        else if (lights.count)
-            binding_of(uniforms)->code->light(uniforms, &points[i].surface, lights, &sum);
-        if (group->request == WANT_LIGHT) {
-            store3(group->colors, at, sum.diffuse);
-            store3(group->colors + 3, at, sum.specular);
-        } else {
-            store_color(group, at, compose(uniforms, &points[i], &sum));
-        }
+    struct light_group lit = {uniforms->lights, uniforms->light_count, surfaces, sums, count};
+    cull_lights(uniforms, group->invocation->scratch, &lit);
+    if (lit.light_count)
+        binding->code->light(uniforms, &lit);
+    if (group->request == WANT_COLOR)
+        store_colors(uniforms, group, surfaces, sums);
+    for (int i = 0; i < count && group->request == WANT_LIGHT; i++) {
+        store3(group->colors, i * LANES, sums[i].diffuse);
+        store3(group->colors + 3, i * LANES, sums[i].specular);
     }
 }
 
 void surface_coverage(const struct uniforms *uniforms, const struct fragment_group *group)
 {
     const struct surface_code *code = binding_of(uniforms)->code;
-    struct fragments in[GROUP_VECTORS];
-    surface_interpolate(uniforms, group, false, in);
-    read_main_texels(uniforms, in, group->count / LANES);
+    struct surface surfaces[GROUP_VECTORS];
+    surface_interpolate(uniforms, group, false, surfaces);
+    read_main_texels(uniforms, surfaces, group->count / LANES);
     for (int i = 0; i < group->count / LANES; i++) {
-        vmask kept = code->keep ? code->keep(uniforms, &in[i]) : mask_from_bits(ALL_LANES);
+        const struct fragments *in = &surfaces[i].in;
+        vmask kept = code->keep ? code->keep(uniforms, in) : mask_from_bits(ALL_LANES);
         if (uniforms->pass->cutout && !code->own_cutout)
-            kept &= ~less(albedo_of(uniforms, &in[i]).a, number_of(uniforms, P_CUTOFF));
+            kept &= ~less(albedo_of(uniforms, in).a, number_of(uniforms, P_CUTOFF));
         vstore(group->kept + i * LANES, (vfloat)int_pick(kept, -1, 0));
     }
 }

@@ -81,35 +81,36 @@ static void interpolate_slopes(const struct transform *transform, const struct w
 /* `normals` has each vector's row of the normal and v. */
 KERNEL void interpolate_uvs(const struct uniforms *uniforms, const struct fragment_group *group,
                             const struct interpolator *at, const struct row *const *normals,
-                            struct fragments *restrict out)
+                            struct surface *restrict out)
 {
     const struct surface_binding *binding = binding_of(uniforms);
     struct row row = {0};
     for (int i = 0; i < at->vectors && binding->needs & NEEDS_UVS; i++)
-        out[i].uv = texcoord_of(&at->triangles[i]->position, 3, normals[i], 3, &at->weights[i]);
+        out[i].in.uv = texcoord_of(&at->triangles[i]->position, 3, normals[i], 3, &at->weights[i]);
     for (int i = 0; i < at->vectors && binding->second_uvs; i++) {
         if (group->mesh->uvs2 && starts_triangles(at, i))
             load_row(at->triangles[i], group->mesh->uvs2, 2 * sizeof(float), &row);
-        out[i].uv2 = group->mesh->uvs2 ? texcoord_of(&row, 0, &row, 1, &at->weights[i]) : out[i].uv;
+        out[i].in.uv2 = group->mesh->uvs2 ? texcoord_of(&row, 0, &row, 1, &at->weights[i]) : out[i].in.uv;
     }
 }
 
 static void interpolate_colors(const struct fragment_group *group, const struct interpolator *at,
-                               struct fragments *restrict out)
+                               struct surface *restrict out)
 {
     struct row row = {0};
     for (int i = 0; i < at->vectors; i++) {
         if (starts_triangles(at, i))
             load_attribute(group, at->triangles[i], group->mesh->colors, COLOR_ROW, &row);
         vfloat3 rgb = value3(&row, &at->weights[i]);
-        out[i].color = (vcolor){{positive(rgb.x), positive(rgb.y), positive(rgb.z)},
-                                saturate(value_of(&row, 3, &at->weights[i]))};
+        out[i].in.color = (vcolor){{positive(rgb.x), positive(rgb.y), positive(rgb.z)},
+                                   saturate(value_of(&row, 3, &at->weights[i]))};
     }
 }
 
-static __attribute__((noinline)) void
-interpolate_rest(const struct uniforms *uniforms, const struct fragment_group *group,
-                 const struct interpolator *at, const struct row *const *normals, struct fragments *out)
+static __attribute__((noinline)) void interpolate_rest(const struct uniforms *uniforms,
+                                                       const struct fragment_group *group,
+                                                       const struct interpolator *at,
+                                                       const struct row *const *normals, struct surface *out)
 {
     unsigned needs = binding_of(uniforms)->needs;
     const vec4 *tangents = needs & NEEDS_TANGENTS ? group->mesh->tangents : NULL;
@@ -120,17 +121,17 @@ interpolate_rest(const struct uniforms *uniforms, const struct fragment_group *g
             load_attribute(group, at->triangles[i], tangents, TANGENT_ROW, &row);
         if (needs & NEEDS_TANGENTS)
             interpolate_tangents(uniforms->transform, tangents ? &row : NULL, &at->weights[i], position,
-                                 normals[i], &out[i]);
+                                 normals[i], &out[i].in);
         if (needs & NEEDS_CORNERS)
-            interpolate_corners(uniforms->transform, &at->weights[i], position, normals[i], &out[i]);
+            interpolate_corners(uniforms->transform, &at->weights[i], position, normals[i], &out[i].in);
         if (needs & NEEDS_SLOPES)
-            interpolate_slopes(uniforms->transform, &at->weights[i], normals[i], &out[i]);
+            interpolate_slopes(uniforms->transform, &at->weights[i], normals[i], &out[i].in);
     }
 }
 
 /* In short loops, whose rounds the processor can overlap. */
 void surface_interpolate(const struct uniforms *uniforms, const struct fragment_group *group, bool in_world,
-                         struct fragments *restrict out)
+                         struct surface *restrict out)
 {
     const struct surface_binding *binding = binding_of(uniforms);
     const struct transform *transform = uniforms->transform;
@@ -140,7 +141,7 @@ void surface_interpolate(const struct uniforms *uniforms, const struct fragment_
     const struct row *normals[GROUP_VECTORS];
     interpolator_begin(&at, group);
     for (int i = 0; i < at.vectors; i++) {
-        normals[i] = &loaded[at.triangles[i] - at.storage];
+        normals[i] = starts_triangles(&at, i) ? &loaded[i] : normals[i - 1];
         if (starts_triangles(&at, i))
             load_row(at.triangles[i], &group->projection->positions->normal, sizeof(struct vertex),
                      &loaded[i]);
@@ -150,19 +151,20 @@ void surface_interpolate(const struct uniforms *uniforms, const struct fragment_
         interpolate_colors(group, &at, out);
     if (!in_world)
         return;
+    const struct transform held = *transform; /* a copy, which no store can change */
     for (int i = 0; i < at.vectors; i++) {
-        out[i].x = vload(group->x + i * LANES);
-        out[i].y = vload(group->y + i * LANES);
-        out[i].back_face = at.weights[i].back_face;
-        out[i].position =
-            transform_point(&transform->to_world, value3(&at.triangles[i]->position, &at.weights[i]));
-        out[i].normal = transform_direction(&transform->normals_to_world, value3(normals[i], &at.weights[i]));
+        out[i].in.x = vload(group->x + i * LANES);
+        out[i].in.y = vload(group->y + i * LANES);
+        out[i].in.back_face = at.weights[i].back_face;
+        out[i].in.position =
+            transform_point(&held.to_world, value3(&at.triangles[i]->position, &at.weights[i]));
     }
-    for (int i = 0; i < at.vectors; i++) {
-        out[i].normal = normalize3(out[i].normal);
-        out[i].view = view->orthographic ? splat3(vec3_scale(view->forward, -1))
-                                         : normalize3(sub3(splat3(view->eye), out[i].position));
-    }
+    for (int i = 0; i < at.vectors; i++)
+        out[i].in.normal =
+            normalize3(transform_direction(&held.normals_to_world, value3(normals[i], &at.weights[i])));
+    vfloat3 eye = splat3(view->orthographic ? vec3_scale(view->forward, -1) : view->eye);
+    for (int i = 0; i < at.vectors; i++)
+        out[i].in.view = view->orthographic ? eye : normalize3(sub3(eye, out[i].in.position));
     if (binding->needs & ~NEEDS_UVS)
         interpolate_rest(uniforms, group, &at, normals, out);
 }

@@ -2,12 +2,6 @@
 #include "renderer/surface/lights.h"
 #include "renderer/surface/steps.h"
 
-void plain_lambert_light(const struct uniforms *uniforms, const struct surface *surface,
-                         struct light_list lights, struct reflected *sum)
-{
-    sum_lights(uniforms, surface, lights, sum, lambert_model);
-}
-
 static vfloat3 harmonic_light(const struct harmonics *harmonics, vfloat3 n)
 {
     const vfloat basis[] = {n.x, n.y, n.z, n.x * n.x, n.y * n.y, n.z * n.z, n.x * n.y, n.y * n.z, n.z * n.x};
@@ -33,41 +27,43 @@ static vfloat3 baked_light(const struct lightmap *lightmap, const struct fragmen
 
 /* Lighting the three corners for each vector of fragments needs no storage, and skips hidden vertices. */
 static void add_vertex_lights(const struct uniforms *uniforms, const struct fragments *in,
-                              struct unlit_point *point)
+                              struct surface *surface, vfloat3 *light)
 {
     struct uniforms unshadowed = *uniforms;
-    struct surface corner = point->surface;
-    struct light_list lights = {uniforms->vertex_lights, uniforms->vertex_light_count};
+    struct surface corner = *surface;
     unshadowed.shadowed = false;
     unshadowed.vertex_lit = true;
     for (int i = 0; i < 3; i++) {
         struct reflected sum = {0};
+        struct light_group group = {uniforms->vertex_lights, uniforms->vertex_light_count, &corner, &sum, 1};
         corner.position = in->corner_positions[i];
         corner.normal = in->corner_normals[i];
         if (uniforms->vertex_lit) {
             if (!uniforms->view->orthographic)
                 corner.view = normalize3(sub3(splat3(uniforms->view->eye), corner.position));
-            binding_of(uniforms)->code->light(&unshadowed, &corner, lights, &sum);
+            corner.view_cosine = dot3(corner.normal, corner.view);
+            binding_of(uniforms)->code->light(&unshadowed, &group);
             /* That path's light, ambient included, saturates at 2. */
             vfloat3 room = sub3(gray3(vf(2.0f)), splat3(uniforms->ambient));
             sum.diffuse = (vfloat3){vmin(sum.diffuse.x, room.x), vmin(sum.diffuse.y, room.y),
                                     vmin(sum.diffuse.z, room.z)};
         } else {
-            plain_lambert_light(&unshadowed, &corner, lights, &sum);
+            plain_lambert_light(&unshadowed, &group);
         }
-        point->indirect = add3(point->indirect, scale3(sum.diffuse, in->weights[i]));
-        point->surface.emission =
-            add3(point->surface.emission, scale3(mul3(corner.specular, sum.specular), in->weights[i]));
+        *light = add3(*light, scale3(sum.diffuse, in->weights[i]));
+        surface->emission =
+            add3(surface->emission, scale3(mul3(corner.specular, sum.specular), in->weights[i]));
     }
 }
 
-void surface_add_indirect(const struct uniforms *uniforms, const struct fragments *in,
-                          struct unlit_point *point)
+vfloat3 surface_indirect(const struct uniforms *uniforms, struct surface *surface)
 {
+    vfloat3 light = splat3(uniforms->ambient);
     if (uniforms->harmonics)
-        point->indirect = add3(point->indirect, harmonic_light(uniforms->harmonics, point->surface.normal));
+        light = add3(light, harmonic_light(uniforms->harmonics, surface->normal));
     if (uniforms->lightmap)
-        point->indirect = add3(point->indirect, baked_light(uniforms->lightmap, in, uniforms->scene->linear));
+        light = add3(light, baked_light(uniforms->lightmap, &surface->in, uniforms->scene->linear));
     if (uniforms->vertex_light_count)
-        add_vertex_lights(uniforms, in, point);
+        add_vertex_lights(uniforms, &surface->in, surface, &light);
+    return light;
 }

@@ -3,11 +3,57 @@
 
 #include "renderer/surface/surface.h"
 
+/* An exponent. A whole one, as is usual, takes a few multiplications: an odd power, squared several times. */
+struct power {
+    float exponent;
+    unsigned odd; /* 0 if it is no multiple of a half */
+    int squarings;
+    bool root; /* it is half of that */
+};
+
+KERNEL struct power power_of(float exponent)
+{
+    float twice = 2 * exponent;
+    unsigned whole = twice >= 1 && twice <= 8192 && twice == (float)(int)twice ? (unsigned)twice : 0;
+    int zeros = whole ? __builtin_ctz(whole) : 0;
+    return (struct power){exponent, whole >> zeros, max_int(zeros - 1, 0), zeros == 0};
+}
+
+/* For x from 0 to 1. */
+KERNEL vfloat raised(vfloat x, struct power power)
+{
+    if (__builtin_expect(power.root, 0)) {
+        if (!power.odd)
+            return vpow(x, vf(power.exponent));
+        x = vsqrt(x);
+    }
+    vfloat result = x;
+    for (unsigned rest = power.odd >> 1; rest; rest >>= 1) {
+        x *= x;
+        if (rest & 1)
+            result *= x;
+    }
+    if (power.squarings & 1)
+        result *= result;
+    for (int pairs = power.squarings >> 1; pairs; pairs--) {
+        result *= result;
+        result *= result;
+    }
+    return result;
+}
+
+/* max(0, x)^exponent, for x up to 1. */
+KERNEL vfloat highlight(vfloat x, float exponent)
+{
+    return raised(saturate(x), power_of(exponent));
+}
+
 /* One light as it arrives at a surface. */
 struct incident {
-    vfloat3 direction; /* unit, towards the light */
-    vec3 color;        /* times intensity */
-    vfloat strength;   /* attenuation × cone or cookie × shadow */
+    vfloat3 direction;  /* unit, towards the light */
+    vfloat strength;    /* attenuation × cone or cookie × shadow */
+    vfloat3 color;      /* times intensity */
+    struct power power; /* of the program's highlight, worked out once */
 };
 
 /* Adds one light's terms to `sum`. */
@@ -17,46 +63,68 @@ typedef void light_model(const struct uniforms *uniforms, const struct surface *
 /* Adds colour × strength × `amount` to a sum. */
 KERNEL void add_light(vfloat3 *sum, const struct incident *light, vfloat amount)
 {
-    *sum = mad3(splat3(light->color), gray3(light->strength * amount), *sum);
+    *sum = mad3(light->color, gray3(light->strength * amount), *sum);
 }
 
-KERNEL void sum_lights(const struct uniforms *uniforms, const struct surface *surface, struct light_list list,
-                       struct reflected *total, light_model *model)
+/* The strength of a light with a cone, a cookie, a curve or a shadow of its own, at each of the group's
+ * surfaces. Returns a bit for each that is within its range. */
+unsigned light_strengths(const struct uniforms *uniforms, const struct bound_light *light,
+                         const struct light_group *group, vfloat *out) SIMD_SYMBOL(light_strengths);
+
+/* `strengths` and their `reached` are NULL and unused for a point light that is plain. */
+KERNEL void sum_light(const struct uniforms *uniforms, const struct light_group *group,
+                      const struct bound_light *light, const vfloat *strengths, unsigned reached,
+                      bool directional, struct power power, light_model *model)
 {
-    struct reflected sum = *total;
-    bool attenuated = !uniforms->pass->no_attenuation;
-    for (int i = 0; i < list.count; i++) {
-        const struct bound_light *light = list.lights[i];
-        struct incident in = {splat3(light->toward), light->color, vf(1.0f)};
-        vfloat reach = vf(0.0f);
-        if (light->type != LIGHT_DIRECTIONAL) {
-            vfloat3 offset = sub3(splat3(light->position), surface->position);
-            vfloat squared = vmax(dot3(offset, offset), 1e-30f);
-            reach = squared * light->inverse_range_squared;
-            if (attenuated && !any(less(reach, 1.0f)))
+    const struct surface *restrict surface = group->surfaces;
+    struct reflected *restrict sum = group->sums;
+    struct incident in = {splat3(light->toward), vf(1.0f), splat3(light->color), power};
+    const vfloat3 from = splat3(light->position);
+    const vfloat inverse_range_squared = vf(light->inverse_range_squared);
+    for (int i = 0, count = group->count; i < count; i++, surface++, sum++) {
+        if (strengths && !(reached >> i & 1))
+            continue;
+        if (!directional) {
+            vfloat3 offset = sub3(from, surface->position);
+            vfloat squared = vmax(dot3(offset, offset), 1e-30f), reach = squared * inverse_range_squared;
+            if (!strengths && !any(less(reach, 1.0f)))
                 continue;
             in.direction = scale3(offset, 1.0f / vsqrt(squared));
-            if (attenuated)
-                in.strength = default_attenuation(reach);
+            in.strength = default_attenuation(reach);
         }
-        if (__builtin_expect(!light->plain && attenuated, 0))
-            in.strength = light_falloff(light, &surface->position, reach, !uniforms->vertex_lit);
-        if (__builtin_expect(light->map_count && uniforms->shadowed, 0))
-            in.strength *=
-                shadow_factor(light, uniforms->view, &surface->receiver, greater(in.strength, 0.0f));
-        model(uniforms, surface, &in, &sum);
+        if (strengths)
+            in.strength = strengths[i];
+        model(uniforms, surface, &in, sum);
     }
-    *total = sum;
 }
 
-/* Defines `name`, a program's `light`, around a KERNEL light_model. Lights out of range are skipped, so the
- * model must add exactly 0 where the strength is 0, for all but directional lights. */
-#define LIGHT_FUNCTION(name, model)                                                  \
-    static void name(const struct uniforms *uniforms, const struct surface *surface, \
-                     struct light_list lights, struct reflected *sum)                \
-    {                                                                                \
-        sum_lights(uniforms, surface, lights, sum, model);                           \
+/* Light by light, so that all that is the light's own stays out of the inner loop. */
+KERNEL void sum_lights(const struct uniforms *uniforms, const struct light_group *group, struct power power,
+                       light_model *model)
+{
+    for (int k = 0; k < group->light_count; k++) {
+        const struct bound_light *light = group->lights[k];
+        vfloat strengths[GROUP_VECTORS];
+        bool directional = light->type == LIGHT_DIRECTIONAL;
+        if (!directional && light->plain && !uniforms->pass->no_attenuation &&
+            !(light->map_count && uniforms->shadowed))
+            sum_light(uniforms, group, light, NULL, 0, false, power, model);
+        else
+            sum_light(uniforms, group, light, strengths, light_strengths(uniforms, light, group, strengths),
+                      directional, power, model);
     }
+}
+
+/* Defines `name`, a program's `light`, around a KERNEL light_model and an expression of the uniforms for its
+ * power. Lights out of range are skipped, so the model must add exactly 0 where the strength is 0, for all
+ * but directional lights. */
+#define GLOSSY_LIGHT_FUNCTION(name, model, power)                                      \
+    static void name(const struct uniforms *uniforms, const struct light_group *group) \
+    {                                                                                  \
+        sum_lights(uniforms, group, power, model);                                     \
+    }
+#define LIGHT_FUNCTION(name, model) GLOSSY_LIGHT_FUNCTION(name, model, NO_POWER)
+#define NO_POWER ((struct power){0})
 
 KERNEL void lambert_model(const struct uniforms *uniforms, const struct surface *surface,
                           const struct incident *light, struct reflected *sum)
@@ -66,35 +134,18 @@ KERNEL void lambert_model(const struct uniforms *uniforms, const struct surface 
 }
 
 /* The `light` of that model. */
-void plain_lambert_light(const struct uniforms *uniforms, const struct surface *surface,
-                         struct light_list lights, struct reflected *sum) SIMD_SYMBOL(plain_lambert_light);
+light_function plain_lambert_light SIMD_SYMBOL(plain_lambert_light);
 
-/* max(0, x)^exponent. Whole exponents, the usual ones, take a few multiplications. */
-KERNEL vfloat highlight(vfloat x, float exponent)
-{
-    uint32_t bits;
-    memcpy(&bits, &exponent, sizeof bits);
-    unsigned squarings = (bits >> 23) - 127;
-    if (__builtin_expect(squarings > 12 || bits << (9 + squarings), 0))
-        return vpow(x, vf(exponent));
-    vfloat result = x = saturate(x);
-    /* The mantissa's bits are the exponent's, after its leading 1. */
-    for (bits <<= 9; bits; bits <<= 1, squarings--)
-        result *= bits >> 31 ? result * x : result;
-    for (; squarings >= 2; squarings -= 2) {
-        result *= result;
-        result *= result;
-    }
-    return squarings ? result * result : result;
-}
-
-/* max(0, N·H)^exponent, for H halfway between the light and the eye. All but odd exponents can start from the
- * square, which needs no root. */
-KERNEL vfloat halfway_highlight(const struct surface *surface, const struct incident *light, float exponent)
+/* max(0, N·H)^exponent, for H halfway between the light and the eye. It starts from the square, which needs
+ * no root, so the power is halfway_power's. */
+KERNEL vfloat halfway_highlight(const struct surface *surface, const struct incident *light)
 {
     vfloat length_squared = vmax(mad(dot3(light->direction, surface->view), 2.0f, 2.0f), 1e-5f);
-    vfloat along = positive(dot3(surface->normal, light->direction) + dot3(surface->normal, surface->view));
-    if ((int)exponent & 1)
-        return highlight(along / vsqrt(length_squared), exponent);
-    return highlight(along * along / length_squared, 0.5f * exponent);
+    vfloat along = positive(dot3(surface->normal, light->direction) + surface->view_cosine);
+    return raised(vmin(along * along / length_squared, 1.0f), light->power);
+}
+
+KERNEL struct power halfway_power(float exponent)
+{
+    return power_of(0.5f * exponent);
 }

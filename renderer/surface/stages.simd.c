@@ -42,12 +42,14 @@ static void choose_fog_color(const struct uniforms *uniforms, struct surface_bin
 
 static bool bind(const struct stages *stages, struct uniforms *uniforms, struct binder *binder)
 {
-    const struct surface_code *code = stages->code;
+    const struct surface_program *program = stages->code;
+    const struct surface_code *code = program->program.code;
     struct surface_binding *binding = ARENA_NEW(binder->arena, struct surface_binding, 1);
     if (!binding)
         return false;
     *binding = (struct surface_binding){
         .code = code,
+        .describe = program->describe,
         .needs = code->needs | (code->needs_for ? code->needs_for(uniforms) : 0) |
                  (uniforms->lightmap ? NEEDS_UVS : 0) | (uniforms->vertex_light_count ? NEEDS_CORNERS : 0),
         .has_colors = code->vertex || uniforms->object->mesh->colors,
@@ -91,7 +93,7 @@ bool surface_stages(const struct program *program, const struct pass *pass, unsi
     (void)keywords;
     const struct surface_code *code = program->code;
     *stages = (struct stages){
-        .code = code,
+        .code = program,
         .bind = bind,
         .space = code->vertex ? POSITION_OBJECT : POSITION_PLAIN,
         .varying_count = code->vertex ? 4 * (MOVED_ROWS - 1) : 0,

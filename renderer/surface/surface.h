@@ -32,14 +32,15 @@ struct vertices {
 
 /* In world space. */
 struct fragments {
-    vfloat x, y; /* the pixel's centre, from the picture's top left */
     vfloat3 position;
     vfloat3 normal; /* unit; not flipped on back faces */
     vfloat3 view;   /* unit, towards the eye */
+    struct texcoord uv;
+    vcolor main_texel; /* only if _MainTex has a texture; texture_of gives it */
+    vfloat x, y;       /* the pixel's centre, from the picture's top left */
     vmask back_face;
     vcolor color; /* only if the binding has_colors */
-    struct texcoord uv, uv2;
-    vcolor main_texel;            /* only if _MainTex has a texture; texture_of gives it */
+    struct texcoord uv2;
     vfloat3 tangent, bitangent;   /* along +u, and towards the texture's top */
     vfloat3 normal_dx, normal_dy; /* the normal's change over one pixel */
     vfloat weights[3];
@@ -52,26 +53,39 @@ struct fragments {
  * indirect is the ambient, environment, lightmap, per-vertex and harmonic light. An unlit program's colour is
  * its emission. Passes that add a light leave out emission and indirect. */
 struct surface {
-    union { /* these and `view` are preset from the fragments */
-        struct receiver receiver;
-        struct {
-            vfloat3 position, normal, smooth_normal;
-        };
-    };
-    vfloat3 view;
+    vfloat extra[20];                   /* the program's own, for its `light` */
     vfloat3 albedo, specular, emission; /* preset to 0 */
     vfloat alpha, occlusion;            /* preset to 1 */
-    vfloat extra[20];                   /* the program's own, for its `light` */
+    vfloat view_cosine;                 /* N·V, set after the program has run */
+    union {
+        struct receiver receiver;
+        struct {
+            vfloat3 normal; /* preset to the fragments' */
+            /* Its fragments, under both names so that nothing is copied. */
+            union {
+                struct fragments in;
+                struct {
+                    vfloat3 position, smooth_normal, view;
+                };
+            };
+        };
+    };
 };
 
 struct reflected {
     vfloat3 diffuse, specular;
 };
 
-struct light_list {
+/* Lights, and up to GROUP_VECTORS surfaces with a sum for each. */
+struct light_group {
     const struct bound_light *const *lights;
+    int light_count;
+    const struct surface *surfaces;
+    struct reflected *sums;
     int count;
 };
+
+typedef void light_function(const struct uniforms *uniforms, const struct light_group *group);
 
 struct surface_code {
     unsigned needs;
@@ -85,18 +99,28 @@ struct surface_code {
     vmask (*keep)(const struct uniforms *uniforms, const struct fragments *in);
     bool own_cutout;
     void (*surface)(const struct uniforms *uniforms, const struct fragments *in, struct surface *out);
-    /* For lit programs: adds the lights' terms to `sum`. LIGHT_FUNCTION writes one from a model. */
-    void (*light)(const struct uniforms *uniforms, const struct surface *surface, struct light_list lights,
-                  struct reflected *sum);
+    /* For lit programs: adds the lights' terms to the sums. LIGHT_FUNCTION writes one from a model. */
+    light_function *light;
     /* Optional: replaces the usual sum, for colours that are not linear in the light. Its light passes are
      * never fused. `color` holds the usual sum on entry. */
     void (*finish)(const struct uniforms *uniforms, const struct surface *surface,
                    const struct reflected *sum, vcolor *color);
 };
 
+/* Presets surfaces and runs a program's `surface` on them. `mapped` presets the normal through _BumpMap. */
+typedef void surface_describer(const struct uniforms *uniforms, struct surface *surfaces, int count,
+                               bool mapped);
+
+/* Its program's `code` is a surface_code. */
+struct surface_program {
+    struct program program;
+    surface_describer *describe;
+};
+
 /* What is worked out once for a draw. */
 struct surface_binding {
     const struct surface_code *code;
+    surface_describer *describe;
     unsigned needs; /* the program's and its samplers' */
     bool has_colors, second_uvs;
     vec3 fog_color, fog_color_by_alpha; /* full fog makes its colour the first, plus alpha times the second */
@@ -107,15 +131,8 @@ KERNEL const struct surface_binding *binding_of(const struct uniforms *uniforms)
     return uniforms->binding;
 }
 
-/* For a program whose `code` is a surface_code. */
+/* For a surface_program. */
 stage_chooser surface_stages SIMD_SYMBOL(surface_stages);
-
-/* Defines and registers a program: PROGRAM(toon, .name = "Toon", PROPERTIES(table), .code = &code). */
-#define PROGRAM(id, ...)                                                                       \
-    static const struct program id##_program = {.choose_stages = surface_stages, __VA_ARGS__}; \
-    static const struct program *const id##_entry                                              \
-        __attribute__((used, section(SIMD_QUOTE(SIMD_NAME(programs))))) = &id##_program
-#define PROPERTIES(table) .properties = (table), .property_count = COUNT_OF(table)
 
 /* For glass over a transparent background: how much of that shows. */
 #define SEE_THROUGH 0.75f
@@ -198,3 +215,35 @@ KERNEL void basic_surface(const struct uniforms *uniforms, const struct fragment
     out->normal = normal_of(uniforms, in);
     out->emission = rgb_of(uniforms, P_EMISSION);
 }
+
+/* normal_of, out of line. */
+__attribute__((pure)) vfloat3 mapped_preset(const struct uniforms *uniforms, const struct fragments *in)
+    SIMD_SYMBOL(mapped_preset);
+
+/* Each program has its own copy of this loop, so that presets which it replaces are never stored. */
+KERNEL void describe_surfaces(const struct surface_code *code, const struct uniforms *uniforms,
+                              struct surface *restrict surfaces, int count, bool mapped)
+{
+    for (struct surface *out = surfaces; out < surfaces + count; out++) {
+        out->normal = mapped ? mapped_preset(uniforms, &out->in) : out->smooth_normal;
+        out->albedo = out->specular = out->emission = gray3(vf(0.0f));
+        out->alpha = out->occlusion = vf(1.0f);
+        code->surface(uniforms, &out->in, out);
+        if (code->light)
+            out->view_cosine = dot3(out->normal, out->view);
+    }
+}
+
+/* Defines and registers a program: PROGRAM(toon, .name = "Toon", PROPERTIES(table), .code = &code). */
+#define PROGRAM(id, ...)                                                                                \
+    static surface_describer id##_describe;                                                             \
+    static const struct surface_program id##_program = {{.choose_stages = surface_stages, __VA_ARGS__}, \
+                                                        id##_describe};                                 \
+    static void id##_describe(const struct uniforms *uniforms, struct surface *surfaces, int count,     \
+                              bool mapped)                                                              \
+    {                                                                                                   \
+        describe_surfaces(id##_program.program.code, uniforms, surfaces, count, mapped);                \
+    }                                                                                                   \
+    static const struct program *const id##_entry                                                       \
+        __attribute__((used, section(SIMD_QUOTE(SIMD_NAME(programs))))) = &id##_program.program
+#define PROPERTIES(table) .properties = (table), .property_count = COUNT_OF(table)

@@ -48,28 +48,46 @@ KERNEL struct place place_of(const struct sampler *sampler, vfloat u, vfloat v, 
                           .nearest = sampler->filter == FILTER_POINT};
 }
 
-/* The first texel along one axis, in fixed point. A side is at most 2^14, so this stays within 2^29. */
-KERNEL vint first_texel(vfloat unit, vint size, bool repeat, bool nearest)
+/* Each lane's level. A side is at most 2^14, so in fixed point it stays within 2^29. */
+struct level_layout {
+    vint end_x, end_y;
+    vfloat size_x, size_y; /* the same numbers */
+    vint stride, start, last_row;
+};
+
+KERNEL struct level_layout layout_of(const struct texture *texture, vint level)
 {
-    vint end = size << WEIGHT_BITS, at = to_int(unit * to_float(end));
+    vint width = int_max(vi(texture->width) >> level, 1), height = int_max(vi(texture->height) >> level, 1);
+    vint end_x = width << WEIGHT_BITS, end_y = height << WEIGHT_BITS;
+    return (struct level_layout){end_x,
+                                 end_y,
+                                 to_float(end_x),
+                                 to_float(end_y),
+                                 (width | texture_row_padding(texture->format)) + 1,
+                                 lookup16(texture->level_start, level),
+                                 height - 1};
+}
+
+/* The first texel along one axis, in fixed point. */
+KERNEL vint first_texel(vfloat scaled, vint end, bool repeat, bool nearest)
+{
+    vint at = to_int(scaled);
     if (nearest)
         return int_min(at, end - 1) & -WEIGHT_ONE;
     at -= WEIGHT_ONE / 2;
-    return repeat ? at + (end & (at >> 31)) : int_min(int_max(at, 0), end - WEIGHT_ONE);
+    return repeat ? uint_min(at, at + end) : int_min(int_max(at, 0), end - WEIGHT_ONE);
 }
 
-KERNEL struct footprint footprint_of(const struct texture *texture, const struct place *place, vint level)
+KERNEL struct footprint footprint_of(const struct level_layout *level, const struct place *place)
 {
-    vint width = int_max(vi(texture->width) >> level, 1), height = int_max(vi(texture->height) >> level, 1);
-    vint x = first_texel(place->u, width, place->repeat_u, place->nearest);
-    vint y = first_texel(place->v, height, place->repeat_v, place->nearest);
-    vint stride = (width | texture_row_padding(texture->format)) + 1, row = y >> WEIGHT_BITS;
-    vint top = lookup16(texture->level_start, level) + (x >> WEIGHT_BITS);
+    vint x = first_texel(place->u * level->size_x, level->end_x, place->repeat_u, place->nearest);
+    vint y = first_texel(place->v * level->size_y, level->end_y, place->repeat_v, place->nearest);
+    vint row = y >> WEIGHT_BITS, top = level->start + (x >> WEIGHT_BITS);
     if (place->cube)
-        top += place->face * height * stride;
-    vint upper = top + row * stride;
+        top += place->face * (level->last_row + 1) * level->stride;
+    vint upper = top + row * level->stride;
     /* Below the last row comes the first. When clamping, its weight is 0. */
-    vint lower = int_pick(int_less(row + 1, height), upper + stride, top);
+    vint lower = int_pick(int_equal(row, level->last_row), top, upper + level->stride);
     return (struct footprint){upper, lower, x & (WEIGHT_ONE - 1), y & (WEIGHT_ONE - 1)};
 }
 
@@ -84,19 +102,26 @@ KERNEL struct packed_color mix_packed(struct packed_color a, struct packed_color
                                  a.ba + vscale_q15(b.ba - a.ba, weight)};
 }
 
-KERNEL struct packed_color mix_row(const struct texture *texture, const vint *index, vshort weight)
+KERNEL vfloat mix_items(vfloat a, vfloat b, vfloat weight)
 {
-    vfloat pair[4];
-    gather4_at(texture->texels, index, 4 * sizeof(int16_t), pair);
-    return mix_packed((struct packed_color){(vshort)pair[0], (vshort)pair[1]},
-                      (struct packed_color){(vshort)pair[2], (vshort)pair[3]}, weight);
+    return (vfloat)((vshort)a + vscale_q15((vshort)b - (vshort)a, (vshort)weight));
 }
 
-KERNEL struct packed_color bilinear_packed(const struct texture *texture, const struct footprint *at)
+/* The rows are mixed as they are loaded, so that only one is transposed. */
+KERNEL struct packed_color bilinear_packed(const void *texels, const struct footprint *at)
 {
-    vshort across = both_halves(at->across);
-    return mix_packed(mix_row(texture, &at->upper, across), mix_row(texture, &at->lower, across),
-                      both_halves(at->down));
+    vfloat upper[4], lower[4], pair[4], down = (vfloat)both_halves(at->down);
+    load_items(texels, &at->upper, 4 * sizeof(int16_t), upper);
+    load_items(texels, &at->lower, 4 * sizeof(int16_t), lower);
+    const vfloat mixed[4] = {
+        mix_items(upper[0], lower[0], shuffle_quads(down, down, 0, 0, 0, 0)),
+        mix_items(upper[1], lower[1], shuffle_quads(down, down, 1, 1, 1, 1)),
+        mix_items(upper[2], lower[2], shuffle_quads(down, down, 2, 2, 2, 2)),
+        mix_items(upper[3], lower[3], shuffle_quads(down, down, 3, 3, 3, 3)),
+    };
+    transpose_quads(mixed, pair);
+    return mix_packed((struct packed_color){(vshort)pair[0], (vshort)pair[1]},
+                      (struct packed_color){(vshort)pair[2], (vshort)pair[3]}, both_halves(at->across));
 }
 
 KERNEL vcolor mix_colors(vcolor a, vcolor b, vfloat weight)
@@ -138,31 +163,44 @@ static vcolor bilinear_planar(const struct texture *texture, const struct footpr
     return (vcolor){{c[0], c[1], c[2]}, c[3]};
 }
 
+/* The two levels that the last lookup lay between, which the next is likely to share. */
+struct level_pair {
+    vint finer;
+    struct level_layout fine, coarse;
+};
+
 /* `level` is within the texture's. A weight of 0 changes nothing, so the second level can be skipped. */
-KERNEL void locate(const struct texture *texture, const struct place *place, vfloat level, struct lookup *out)
+KERNEL void locate(const struct texture *texture, const struct place *place, vfloat level, bool first,
+                   struct level_pair *pair, struct lookup *out)
 {
-    vint fixed = to_int(level * (float)WEIGHT_ONE), fine = fixed >> WEIGHT_BITS;
+    vint fixed = to_int(level * (float)WEIGHT_ONE), finer = fixed >> WEIGHT_BITS;
+    if (first || !all(int_equal(finer, pair->finer))) {
+        pair->finer = finer;
+        pair->fine = layout_of(texture, finer);
+        pair->coarse = layout_of(texture, int_min(finer + 1, texture->levels - 1));
+    }
     out->weight = fixed & (WEIGHT_ONE - 1);
-    out->between = any(int_less(0, out->weight));
-    out->fine = footprint_of(texture, place, fine);
+    out->between = !all(int_equal(out->weight, 0));
+    out->fine = footprint_of(&pair->fine, place);
     if (out->between)
-        out->coarse = footprint_of(texture, place, int_min(fine + 1, texture->levels - 1));
+        out->coarse = footprint_of(&pair->coarse, place);
 }
 
-KERNEL void fetch(const struct texture *texture, const struct lookup *lookup, vcolor *out)
+static void fetch_floats(const struct texture *texture, const struct lookup *lookup, vcolor *out)
 {
-    if (texture->format != TEXELS_Q15) {
-        vcolor (*bilinear)(const struct texture *, const struct footprint *) =
-            texture->format == TEXELS_FLOAT ? bilinear_float : bilinear_planar;
-        *out = bilinear(texture, &lookup->fine);
-        if (lookup->between)
-            *out = mix_colors(*out, bilinear(texture, &lookup->coarse),
-                              to_float(lookup->weight) * (1.0f / WEIGHT_ONE));
-        return;
-    }
-    struct packed_color color = bilinear_packed(texture, &lookup->fine);
+    vcolor (*bilinear)(const struct texture *, const struct footprint *) =
+        texture->format == TEXELS_FLOAT ? bilinear_float : bilinear_planar;
+    *out = bilinear(texture, &lookup->fine);
     if (lookup->between)
-        color = mix_packed(color, bilinear_packed(texture, &lookup->coarse), both_halves(lookup->weight));
+        *out = mix_colors(*out, bilinear(texture, &lookup->coarse),
+                          to_float(lookup->weight) * (1.0f / WEIGHT_ONE));
+}
+
+KERNEL void fetch_packed(const void *texels, const struct lookup *lookup, vcolor *out)
+{
+    struct packed_color color = bilinear_packed(texels, &lookup->fine);
+    if (lookup->between)
+        color = mix_packed(color, bilinear_packed(texels, &lookup->coarse), both_halves(lookup->weight));
     const float unit = 1.0f / TEXEL_ONE;
     *out = (vcolor){{to_float((vint)color.rg & 0xffff) * unit, to_float((vint)color.rg >> 16) * unit,
                      to_float((vint)color.ba & 0xffff) * unit},
@@ -173,8 +211,12 @@ static vcolor read_place(const struct texture *texture, const struct place *plac
 {
     struct lookup lookup;
     vcolor color;
-    locate(texture, place, level, &lookup);
-    fetch(texture, &lookup, &color);
+    struct level_pair pair;
+    locate(texture, place, level, true, &pair, &lookup);
+    if (texture->format == TEXELS_Q15)
+        fetch_packed(texture->texels, &lookup, &color);
+    else
+        fetch_floats(texture, &lookup, &color);
     return color;
 }
 
@@ -183,26 +225,43 @@ KERNEL vcolor constant_of(const struct sampler *sampler)
     return (vcolor){splat3(vec4_xyz(sampler->constant)), vf(sampler->constant.w)};
 }
 
+KERNEL void locate_all(struct sampler sampler, const vfloat *u, const vfloat *v, const vfloat *levels,
+                       struct lookup *restrict out, int count)
+{
+    struct level_pair pair;
+    pair.finer = vi(-1);
+    for (int i = 0; i < count; i++) {
+        struct place place = place_of(&sampler, u[i], v[i], sampler.wrap_u, sampler.wrap_v);
+        locate(sampler.texture, &place, levels[i], i == 0, &pair, &out[i]);
+    }
+}
+
 void sample_levels(const struct sampler *sampler, const vfloat *u, const vfloat *v, const vfloat *levels,
                    vcolor *out, size_t stride, int count)
 {
-    const struct sampler held = *sampler; /* a copy, which no store can change */
-    const struct texture *texture = held.texture;
+    const struct texture *texture = sampler->texture;
+    const void *texels = texture->texels;
     struct lookup lookups[SAMPLE_MANY];
-    INVARIANT(texture && count <= SAMPLE_MANY);
-    for (int i = 0; i < count; i++) {
-        struct place place = place_of(&held, u[i], v[i], held.wrap_u, held.wrap_v);
-        locate(texture, &place, levels[i], &lookups[i]);
+    INVARIANT(count <= SAMPLE_MANY);
+    if (sampler->wrap_u == WRAP_REPEAT && sampler->wrap_v == WRAP_REPEAT && sampler->filter != FILTER_POINT)
+        locate_all((struct sampler){.texture = texture}, u, v, levels, lookups,
+                   count); /* without its tests */
+    else
+        locate_all(*sampler, u, v, levels, lookups, count);
+    if (texture->format != TEXELS_Q15) {
+        for (int i = 0; i < count; i++)
+            fetch_floats(texture, &lookups[i], (vcolor *)((char *)out + i * stride));
+        return;
     }
     /* Neighbours mostly share cache lines, so some of the rows stand for all. */
-    for (int i = 0; i < count && texture->format == TEXELS_Q15; i++) {
-        prefetch_lanes(texture->texels, &lookups[i].fine.lower, 4 * sizeof(int16_t), 0, 1);
-        prefetch_lanes(texture->texels, &lookups[i].fine.upper, 4 * sizeof(int16_t), 3, 4);
+    for (int i = 0; i < count; i++) {
+        prefetch_lanes(texels, &lookups[i].fine.lower, 4 * sizeof(int16_t), 1, 2);
+        prefetch_lanes(texels, &lookups[i].fine.upper, 4 * sizeof(int16_t), 2, 8);
         if (lookups[i].between)
-            prefetch_lanes(texture->texels, &lookups[i].coarse.lower, 4 * sizeof(int16_t), 0, 3);
+            prefetch_lanes(texels, &lookups[i].coarse.lower, 4 * sizeof(int16_t), 2, 5);
     }
     for (int i = 0; i < count; i++)
-        fetch(texture, &lookups[i], (vcolor *)((char *)out + i * stride));
+        fetch_packed(texels, &lookups[i], (vcolor *)((char *)out + i * stride));
 }
 
 void sample_many(const struct sampler *sampler, const struct texcoord *at, vcolor *out, size_t stride,

@@ -136,14 +136,15 @@ KERNEL void packet_begin(struct packet *packet, const struct draw *draw)
 KERNEL bool packet_commit(struct packet *packet, unsigned lanes, vint triangles, vint places)
 {
     INVARIANT(lanes && packet->count <= PACKET_FRAGMENTS - LANES && packet->span_count <= packet->count);
-    if (lanes == ALL_LANES) {
-        vstore(packet->triangles + packet->count, (vfloat)triangles);
-        vstore(packet->places + packet->count, (vfloat)places);
-    } else {
-        pack_lanes(packet->triangles + packet->count, lanes, triangles);
-        pack_lanes(packet->places + packet->count, lanes, places);
-    }
+    int count = packet->count, next = count + __builtin_popcount(lanes);
     packet->span_count++;
-    packet->count += __builtin_popcount(lanes);
-    return packet->count > PACKET_FRAGMENTS - LANES;
+    packet->count = next;
+    if (lanes == ALL_LANES) {
+        vstore(packet->triangles + count, (vfloat)triangles);
+        vstore(packet->places + count, (vfloat)places);
+    } else {
+        pack_lanes(packet->triangles + count, lanes, triangles);
+        pack_lanes(packet->places + count, lanes, places);
+    }
+    return next > PACKET_FRAGMENTS - LANES;
 }
