@@ -11,6 +11,9 @@ enum { SAMPLE_VARYINGS = 6 };
 
 /* Varying k is the vertex's input k, and the uniforms are `first` (words 0 to 3) and `second` (4 to 7). */
 struct sample {
+    alignas(64) float inputs[2 * SAMPLE_VARYINGS][EXECUTOR_GROUP];
+    alignas(64) float outputs[SSA_FRAGMENT_OUTPUTS][EXECUTOR_GROUP];
+
     struct ssa_builder *vertex, *fragment;
     ssa_value vertex_outputs[SSA_OUT_VARYING + SAMPLE_VARYINGS];
     ssa_value varyings[SAMPLE_VARYINGS]; /* in the fragment stage */
@@ -18,8 +21,6 @@ struct sample {
     struct ssa_program program;
     struct ssa_module *module;
 
-    alignas(64) float inputs[2 * SAMPLE_VARYINGS][EXECUTOR_GROUP];
-    alignas(64) float outputs[SSA_FRAGMENT_OUTPUTS][EXECUTOR_GROUP];
     struct execution execution;
     uint32_t words[64];
 };
