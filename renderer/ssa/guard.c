@@ -146,7 +146,7 @@ static void find_sides(const struct ssa_pass *pass)
     for (ssa_value value = 0; value < pass->count; value++)
         if (pass->from[value].op == SSA_PHI)
             notes[pass->from[value].operands[1]].side = ALWAYS;
-    for (ssa_value value = pass->count - 1; value > 0; value--) {
+    for (ssa_value value = pass->count - 1; value >= 0; value--) {
         const struct ssa_instruction *instruction = &pass->from[value];
         struct guard_note *note = &notes[value];
         ssa_value group = note->side / 2;

@@ -157,3 +157,25 @@ Test(ssa_link, skips_the_light_where_its_attenuation_is_zero)
     sample->execution.context = NULL;
     sample_destroy(sample);
 }
+
+Test(ssa_link, guards_a_side_that_is_costly_in_one_select_and_zero_in_another)
+{
+    struct sample *sample = sample_create();
+    struct ssa_builder *builder = sample->fragment;
+    ssa_value x = sample->varyings[0], small = ssa_binary(builder, SSA_LESS, x, ssa_float(builder, 2)),
+              root = x;
+    for (int k = 0; k < 16; k++)
+        root = ssa_unary(builder, SSA_SQRT, root);
+    ssa_value red = ssa_select(builder, small, x, root);
+    sample->program.fragment_outputs[1] = ssa_select(builder, small, x, ssa_word(builder, 0));
+    const struct ssa_routine *color = &sample_link(sample, red)->routines[SSA_COLOR];
+    cr_assert_eq(count_op(color->code, SSA_IF), 1);
+    cr_assert_eq(ssa_operand_count(&color->code.instructions[color->outputs[1]]), 3);
+    sample->inputs[0][0] = 1;
+    sample->inputs[0][1] = 3;
+    for (int way = 0; way < SAMPLE_WAYS; way++) {
+        sample_run(sample, way);
+        cr_assert(sample->outputs[1][0] == 1 && sample->outputs[1][1] == 0);
+    }
+    sample_destroy(sample);
+}
