@@ -165,9 +165,19 @@ KERNEL void apply_one_soft_map(const struct bound_light *bound, struct receivers
     const float *depths = map.depths->planes[0];
     float strength = bound->light->shadow_strength;
     struct taps taps[32];
+    vfloat half_width = vf(0.5f * (float)map.view.width), half_height = vf(0.5f * (float)map.view.height);
     FOR_EACH_BIT(i, receivers.vectors) {
         vfloat texel;
-        taps[i] = soft_taps(&map, map_point(&map, biased(bound, &map, receiver_at(&receivers, i), &texel)));
+        vfloat3 p = map_point(&map, biased(bound, &map, receiver_at(&receivers, i), &texel));
+        /* Nothing casts beyond a parallel map. */
+        vmask within = less(vabs(p.x - half_width), half_width) & less(vabs(p.y - half_height), half_height);
+        if (map.view.orthographic) {
+            p.z = pick(within, p.z, -INFINITY);
+            receivers.vectors &= ~((unsigned)!any(within) << i);
+            if (!any(within))
+                continue;
+        }
+        taps[i] = soft_taps(&map, p);
         /* The lanes take turns at the filter's three rows. */
         vint ahead = taps[i].first + lane_numbers() % 3 * stride_of(&map);
         prefetch_lanes(depths, &ahead, sizeof(float), 0, 1);

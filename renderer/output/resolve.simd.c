@@ -191,6 +191,20 @@ static void resolve_straight(const struct tile *tile)
     }
 }
 
+/* Row by row, which fills whole cache lines. A plane's rows hold whole blocks. */
+static void resolve_depths(const struct tile *tile)
+{
+    size_t stride = (size_t)texture_stride(TEXELS_PLANAR, tile->grid->width);
+    float *row = tile->target->image->planes[0] + tile->top * stride + tile->left;
+    for (int y = 0, width = tile->width; y < tile->height; y++, row += stride) {
+        const float *from =
+            (const float *)&tile->depths[block_at(tile, 0, y)] + y % BLOCK_HEIGHT * BLOCK_WIDTH;
+#pragma GCC unroll 4
+        for (int x = 0; x < width; x += BLOCK_WIDTH, from += LANES)
+            memcpy(row + x, from, sizeof(float[BLOCK_WIDTH]));
+    }
+}
+
 void tile_resolve(const struct tile *tile)
 {
     const struct target *target = tile->target;
@@ -199,10 +213,7 @@ void tile_resolve(const struct tile *tile)
     } else if (target->kind == TARGET_TEXTURE) {
         resolve_straight(tile);
     } else if (target->kind == TARGET_DEPTHS) {
-        float *depths = target->image->planes[0];
-        size_t stride = (size_t)texture_stride(TEXELS_PLANAR, target->grid.width);
-        FOR_EACH_PATCH(tile, x, y)
-            store_patch(depths, stride, patch_at(tile, x, y), tile->depths[block_at(tile, x, y)]);
+        resolve_depths(tile);
     } else if (target->buffer != BUFFER_COLOR) {
         FOR_EACH_PATCH(tile, x, y) {
             struct patch patch = patch_at(tile, x, y);

@@ -1,6 +1,8 @@
 /* Fits shadow maps to their casters. */
 #include "renderer/plan/casters.h"
 
+enum { LEAST_HALVED = 768 }; /* texels across a map */
+
 /* Of all casters but one, in the space that a matrix leads to. */
 static struct box caster_bounds(const struct camera_plan *plan, const mat4 *from_world,
                                 const struct instance *left_out)
@@ -79,6 +81,15 @@ static int texels_of(const struct light *light)
     return max_int(light->shadow_resolution - 2 * margin_of(light), light->shadow_resolution / 4);
 }
 
+/* The share of a pixel that a texel may span unseen. Biases move an edge by a texel or two, which shows
+ * sooner when it is hard. Whatever spans more texels than usual would grow with them. */
+static float unseen_share(const struct light *light)
+{
+    if (fabsf(light->shadow_bias) > 1 || fabsf(light->shadow_normal_bias) > 2)
+        return 0;
+    return light->shadows == SHADOWS_HARD ? 0.125f : light->shadow_softness <= 1 ? 0.5f : 0;
+}
+
 /* Within x and y. Boxes that do not meet give an edge of the first. */
 static struct box cropped(struct box box, struct box window)
 {
@@ -88,12 +99,16 @@ static struct box cropped(struct box box, struct box window)
 }
 
 /* The light's resolution spans `whole`, but only the texels of `used` are kept. Both are in the space that
- * `turn` leads to, where the light shines along -z. */
-static struct shadow_map parallel_map(const struct light *light, mat4 turn, struct box whole, struct box used)
+ * `turn` leads to, where the light shines along -z. Halving it towards the size of a `pixel` keeps it still
+ * under small moves. */
+static struct shadow_map parallel_map(const struct light *light, mat4 turn, struct box whole, struct box used,
+                                      float pixel)
 {
     vec3 span = vec3_sub(whole.high, whole.low), low = vec3_sub(used.low, whole.low),
          high = vec3_sub(used.high, whole.low);
     float least = max_float(2e-3f * vec3_length(span), 1e-20f), texels = (float)texels_of(light);
+    while (texels > LEAST_HALVED && 2 * max_float(span.x, span.y) / texels < unseen_share(light) * pixel)
+        texels = floorf(texels / 2);
     float texel_x = max_float(span.x, least) / texels, texel_y = max_float(span.y, least) / texels;
     /* Whole texels, so that shadows hold still when only the camera moves. */
     float left = floorf(low.x / texel_x), columns = ceilf(clamp_float(high.x / texel_x - left, 1, texels));
@@ -130,6 +145,22 @@ static struct box slice_bounds(const struct view *view, float near, float far, c
     return bounds;
 }
 
+/* The least size of a pixel, in scene units, wherever a shadow from within `used` can fall. */
+static float finest_pixel(const struct camera_plan *plan, const mat4 *turn, struct box used)
+{
+    const struct view *view = &plan->view;
+    float pixel = 2 * view->half_height / (float)view->height;
+    mat4 from_light;
+    if (view->orthographic || !mat4_invert_affine(turn, &from_light))
+        return pixel;
+    used.low.z = min_float(used.low.z, box_transform(plan->bounds, turn).low.z);
+    mat4 to_view = mat4_multiply(&view->world_to_view, &from_light);
+    vec3 eye = mat4_point(turn, view->eye);
+    float gap = vec3_length(vec3_sub(eye, vec3_min(vec3_max(eye, used.low), used.high)));
+    float slant = vec3_length((vec3){view->half_width, view->half_height, 1});
+    return pixel * max_float(gap / slant, -box_transform(used, &to_view).high.z);
+}
+
 static void fit_directional(const struct camera_plan *plan, struct bound_light *bound)
 {
     const struct light *light = bound->light;
@@ -147,6 +178,7 @@ static void fit_directional(const struct camera_plan *plan, struct bound_light *
     whole =
         cropped(whole, (struct box){vec3_sub(box_centre(used), reach), vec3_add(box_centre(used), reach)});
     bound->map_count = light->shadow_cascades;
+    float pixel = finest_pixel(plan, &turn, used);
     /* Each cascade is twice as deep as the one before. */
     struct box seen = box_transform(plan->bounds, &plan->view.world_to_view);
     float first = max_float(plan->view.near, -seen.high.z), last = min_float(plan->view.far, -seen.low.z),
@@ -155,7 +187,7 @@ static void fit_directional(const struct camera_plan *plan, struct bound_light *
         float far = first + (last - first) * (float)((2 << i) - 1) / (float)((1 << bound->map_count) - 1);
         struct box slice = slice_bounds(&plan->view, near, far, &turn);
         bound->maps[i] = parallel_map(light, turn, bound->map_count > 1 ? cropped(whole, slice) : whole,
-                                      cropped(used, slice));
+                                      cropped(used, slice), pixel);
         bound->maps[i].ground = ground ? ground->object : NULL;
         bound->maps[i].reach = near = far;
     }

@@ -52,7 +52,8 @@ static const struct key light_keys[] = {
     {LIGHT(shadow_strength, NUMBER), RANGE(0, 1), DEFAULT(1),
      .summary = "The share of the light that a shadow takes."},
     {LIGHT(shadow_resolution, INTEGER), RANGE(64, 8192), DEFAULT(2048),
-     .summary = "The side of each shadow map. A point light's default is 512."},
+     .summary = "The side of each shadow map; 512 for a point light. A directional light's is halved where "
+                "the picture is too small to show the difference."},
     {LIGHT(shadow_softness, NUMBER), RANGE(1, SHADOW_MAX_SOFTNESS), DEFAULT(1),
      .summary = "The soft filter's radius, in texels of the map."},
     {LIGHT(shadow_cascades, INTEGER), CHOICES("1", "2", "4"), DEFAULT(1),

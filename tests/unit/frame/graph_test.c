@@ -124,3 +124,18 @@ Test(graph, only_an_unmapped_pass_escapes_the_tone_map)
         rig_destroy(rig);
     }
 }
+
+Test(graph, a_shadow_map_is_no_finer_than_the_picture_needs)
+{
+    struct light sun;
+    struct rig *rig = shadowed_wall(&sun, 1);
+    sun.type = LIGHT_DIRECTIONAL;
+    sun.direction = vec3_normalize((vec3){-1, 0, -2});
+    sun.shadow_resolution = 2048;
+    sun.shadow_cascades = 1;
+    cr_assert_eq(rig_render(rig, NULL), RENDER_OK);
+    rig_expect(rig, 19, 40, (vec3){1, 1, 1});
+    rig_expect(rig, 20, 40, (vec3){0, 0, 0});
+    cr_expect_lt(rig->tasks, (2048 / 64) * (2048 / 64) / 3);
+    rig_destroy(rig);
+}
