@@ -65,7 +65,7 @@ static vfloat3 light_deferred(const struct uniforms *uniforms, struct surface *s
     surface->specular = saturate3(specular.rgb);
     surface->extra[SMOOTHNESS] = saturate(specular.a);
     sum_lights(uniforms, &(struct light_group){uniforms->lights, uniforms->light_count, surface, &sum, 1},
-               NO_POWER, standard_model);
+               (struct reflectance){.model = standard_model});
     vfloat3 color =
         add3(mad3(saturate3(albedo.rgb), sum.diffuse, sum.specular), target_at(targets, 3, at).rgb);
     if (uniforms->scene->environment)
@@ -103,7 +103,7 @@ void light_targets(const struct uniforms *uniforms, const struct fragment_group 
         if (prepass)
             sum_lights(uniforms,
                        &(struct light_group){uniforms->lights, uniforms->light_count, &surface, &sum, 1},
-                       NO_POWER, prepass_model);
+                       (struct reflectance){.model = prepass_model});
         else
             sum.diffuse = light_deferred(uniforms, &surface, targets, at); /* with an alpha of 1 after it */
         for (int k = 0; k < (prepass ? LIGHT_CHANNELS : 4); k++)

@@ -36,27 +36,18 @@ KERNEL void glossy_surface(const struct uniforms *uniforms, const struct fragmen
     out->specular = scale3(rgb_of(uniforms, P_SPECULAR), mask);
 }
 
-KERNEL void phong_model(const struct uniforms *uniforms, const struct surface *surface,
-                        const struct incident *light, struct reflected *sum)
+KERNEL vfloat mirror_highlight(const struct surface *surface, const struct incident *light)
 {
-    lambert_model(uniforms, surface, light, sum);
-    vfloat cosine = dot3(mirror3(light->direction, surface->normal), surface->view);
-    add_light(&sum->specular, light, raised(saturate(cosine), light->power));
+    return saturate(dot3(mirror3(light->direction, surface->normal), surface->view));
 }
 
-GLOSSY_LIGHT_FUNCTION(phong_light, phong_model, power_of(number_of(uniforms, P_GLOSS)))
+LIGHT_FUNCTION(phong_light, lambert_model, mirror_highlight, power_of(number_of(uniforms, P_GLOSS)))
 static const struct surface_code phong_code = {.surface = glossy_surface, .light = phong_light};
 PROGRAM(phong, .name = "Phong", .summary = "Lambert with a highlight of max(0, R·V)^_Gloss.",
         PROPERTIES(glossy_properties), .lit = true, .code = &phong_code);
 
-KERNEL void blinn_phong_model(const struct uniforms *uniforms, const struct surface *surface,
-                              const struct incident *light, struct reflected *sum)
-{
-    lambert_model(uniforms, surface, light, sum);
-    add_light(&sum->specular, light, halfway_highlight(surface, light));
-}
-
-GLOSSY_LIGHT_FUNCTION(blinn_phong_light, blinn_phong_model, halfway_power(number_of(uniforms, P_GLOSS)))
+LIGHT_FUNCTION(blinn_phong_light, lambert_model, halfway_highlight,
+               halfway_power(number_of(uniforms, P_GLOSS)))
 static const struct surface_code blinn_phong_code = {.surface = glossy_surface, .light = blinn_phong_light};
 PROGRAM(blinn_phong, .name = "BlinnPhong", .summary = "Lambert with a highlight of max(0, N·H)^_Gloss.",
         PROPERTIES(glossy_properties), .lit = true, .code = &blinn_phong_code);

@@ -51,9 +51,9 @@ PROGRAM(outline, .name = "Outline", .summary = "The back faces of a swollen copy
         for (int i = 0; i < group->light_count; i++) {                                                   \
             struct light_group one = {group->lights + i, 1, group->surfaces, group->sums, group->count}; \
             if (group->lights[i]->type == LIGHT_DIRECTIONAL)                                             \
-                sum_lights(uniforms, &one, NO_POWER, name##_far);                                        \
+                sum_lights(uniforms, &one, (struct reflectance){name##_far});                            \
             else                                                                                         \
-                sum_lights(uniforms, &one, NO_POWER, name##_near);                                       \
+                sum_lights(uniforms, &one, (struct reflectance){name##_near});                           \
         }                                                                                                \
     }
 

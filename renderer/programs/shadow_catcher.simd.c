@@ -43,7 +43,7 @@ static void light(const struct uniforms *uniforms, const struct light_group *gro
     struct uniforms shadows_alone = *uniforms;
     unattenuated.no_attenuation = true;
     shadows_alone.pass = &unattenuated;
-    sum_lights(&shadows_alone, group, NO_POWER, model);
+    sum_lights(&shadows_alone, group, (struct reflectance){.model = model});
 }
 
 /* Viewers lay a transparent picture over its backdrop without decoding either. This is the alpha that darkens

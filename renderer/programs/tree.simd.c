@@ -44,10 +44,10 @@ KERNEL void bark_model(const struct uniforms *uniforms, const struct surface *su
 {
     float open = number_of(uniforms, P_AO) * (0.65f / 2.4f) + number_of(uniforms, P_BASE_LIGHT);
     add_light(&sum->diffuse, light, positive(dot3(surface->normal, light->direction)) * open);
-    add_light(&sum->specular, light, halfway_highlight(surface, light));
 }
 
-GLOSSY_LIGHT_FUNCTION(bark_light, bark_model, halfway_power(128 * number_of(uniforms, P_SHININESS)))
+LIGHT_FUNCTION(bark_light, bark_model, halfway_highlight,
+               halfway_power(128 * number_of(uniforms, P_SHININESS)))
 static const struct surface_code bark_code = {.vertex = sway, .surface = bark_surface, .light = bark_light};
 PROGRAM(bark, .name = "Tree/Bark", .summary = "Blinn-Phong that sways in the wind.",
         PROPERTIES(bark_properties), .lit = true, .render_type = "TreeOpaque", .code = &bark_code);

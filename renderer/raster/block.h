@@ -110,7 +110,7 @@ KERNEL void usual_block(struct tile *tile, const struct walk *walk, const struct
                         int samples, enum raster_kind kind)
 {
     ptrdiff_t first = (ptrdiff_t)at->block * samples;
-    struct span span = {0};
+    unsigned covered[MAX_SAMPLES], lanes = 0, whole = ALL_LANES;
 #pragma GCC unroll 8
     for (int s = 0; s < samples; s++) {
         const vint *offset = walk->sample_edge[s];
@@ -124,19 +124,25 @@ KERNEL void usual_block(struct tile *tile, const struct walk *walk, const struct
             walk->depths[first + s] = vmin(depth, stored);
         if (kind == RASTER_OPAQUE)
             walk->ids[first + s] = int_pick(less_equal(depth, stored), walk->id, walk->ids[first + s]);
-        if (kind == RASTER_BLENDED)
-            span.covered[s] = (uint16_t)mask_bits(less_equal(depth, stored));
+        covered[s] = mask_bits(kind == RASTER_PROBE ? int_less(-1, edges) : less_equal(depth, stored));
+        lanes |= covered[s];
+        whole &= covered[s];
         if (kind == RASTER_PROBE) {
-            unsigned covered = mask_bits(int_less(-1, edges));
-            tile->overlapped |= (tile->probed[first + s] & covered) != 0;
-            tile->probed[first + s] |= covered;
+            tile->overlapped |= (tile->probed[first + s] & covered[s]) != 0;
+            tile->probed[first + s] |= covered[s];
         }
     }
-    if (kind != RASTER_BLENDED || !span_complete(&span, at->block, samples))
+    if (kind != RASTER_BLENDED || !lanes)
         return;
-    memcpy(next_span(tile), &span, offsetof(struct span, covered) + samples * sizeof *span.covered);
-    if (__builtin_expect(
-            packet_commit(&tile->packets[0], span.lanes, walk->id, block_places(at->x | at->y << 8)), 0))
+    struct span *span = next_span(tile);
+    span->block = (uint16_t)at->block;
+    span->lanes = (uint16_t)lanes;
+    span->whole = whole == lanes;
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++)
+        span->covered[s] = (uint16_t)covered[s];
+    if (__builtin_expect(packet_commit(&tile->packets[0], lanes, walk->id, block_places(at->x | at->y << 8)),
+                         0))
         shade_packet(tile, &tile->packets[0]);
 }
 

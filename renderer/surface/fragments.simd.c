@@ -160,8 +160,9 @@ void surface_interpolate(const struct uniforms *uniforms, const struct fragment_
             transform_point(&held.to_world, value3(&at.triangles[i]->position, &at.weights[i]));
     }
     for (int i = 0; i < at.vectors; i++)
-        out[i].in.normal =
-            normalize3(transform_direction(&held.normals_to_world, value3(normals[i], &at.weights[i])));
+        out[i].in.normal = transform_direction(&held.normals_to_world, value3(normals[i], &at.weights[i]));
+    for (int i = 0; i < at.vectors; i++)
+        out[i].in.normal = normalize3(out[i].in.normal);
     vfloat3 eye = splat3(view->orthographic ? vec3_scale(view->forward, -1) : view->eye);
     for (int i = 0; i < at.vectors; i++)
         out[i].in.view = view->orthographic ? eye : normalize3(sub3(eye, out[i].in.position));

@@ -25,5 +25,5 @@ unsigned light_strengths(const struct uniforms *uniforms, const struct bound_lig
 
 void plain_lambert_light(const struct uniforms *uniforms, const struct light_group *group)
 {
-    sum_lights(uniforms, group, NO_POWER, lambert_model);
+    sum_lights(uniforms, group, (struct reflectance){.model = lambert_model});
 }

@@ -229,10 +229,18 @@ KERNEL void locate_all(struct sampler sampler, const vfloat *u, const vfloat *v,
                        struct lookup *restrict out, int count)
 {
     struct level_pair pair;
+    const void *texels = sampler.texture->format == TEXELS_Q15 ? sampler.texture->texels : NULL;
     pair.finer = vi(-1);
     for (int i = 0; i < count; i++) {
         struct place place = place_of(&sampler, u[i], v[i], sampler.wrap_u, sampler.wrap_v);
         locate(sampler.texture, &place, levels[i], i == 0, &pair, &out[i]);
+        /* Neighbours mostly share cache lines, so some of the rows stand for all. */
+        if (!texels)
+            continue;
+        prefetch_lanes(texels, &out[i].fine.lower, 4 * sizeof(int16_t), 0, 1);
+        prefetch_lanes(texels, &out[i].fine.upper, 4 * sizeof(int16_t), 0, 3);
+        if (out[i].between)
+            prefetch_lanes(texels, &out[i].coarse.lower, 4 * sizeof(int16_t), 0, 2);
     }
 }
 
@@ -252,13 +260,6 @@ void sample_levels(const struct sampler *sampler, const vfloat *u, const vfloat 
         for (int i = 0; i < count; i++)
             fetch_floats(texture, &lookups[i], (vcolor *)((char *)out + i * stride));
         return;
-    }
-    /* Neighbours mostly share cache lines, so some of the rows stand for all. */
-    for (int i = 0; i < count; i++) {
-        prefetch_lanes(texels, &lookups[i].fine.lower, 4 * sizeof(int16_t), 1, 2);
-        prefetch_lanes(texels, &lookups[i].fine.upper, 4 * sizeof(int16_t), 2, 8);
-        if (lookups[i].between)
-            prefetch_lanes(texels, &lookups[i].coarse.lower, 4 * sizeof(int16_t), 2, 5);
     }
     for (int i = 0; i < count; i++)
         fetch_packed(texels, &lookups[i], (vcolor *)((char *)out + i * stride));
