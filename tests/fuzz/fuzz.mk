@@ -43,7 +43,7 @@ $(BUILD)/renderer/%.o: COMMON_FLAGS += \
 	$(if $(findstring fuzzer,$(SANITIZE)),-fno-sanitize-coverage=trace-cmp)
 
 fuzz-build:
-	@$(FUZZ_MAKE) $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/%_fuzzer) $(FUZZ_BUILD)/fuzz-catalogue
+	+@$(FUZZ_MAKE) $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/%_fuzzer) $(FUZZ_BUILD)/fuzz-catalogue
 	$(FUZZ_BUILD)/fuzz-catalogue | $(PYTHON) tests/fuzz/seeds.py $(FUZZ_BUILD)/seeds
 
 fuzz: fuzz-build ## fuzz each of FUZZ_TARGETS (all by default) for FUZZ_SECONDS; needs clang
