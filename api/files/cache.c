@@ -4,6 +4,10 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+/* How often a waiting job sees whether it was stopped. */
+enum { CLAIM_WAIT_NS = 10000000, NS_PER_SECOND = 1000000000 };
 
 TAILQ_HEAD(entry_list, cache_entry);
 
@@ -13,6 +17,8 @@ struct cache {
     struct entry_list idle; /* oldest first */
     size_t idle_bytes, capacity_bytes;
     struct api_stats stats;
+    LIST_HEAD(, cache_claim) claims;
+    pthread_cond_t unclaimed;
 };
 
 int cache_key_compare(const void *a, const void *b)
@@ -26,6 +32,7 @@ struct cache *cache_create(size_t capacity_bytes)
     if (!cache)
         return NULL;
     pthread_mutex_init(&cache->lock, NULL);
+    pthread_cond_init(&cache->unclaimed, NULL);
     TAILQ_INIT(&cache->idle);
     cache->capacity_bytes = capacity_bytes;
     return cache;
@@ -43,6 +50,7 @@ void cache_destroy(struct cache *cache)
     if (!cache)
         return;
     tdestroy(cache->index, entry_destroy);
+    pthread_cond_destroy(&cache->unclaimed);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
 }
@@ -132,6 +140,41 @@ void cache_release(struct cache_entry *entry)
         next = TAILQ_NEXT(gone, link);
         entry_destroy(gone);
     }
+}
+
+static bool is_claimed(const struct cache *cache, const struct cache_key *key)
+{
+    const struct cache_claim *claim = LIST_FIRST(&cache->claims);
+    while (claim && cache_key_compare(claim->key, key) != 0)
+        claim = LIST_NEXT(claim, link);
+    return claim != NULL;
+}
+
+bool cache_claim(struct cache *cache, struct cache_claim *claim, const struct workspace *work)
+{
+    bool claimed = false;
+    while (!claimed && !workspace_stopped(work)) {
+        pthread_mutex_lock(&cache->lock);
+        if ((claimed = !is_claimed(cache, claim->key))) {
+            LIST_INSERT_HEAD(&cache->claims, claim, link);
+        } else {
+            struct timespec until;
+            clock_gettime(CLOCK_MONOTONIC, &until);
+            until.tv_sec += (until.tv_nsec + CLAIM_WAIT_NS) / NS_PER_SECOND;
+            until.tv_nsec = (until.tv_nsec + CLAIM_WAIT_NS) % NS_PER_SECOND;
+            pthread_cond_clockwait(&cache->unclaimed, &cache->lock, CLOCK_MONOTONIC, &until);
+        }
+        pthread_mutex_unlock(&cache->lock);
+    }
+    return claimed;
+}
+
+void cache_unclaim(struct cache *cache, struct cache_claim *claim)
+{
+    pthread_mutex_lock(&cache->lock);
+    LIST_REMOVE(claim, link);
+    pthread_cond_broadcast(&cache->unclaimed);
+    pthread_mutex_unlock(&cache->lock);
 }
 
 struct api_stats cache_stats(struct cache *cache)

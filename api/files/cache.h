@@ -30,5 +30,15 @@ struct cache_entry *cache_insert(struct cache *cache, const struct cache_key *ke
                                  size_t size_bytes, void (*destroy)(void *item));
 void cache_release(struct cache_entry *entry);
 
+/* One job's turn at a key. */
+struct cache_claim {
+    const struct cache_key *key;
+    LIST_ENTRY(cache_claim) link;
+};
+
+/* Waits until no other job has claimed the key. False if this one is stopped meanwhile. */
+bool cache_claim(struct cache *cache, struct cache_claim *claim, const struct workspace *work);
+void cache_unclaim(struct cache *cache, struct cache_claim *claim);
+
 int cache_key_compare(const void *a, const void *b);
 struct api_stats cache_stats(struct cache *cache);

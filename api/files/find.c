@@ -89,7 +89,7 @@ static enum file_result find_data_uri(struct load *load, const char *uri, struct
                                                                                              : FILE_FAILED;
 }
 
-static enum file_result find_in_library(struct load *load, const char *path, struct file_source **source)
+enum file_result library_recall(struct load *load, const char *path, struct file_source **source)
 {
     if ((*source = recall(load, SOURCE_LIBRARY, path)))
         return FILE_FOUND;
@@ -116,7 +116,7 @@ static enum file_result find_named(struct load *load, const char *name, struct f
         return refuse(load, name, "is not a file's name");
     enum file_result result = parts_find(load, path, false, source);
     if (result == FILE_MISSING)
-        result = find_in_library(load, path, source);
+        result = library_recall(load, path, source);
     if (result == FILE_MISSING && (result = parts_find(load, path, true, source)) == FILE_FOUND)
         warnings_add(load->warnings, "the part \"%.100s\" stands for \"%.100s\"", (*source)->file.name, name);
     return result;
@@ -128,8 +128,8 @@ static enum file_result find_near(struct load *load, const char *beside, const c
     char path[PATH_BYTES];
     if (!path_resolve(path, beside, name) || !*path)
         return FILE_MISSING;
-    enum file_result result = find_in_library(load, path, source);
-    return result == FILE_MISSING && library_respell(load, path) ? find_in_library(load, path, source)
+    enum file_result result = library_recall(load, path, source);
+    return result == FILE_MISSING && library_respell(load, path) ? library_recall(load, path, source)
                                                                  : result;
 }
 
@@ -167,7 +167,7 @@ static enum file_result find_side_file(struct load *load, const char *name, cons
     bool stored = beside->source && beside->source->kind == SOURCE_LIBRARY;
     enum file_result result = relative ? parts_find(load, path, false, source) : FILE_MISSING;
     if (result == FILE_MISSING && relative && stored)
-        result = find_in_library(load, path, source);
+        result = library_recall(load, path, source);
     if (result == FILE_MISSING)
         result = parts_find(load, relative || path_resolve(path, "", name) ? path : base, true, source);
     if (result == FILE_MISSING && relative)

@@ -147,6 +147,13 @@ static bool key_of(char key[KEY_BYTES], const char *folder, const char *name)
     return fits;
 }
 
+DIR *library_open_folder(struct load *load, const char *folder)
+{
+    const struct library *library = library_of(load);
+    char real[PATH_MAX];
+    return library && follow_links(library, folder, real) ? opendir(real) : NULL;
+}
+
 /* Each folder is read once in a load, however many names miss. `folder` is empty or ends in a slash. */
 static void list_folder(struct library *library, const char *folder)
 {

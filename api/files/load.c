@@ -22,7 +22,8 @@ struct load *load_create(struct api *api, const struct api_request *request, con
         return NULL;
     }
     both->state = (struct load_state){.api = api};
-    both->load = (struct load){request, &api->limits, work, problem, warnings, &both->state};
+    both->load =
+        (struct load){request, &api->limits, work, problem, warnings, &both->state, !api->interprets, false};
     return &both->load;
 }
 
@@ -134,4 +135,19 @@ const void *load_cache(struct load *load, const struct cache_key *key, void *ite
                        void (*destroy)(void *item))
 {
     return hold(load, item ? cache_insert(load->state->api->cache, key, item, size_bytes, destroy) : NULL);
+}
+
+const void *load_cached_or_made(struct load *load, const struct cache_key *key,
+                                const void *(*make)(struct load *load, const struct cache_key *key,
+                                                    void *context),
+                                void *context)
+{
+    const void *item = load_held(load, key);
+    struct cache_claim claim = {.key = key};
+    if (item || !(cache_claim(load->state->api->cache, &claim, load->work) || load_failed(load)))
+        return item;
+    item = load_cached(load, key);
+    item = item ? item : make(load, key, context);
+    cache_unclaim(load->state->api->cache, &claim);
+    return item;
 }

@@ -16,6 +16,8 @@ struct load {
     struct problem *problem;
     struct warnings *warnings;
     struct load_state *state;
+    bool jit;         /* shaders may run as native code */
+    bool jit_refused; /* but the system would not have it */
 };
 
 struct load *load_create(struct api *api, const struct api_request *request, const struct workspace *work,
@@ -81,3 +83,9 @@ const void *load_held(struct load *load, const struct cache_key *key);
  * load ends. A NULL item gives NULL after load_failed. */
 const void *load_cache(struct load *load, const struct cache_key *key, void *item, size_t size_bytes,
                        void (*destroy)(void *item));
+/* The cached item, or else what `make` gives to load_cache and returns. Of all jobs that want it at once, one
+ * makes it while the others wait. `make` must not call this. */
+const void *load_cached_or_made(struct load *load, const struct cache_key *key,
+                                const void *(*make)(struct load *load, const struct cache_key *key,
+                                                    void *context),
+                                void *context);

@@ -79,3 +79,9 @@ bool path_resolve(char path[PATH_BYTES], const char *beside, const char *name)
     path[size] = '\0';
     return resolved;
 }
+
+bool path_ends_with(const char *name, const char *suffix)
+{
+    size_t length = strlen(name), tail = strlen(suffix);
+    return length >= tail && strcasecmp(name + length - tail, suffix) == 0;
+}

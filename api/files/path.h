@@ -10,6 +10,8 @@ const char *path_base(const char *name);
 /* Whether it starts with a slash, a backslash or a drive letter. */
 bool path_is_absolute(const char *name);
 bool path_is_url(const char *name);
+/* In any letter case. */
+bool path_ends_with(const char *name, const char *suffix);
 
 /* `name` in the folder of the file `beside` (which may be ""), with single slashes and no "." or "..". A
  * leading slash is dropped. False if it is too long or climbs above the top. */

@@ -11,6 +11,7 @@ struct api *api_create(const struct api_config *config)
     if (!api)
         return NULL;
     api->limits = config->limits;
+    api->interprets = config->interprets;
     api->cache = cache_create(config->cache_bytes);
     api->asset_dir = config->asset_dir ? strdup(config->asset_dir) : NULL;
     if (api->cache && (api->asset_dir || !config->asset_dir))

@@ -6,5 +6,6 @@
 struct api {
     struct limits limits;
     struct cache *cache;
+    bool interprets;
     char *asset_dir; /* or NULL */
 };

@@ -8,6 +8,8 @@
 #include "api/scene/framing/rig.h"
 #include "api/scene/framing/shots.h"
 #include "api/scene/materials/materials.h"
+#include "api/scene/materials/sources.h"
+#include "api/scene/materials/uniforms.h"
 #include "api/scene/resources/textures.h"
 #include "api/scene/settings/cameras.h"
 #include "api/scene/settings/settings.h"
@@ -82,7 +84,8 @@ static bool read_document(struct scene_reading *reading, struct delivery *delive
         return false;
     reading->main_shot =
         camera_read(reading, &sections->camera, scene->output.width, scene->output.height, &scene->camera);
-    return reading->main_shot && shaders_read(reading) &&
+    sources_start(reading);
+    return reading->main_shot && globals_read(reading, &settings.globals) && shaders_read(reading) &&
            camera_read_replacement(reading, reading->main_shot) && materials_read(reading) &&
            lights_read(reading) && objects_read(reading) && post_read(reading) &&
            environment_read(reading, &settings.environment) && skybox_read(reading, &settings.skybox) &&

@@ -96,6 +96,7 @@ bool material_replace(const struct material_context *context, const struct built
 {
     *replaced = *original;
     replaced->spec.shader = shader;
+    replaced->spec.original = original;
     struct pass_list list = {.context = context, .spec = &replaced->spec};
     return list_replacement(original, shader, tag, &list) && passes_bind_values(&list, &replaced->material);
 }

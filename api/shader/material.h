@@ -5,6 +5,9 @@
 #include "api/shader/state.h"
 #include "renderer/scene/scene.h"
 
+struct built_material;
+struct uniform_values;
+
 /* What a material asks for. All pointers are borrowed for as long as the material is used. */
 struct material_spec {
     const char *name;
@@ -16,11 +19,13 @@ struct material_spec {
     struct state_override state; /* of the main passes */
     /* Shows and lights back faces too, unless the shader or `state` says what to cull. */
     bool two_sided;
-    /* A pass's values are its program's defaults, then the shader's, the preset's, `properties` and its own.
+    /* A pass's values are its program's defaults, then the preset's, `properties` and its own.
      */
     const struct program *preset_program; /* or NULL */
     const union value *preset_values;
     const struct value_source *properties; /* or NULL */
+    const struct uniform_values *uniforms; /* for passes in source; or NULL */
+    const struct built_material *original; /* what a replacement stands for; or NULL */
 };
 
 struct material_context {

@@ -74,7 +74,9 @@ bool passes_of_subshader(struct pass_list *list, const struct shader *shader,
     bool two_sided = list->spec->two_sided;
     for (int i = 0; i < subshader->pass_count; i++) {
         const struct shader_pass *origin = &subshader->passes[i];
-        struct pass *pass = &list->passes[i];
+        struct pass *pass = &list->passes[list->count];
+        if (origin->is_unused)
+            continue;
         if (!add_pass(list, origin))
             return false;
         pass->cutout |= !origin->cutout_given && asks_for_cutout(list->spec->properties, pass);
@@ -84,7 +86,7 @@ bool passes_of_subshader(struct pass_list *list, const struct shader *shader,
     }
     if (!borrow_caster(list, shader->fallback))
         return false;
-    for (int i = 0; two_sided && i < list->count; i++) {
+    for (int i = 0; two_sided && i < list->count && !list->passes[i].source; i++) {
         list->passes[i].state.cull = CULL_OFF;
         list->passes[i].turns_back_faces = true;
     }
@@ -152,10 +154,6 @@ static const union value *create_values(const struct pass_list *list, int index)
     union value *values = values_create(program, list->context->linear, list->context->arena);
     if (!values)
         return NULL;
-    for (int i = 0; i < spec->shader->property_count; i++) {
-        const struct property *declared = &spec->shader->properties[i];
-        values_set(program, values, declared, property_default(declared, list->context->linear));
-    }
     const struct property *property;
     for (int i = 0; spec->preset_program && (property = program_property(spec->preset_program, i)); i++)
         values_set(program, values, property, spec->preset_values[i]);
@@ -183,7 +181,8 @@ static const union value *find_values(const struct pass_list *list, int index)
 bool passes_bind_values(struct pass_list *list, struct material *material)
 {
     for (int i = 0; i < list->count; i++)
-        if (!list->passes[i].grab && !(list->passes[i].values = find_values(list, i)))
+        if (!list->passes[i].grab && !list->passes[i].source &&
+            !(list->passes[i].values = find_values(list, i)))
             return false;
     material->passes = list->passes;
     material->pass_count = list->count;

@@ -99,7 +99,8 @@ void shader_collect_programs(const struct shader *shader, struct program_set *se
     for (; shader; shader = shader->fallback) {
         for (int k = 0; k < shader->subshader_count; k++)
             for (int i = 0; i < shader->subshaders[k].pass_count; i++)
-                include_program(set, shader->subshaders[k].passes[i].pass.program);
+                if (!shader->source)
+                    include_program(set, shader->subshaders[k].passes[i].pass.program);
         include_program(set, shader->program);
         if (shader->program && shader->program->first_pass)
             include_program(set, program_find(shader->program->first_pass));

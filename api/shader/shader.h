@@ -8,14 +8,17 @@
 enum { MODE_UNSET = -1, SHADER_MAX_FALLBACKS = 16, SHADER_MAX_PROGRAMS = 128 };
 
 struct material_spec;
+struct source_shader;
 
 struct shader_pass {
+    const char *name;                     /* or NULL */
+    bool is_unused;                       /* no material gets it, but it counts in a pass's index */
     struct pass pass;                     /* without values */
     const struct value_source *overrides; /* win over the material's; or NULL */
     /* Where these are false, the material may turn on the alpha test, or show both sides. */
     bool cutout_given, cull_given;
-    /* Optional: completes a copy of `pass` whose program or state depends on the material's values. On
-     * failure it has recorded why. */
+    /* Optional: completes a copy of `pass` whose program or state depends on the material's values. The
+     * material's spec stays where it is. On failure it has recorded why. */
     bool (*specialize)(const struct shader_pass *self, const struct material_spec *material,
                        struct pass *copy);
     const void *source; /* for `specialize` */
@@ -33,10 +36,8 @@ struct subshader {
 struct shader {
     const char *name;
     const struct program *program;
-    int mode; /* a built-in shader's own enum mode, or MODE_UNSET */
-    /* Its own defaults, which replace those of its programs' properties of the same name and type. */
-    const struct property *properties;
-    int property_count;
+    int mode;                           /* a built-in shader's own enum mode, or MODE_UNSET */
+    struct source_shader *source;       /* if it was written in ShaderLab */
     struct tags tags;                   /* for all of its subshaders */
     const struct subshader *subshaders; /* a material draws with the first */
     int subshader_count;

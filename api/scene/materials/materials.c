@@ -1,6 +1,7 @@
 #include "api/scene/materials/materials.h"
 
 #include "api/scene/materials/state.h"
+#include "api/scene/materials/uniforms.h"
 #include "api/scene/materials/values.h"
 #include "api/scene/reading/tags.h"
 #include "api/scene/settings/cameras.h"
@@ -17,7 +18,7 @@ struct scene_material {
 };
 
 struct material_keys {
-    struct node shader, tags, state, properties;
+    struct node shader, tags, state, properties, keywords;
     int render_queue, mode;
     const char *grab;
 };
@@ -30,9 +31,12 @@ static bool read_render_queue(const struct node *node, const struct key *key, vo
 
 static const struct key material_keys[] = {
     {KEY(material_keys, shader, NODE), .form = "shader_name",
-     .summary = "A built-in shader or one of `shaders`; `" DEFAULT_SHADER "` if left out."},
+     .summary = "A `.shader` file, one of `shaders` or a built-in shader; `" DEFAULT_SHADER "` if left out."},
     {KEY(material_keys, properties, NODE), .form = "object",
-     .summary = "The shader's values. `NAME_ST` tiles and offsets the texture `NAME`."},
+     .summary = "The shader's values, and any uniform that its source declares. `NAME_ST` tiles and offsets "
+                "the texture `NAME`."},
+    {KEY(material_keys, keywords, NODE), .form = "string[]",
+     .summary = "The keywords of a shader in source that are on, beside those that its properties set."},
     {KEY(material_keys, tags, NODE), .form = "tags", .summary = "These override the shader's."},
     {KEY(material_keys, render_queue, INTEGER), RANGE(QUEUE_UNSET, QUEUE_LAST), DEFAULT(QUEUE_UNSET),
      .read = read_render_queue, .form = "integer|string",
@@ -68,14 +72,22 @@ static struct scene_material *add_material(struct scene_reading *reading, const 
 }
 
 /* A property is known if the material's shader or the camera's replacement could read it. */
-static bool read_properties(struct scene_reading *reading, const struct node *properties,
+static bool read_properties(struct scene_reading *reading, const struct material_keys *keys,
                             struct material_spec *spec)
 {
+    const struct node *properties = &keys->properties;
+    bool has_source = shader_has_source(spec->shader) || shader_has_source(reading->main_shot->replacement);
+    if (!properties->json && !has_source && !keys->keywords.json)
+        return true;
     struct program_set set = {.count = 0};
     shader_collect_programs(spec->shader, &set);
     shader_collect_programs(reading->main_shot->replacement, &set);
-    return values_check_keys(properties, set.programs, set.count) &&
-           (spec->properties = values_keep(reading, properties));
+    if (!has_source && !values_check_keys(properties, set.programs, set.count))
+        return false;
+    if ((has_source || keys->keywords.json) &&
+        !uniforms_read(reading, properties, &keys->keywords, &set, spec))
+        return false;
+    return !properties->json || (spec->properties = values_keep(reading, properties));
 }
 
 static bool check_builtin_keys(const struct node *node, const struct material_spec *spec)
@@ -103,8 +115,8 @@ static struct scene_material *read_material(struct scene_reading *reading, const
     spec.queue = keys.render_queue != QUEUE_UNSET ? keys.render_queue : spec.queue;
     spec.mode = keys.mode;
     spec.grab = keys.grab;
-    if (!spec.shader || (keys.properties.json && !read_properties(reading, &keys.properties, &spec)) ||
-        !check_builtin_keys(node, &spec) || !state_read(&keys.state, &spec.state))
+    if (!spec.shader || !check_builtin_keys(node, &spec) || !state_read(&keys.state, &spec.state) ||
+        !read_properties(reading, &keys, &spec))
         return NULL;
     struct scene_material *material = add_material(reading, &spec);
     if (material && material->built.dropped_blend_op)

@@ -1,7 +1,9 @@
 #include "api/scene/materials/shaders.h"
 #include "renderer/programs/builtin.h"
 
+#include "api/scene/materials/sources.h"
 #include "api/scene/materials/state.h"
+#include "api/scene/materials/uniforms.h"
 #include "api/scene/materials/values.h"
 #include "api/scene/reading/tags.h"
 
@@ -19,7 +21,7 @@ struct pass_keys {
 };
 
 struct shader_keys {
-    struct node tags, passes, subshaders, fallback;
+    struct node tags, passes, subshaders, fallback, source, code;
 };
 
 /* ShaderLab writes each after "multi_compile_". */
@@ -57,6 +59,8 @@ static const struct key subshader_keys[] = {
 };
 
 static const struct key shader_keys[] = {
+    {KEY(shader_keys, source, NODE), .form = "file", .summary = "A file of ShaderLab, with no other key."},
+    {KEY(shader_keys, code, NODE), .form = "string", .summary = "ShaderLab as text, with no other key."},
     {KEY(shader_keys, subshaders, NODE), .form = "subshader[]",
      .summary = "In place of `passes`. A material uses the first, and a replacement chooses by tag."},
     {KEY(shader_keys, fallback, NODE), .form = "shader_name",
@@ -104,7 +108,14 @@ static struct shader *find_own(struct scene_reading *reading, const char *name)
     return reading_recall(reading, (struct memo){.kind = MEMO_SHADER, .name = name});
 }
 
-const struct shader *shader_find(struct scene_reading *reading, const struct node *node)
+static bool check_chain(const struct shader *shader, const struct node *node)
+{
+    return shader_fallbacks_end(shader) ||
+           node_fail(node, "leads round in a circle, or through more than %d shaders", SHADER_MAX_FALLBACKS);
+}
+
+/* What it finds may still lack its fallbacks. */
+static const struct shader *find_named(struct scene_reading *reading, const struct node *node)
 {
     const char *name;
     if (!node_text(node, &name))
@@ -112,8 +123,21 @@ const struct shader *shader_find(struct scene_reading *reading, const struct nod
     const struct shader *own = find_own(reading, name);
     if (own || program_find(name))
         return own ? own : shader_builtin(reading, name);
-    refuse_name(node, "shader", &reading->sections.shaders);
-    return NULL;
+    if (!source_is_file_name(name)) {
+        refuse_name(node, "shader", &reading->sections.shaders);
+        return NULL;
+    }
+    struct source_shader *source = sources_open_file(reading, node);
+    return source && (source_link(source) || node_blame(node)) ? &source->shader : NULL;
+}
+
+const struct shader *shader_find(struct scene_reading *reading, const struct node *node)
+{
+    const struct shader *shader = find_named(reading, node);
+    if (!shader || !check_chain(shader, node))
+        return NULL;
+    reading->wants_tangents |= shader_has_source(shader);
+    return globals_read_for(reading, shader) ? shader : NULL;
 }
 
 static bool read_program(const struct node *node, const struct pass_keys *keys, struct pass *pass)
@@ -235,7 +259,7 @@ static bool read_fallback(struct scene_reading *reading, const struct node *node
     if (!hidden && shader_find_stock(name, &stock))
         return (shader->fallback = keep_shader(reading, stock));
     shader->fallback =
-        !hidden && program_find(name) ? shader_builtin(reading, name) : shader_find(reading, node);
+        !hidden && program_find(name) ? shader_builtin(reading, name) : find_named(reading, node);
     return shader->fallback != NULL;
 }
 
@@ -243,12 +267,14 @@ static bool read_shader(struct scene_reading *reading, const struct node *node)
 {
     struct shader *shader = find_own(reading, node->key);
     struct shader_keys keys;
+    if (shader->source)
+        return source_link(shader->source) || node_blame(node);
     if (!reading_continues(reading) || !keys_read(&shader_table, node, &keys) ||
         !keys_exclude(node, "subshaders", "passes") || !read_subshaders(reading, &keys, shader) ||
         !read_fallback(reading, &keys.fallback, shader))
         return false;
     return keys.passes.json || keys.subshaders.json || shader->fallback ||
-           node_fail(node, "needs \"passes\", \"subshaders\" or \"fallback\"");
+           node_fail(node, "needs \"source\", \"code\", \"passes\", \"subshaders\" or \"fallback\"");
 }
 
 static bool declare_shader(struct scene_reading *reading, const struct node *node)
@@ -259,6 +285,14 @@ static bool declare_shader(struct scene_reading *reading, const struct node *nod
         return false;
     if (memo->value)
         return node_fail(node, "differs from the shader \"%.100s\" only in letter case", memo->name);
+    if (node_has(node, "source") || node_has(node, "code")) {
+        struct source_shader *source = keys_read(&shader_table, node, &(struct shader_keys){0})
+                                           ? sources_open_entry(reading, node)
+                                           : NULL;
+        if (!source)
+            return false;
+        shader = &source->shader;
+    }
     shader->name = node->key;
     memo->value = shader;
     return true;
@@ -267,9 +301,7 @@ static bool declare_shader(struct scene_reading *reading, const struct node *nod
 static bool check_fallbacks(struct scene_reading *reading, const struct node *node)
 {
     struct node fallback = node_member(node, "fallback");
-    return shader_fallbacks_end(find_own(reading, node->key)) ||
-           node_fail(&fallback, "leads round in a circle, or through more than %d shaders",
-                     SHADER_MAX_FALLBACKS);
+    return check_chain(find_own(reading, node->key), fallback.json ? &fallback : node);
 }
 
 bool shaders_read(struct scene_reading *reading)

@@ -91,7 +91,7 @@ bool value_read(struct scene_reading *reading, const struct node *node, const st
     case PROPERTY_CAMERA:
         return read_camera(reading, node, value);
     default:
-        reading->has_normal_maps |= property->type == PROPERTY_NORMAL_MAP;
+        reading->wants_tangents |= property->type == PROPERTY_NORMAL_MAP;
         return texture_bind(reading, node, 0, &value->sampler);
     }
 }

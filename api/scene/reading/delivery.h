@@ -18,7 +18,8 @@ struct delivery {
 
 /* What the scene's JSON cannot say. */
 struct scene_hints {
-    const struct file *model; /* if set, stands for every object's `model` */
+    const struct file *model;  /* if set, stands for every object's `model` */
+    const struct file *shader; /* and this for every shader's file */
     bool centre_models;
     int max_texture_side;
 };

@@ -5,6 +5,7 @@
 
 #include "api/json/keys.h"
 #include "api/scene/reading/delivery.h"
+#include "api/source/source.h"
 #include "renderer/scene/scene.h"
 
 struct sections {
@@ -62,7 +63,9 @@ struct scene_reading {
     struct scene_material *materials; /* all of them, the newest first */
     int material_count;
     struct shot *shots, *main_shot; /* every camera */
-    bool has_normal_maps;
+    bool wants_tangents;
+    struct source_set sources;
+    bool has_announced_files;
 
     struct {
         float opacity;
@@ -82,6 +85,8 @@ enum memo_kind {
     MEMO_TEXTURE_READ,
     MEMO_FILE,
     MEMO_MODEL,
+    MEMO_GLOBALS_READ,
+    MEMO_BUFFER,
 };
 
 /* What was made from a name, or from something that `source` points to. Both are borrowed. */

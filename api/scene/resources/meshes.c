@@ -104,7 +104,7 @@ static struct mesh *read_mesh(struct scene_reading *reading, const struct node *
     }
     struct mesh_source source = {.vertex_count = (uint32_t)count,
                                  .crease_degrees = keys.crease_angle,
-                                 .want_tangents = reading->has_normal_maps && keys.uvs.json};
+                                 .want_tangents = reading->wants_tangents && keys.uvs.json};
     if (!read_attribute(load, &keys.positions, 3, count, MAX_COORDINATE, &source.positions) ||
         !read_attribute(load, &keys.normals, 3, count, MAX_COORDINATE, &source.normals) ||
         !read_attribute(load, &keys.uvs, 2, count, MAX_UV, &source.uvs) ||

@@ -184,6 +184,8 @@ static const struct key settings_keys[] = {
      .summary = "A soft shadow on an invisible floor under the scene: true, or the shadow's opacity."},
     {SETTING(time, NUMBER), RANGE(-1e9, 1e9), DEFAULT(0),
      .summary = "Seconds, for animations and moving shaders."},
+    {KEY(settings_keys, globals, NODE), .form = "object",
+     .summary = "Values for the uniforms of any shader in source, where its material has none."},
     {KEY_AT(settings_keys, "queue_range", scene, CUSTOM), .read = read_queue_range, .form = "queue[]",
      .summary = "The first and last queue that are drawn; [0, 5000] if left out."},
     {SETTING(fuse_passes, FLAG), DEFAULT(true),

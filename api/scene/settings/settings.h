@@ -16,7 +16,7 @@ struct settings_keys {
     int color_space;
     vec4 ambient;
     float shadow_floor;
-    struct node environment, skybox;
+    struct node environment, skybox, globals;
 };
 
 extern const struct key_table output_table, frames_table, settings_table, fog_table, job_table;

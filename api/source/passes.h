@@ -1,0 +1,13 @@
+/* A source pass in a material: its state, and its variants with the material's values. */
+#pragma once
+
+#include "api/shader/material.h"
+#include "api/source/source.h"
+
+/* It borrows the pass. */
+struct shader_pass source_pass_model(const struct source_pass *pass);
+/* Whether any pass of the material's shader blends or cuts by alpha, as far as its state and tags tell. */
+bool source_uses_alpha(const struct material_spec *spec);
+
+/* What a material's pass was made from; NULL if it is not from source. */
+const struct source_pass *source_of_pass(const struct pass *pass);
