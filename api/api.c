@@ -1,6 +1,7 @@
 /* A request, from its bytes to its reply: read the scene, render its frames, encode them. */
 #include "api/api.h"
 
+#include "api/check/check.h"
 #include "api/files/shared.h"
 #include "api/frames.h"
 #include "api/json/survey.h"
@@ -15,7 +16,7 @@
 #include <time.h>
 
 /* A model or an image usually decodes to a few times its size. The arena's guard has the last word. */
-enum { DECODED_BYTES_PER_BYTE = 3, LARGE_DOCUMENT_BYTES = 4 << 20 };
+enum { DECODED_BYTES_PER_BYTE = 3, LARGE_DOCUMENT_BYTES = 4 << 20, CHECK_BYTES = 8 << 20 };
 
 struct api_parsed {
     struct api *api;
@@ -85,6 +86,11 @@ struct api_parsed *api_parse_within(struct api *api, const struct api_request *r
     }
     *parsed = (struct api_parsed){.api = api, .request = request, .charged = work ? work->arena : NULL};
     *outline = (struct api_outline){.priority = PRIORITY_NORMAL};
+    if (request->action == API_CHECK) {
+        outline->estimated_bytes =
+            CHECK_BYTES + DECODED_BYTES_PER_BYTE * (request->body.size + uploaded_bytes(request));
+        return parsed;
+    }
     parsed->document = request->action == API_PREVIEW ? preview_document(request, problem)
                                                       : json_parse_limited(request->body, &api->limits, work,
                                                                            &parsed->document_bytes, problem);
@@ -174,11 +180,11 @@ static bool deliver(struct load *load, const struct picture *picture, enum buffe
 static bool run(struct api_parsed *parsed, struct load *load, struct api_reply *reply)
 {
     double mark_ms = now_ms();
-    struct file model;
+    struct preview_files files;
     struct scene_hints hints = {0};
     struct delivery delivery = {.frame_count = 1};
     if ((parsed->charged != load->work->arena && !load_reserve(load, parsed->document_bytes)) ||
-        (parsed->request->action == API_PREVIEW && !preview_open(load, parsed->document, &model, &hints)))
+        (parsed->request->action == API_PREVIEW && !preview_open(load, parsed->document, &files, &hints)))
         return false;
     struct scene_reading *reading = scene_read(load, parsed->document, &hints, &delivery);
     if (!reading)
@@ -190,7 +196,6 @@ static bool run(struct api_parsed *parsed, struct load *load, struct api_reply *
     reply->parse_ms = lap_ms(&mark_ms);
 
     if (parsed->request->action == API_EXPLAIN) {
-        reply->content_type = "application/json";
         bool explained = scene_explain(reading, &reply->body);
         reply->render_ms = lap_ms(&mark_ms);
         return explained;
@@ -199,6 +204,7 @@ static bool run(struct api_parsed *parsed, struct load *load, struct api_reply *
     enum buffer buffer;
     if (!frames_render(reading, &delivery, &picture, &buffer))
         return false;
+    scene_warn_of_unread(reading);
     reply->render_ms = lap_ms(&mark_ms);
     bool delivered = deliver(load, &picture, buffer, &delivery, reply);
     reply->encode_ms = lap_ms(&mark_ms);
@@ -212,7 +218,10 @@ bool api_run(struct api_parsed *parsed, const struct workspace *work, struct api
     struct load *load = load_create(parsed->api, parsed->request, work, &reply->warnings, problem);
     if (!load)
         return false;
-    bool done = run(parsed, load, reply);
+    reply->content_type = "application/json";
+    bool done =
+        parsed->request->action == API_CHECK ? check_shader(load, &reply->body) : run(parsed, load, reply);
+    reply->jit_refused = load->jit_refused;
     if (!done) {
         if (workspace_stopped(work))
             *problem = (struct problem){0}; /* whatever gave up first, the stop is the cause */

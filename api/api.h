@@ -39,6 +39,7 @@ struct api_reply {
         char value[64];
     } headers[API_MAX_HEADERS]; /* such as the picture's size and a depth PNG's scale */
     int header_count;
+    bool jit_refused;                      /* the system forbade a shader's native code */
     double parse_ms, render_ms, encode_ms; /* of api_run alone */
 };
 

@@ -1,6 +1,7 @@
 #include "api/frames.h"
 
 #include "api/scene/reading/reading.h"
+#include "api/source/passes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -24,8 +25,19 @@ static bool refuse_cycle(struct scene_reading *reading, const char *name)
     return false;
 }
 
-static bool draw(struct scene_reading *reading, const struct scene *scene, struct frame_history *history, const struct workspace *work,
-                 struct picture *picture)
+static bool refuse_runaway(struct load *load, const struct pass *pass)
+{
+    const struct source_pass *source = source_of_pass(pass);
+    problem_set(
+        load->problem, FAULT_OVER_LIMIT,
+        "the loops of the shader \"%.200s\" spend more than %lld instructions on one vertex or fragment (the "
+        "setting max_shader_steps, or --max-shader-steps); does one of them never end?",
+        source->owner->lab->name, (long long)load->limits->max_shader_steps);
+    return shader_fault_place(load->problem, source->lab->place);
+}
+
+static bool draw(struct scene_reading *reading, const struct scene *scene, struct frame_history *history,
+                 const struct workspace *work, struct picture *picture)
 {
     struct load *load = reading->load;
     *picture = (struct picture){0};
@@ -41,10 +53,7 @@ static bool draw(struct scene_reading *reading, const struct scene *scene, struc
     case RENDER_TEXTURE_CYCLE:
         return refuse_cycle(reading, picture->culprit->name);
     case RENDER_RUNAWAY:
-        return problem_set(load->problem, FAULT_OVER_LIMIT,
-                           "a shader's loops spend more than %lld instructions on one vertex or fragment (the setting "
-                           "max_shader_steps, or --max-shader-steps); does one of them never end?",
-                           (long long)scene->max_shader_steps);
+        return refuse_runaway(load, picture->runaway);
     default: /* a variant that did not compile has recorded its own problem */
         return load_failed(load);
     }
@@ -83,7 +92,8 @@ int frames_columns(const struct delivery *delivery)
 
 /* Draws the scene once into the cells from `first` up to `end`, and keeps none of the renderer's memory. */
 static bool fill_cells(struct scene_reading *reading, const struct scene *scene,
-                       struct frame_history *history, const struct delivery *delivery, int first, int end, struct picture *sheet)
+                       struct frame_history *history, const struct delivery *delivery, int first, int end,
+                       struct picture *sheet)
 {
     struct workspace work = *reading->load->work;
     struct frame_runner runner = {{work.runner->slots, run_on_outer, outer_stopped, report_share},

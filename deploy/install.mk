@@ -12,7 +12,7 @@ install: all ## install under DESTDIR and PREFIX; an existing config file is kep
 	install -D -m 755 $(BUILD)/rasterd "$(ROOT)/bin/rasterd"
 	install -D -m 755 $(BUILD)/rasterd-import "$(ROOT)/libexec/rasterd/rasterd-import"
 	install -D -m 644 docs/rasterd.1 "$(ROOT)/share/man/man1/rasterd.1"
-	install -D -m 644 -t "$(ROOT)/share/rasterd/examples" clients/examples/*.json
+	install -D -m 644 -t "$(ROOT)/share/rasterd/examples" clients/examples/*.json clients/examples/*.shader
 	install -D -m 644 deploy/rasterd.service "$(INSTALLED_UNIT)"
 	sed -i -e 's|=/usr/bin/rasterd|=$(PREFIX)/bin/rasterd|' -e 's| /etc/rasterd/| $(SYSCONFDIR)/rasterd/|' "$(INSTALLED_UNIT)"
 	[ -e "$(INSTALLED_CONFIG)" ] || install -D -m 644 config/rasterd.conf "$(INSTALLED_CONFIG)"

@@ -8,27 +8,30 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char usage[] = "Usage: rasterd serve [SETTING...]\n"
-                            "       rasterd render SCENE.json|MODEL -o OUT.png [OPTION...] [SETTING...]\n"
-                            "       rasterd explain SCENE.json [-o OUT.json] [SETTING...]\n"
-                            "       rasterd health [SETTING...]\n"
-                            "       rasterd --help | --version\n";
+static const char usage[] =
+    "Usage: rasterd serve [SETTING...]\n"
+    "       rasterd render SCENE.json|MODEL|SHADER -o OUT.png [OPTION...] [SETTING...]\n"
+    "       rasterd explain SCENE.json [-o OUT.json] [SETTING...]\n"
+    "       rasterd check FILE_OR_FOLDER... [SETTING...]\n"
+    "       rasterd health [SETTING...]\n"
+    "       rasterd --help | --version\n";
 
 static const char help[] =
     "\nRenders 3D scenes and models to PNG on the CPU.\n"
     "\nCommands:\n"
     "  serve     run the HTTP daemon; its playground is at /\n"
-    "  render    render one scene or model, with no daemon; the files that it names are found beside it\n"
+    "  render    render one scene, model or .shader file, with no daemon; its files are found beside it\n"
     "  explain   print a scene's draws in order, as JSON\n"
+    "  check     compile .shader files, and print each fault as file:line:column: message\n"
     "  health    exit with 0 if the daemon at --listen answers\n"
     "\nOptions:\n"
     "  -o, --output FILE         where the result goes; - is standard output, as it is standard input\n"
     "  -h, --help                print this\n"
     "  -V, --version             print the version\n"
-    "\nOptions for a model, as in /v1/preview:\n";
+    "\nOptions for a model or a shader, as in /v1/preview:\n";
 
 static const char closing_help[] =
-    "\nExit codes: 0 success; 1 the scene was refused or the daemon is unhealthy; 2 a wrong argument or\n"
+    "\nExit codes: 0 success; 1 the input was refused or the daemon is unhealthy; 2 a wrong argument or\n"
     "setting; 3 a file, address or store could not be used.\n"
     "\nSettings, with their defaults. --queue-size is also the variable RASTERD_QUEUE_SIZE and the key\n"
     "queue-size in the config file; they win in that order.\n";
@@ -38,10 +41,8 @@ static const struct named_command {
     command *run;
     bool takes_files;
 } commands[] = {
-    {"serve", command_serve, false},
-    {"render", command_render, true},
-    {"explain", command_explain, true},
-    {"health", command_health, false},
+    {"serve", command_serve, false}, {"render", command_render, true},  {"explain", command_explain, true},
+    {"check", command_check, true},  {"health", command_health, false},
 };
 
 static bool is_either(const char *word, const char *one, const char *other)
@@ -78,8 +79,10 @@ static enum exit_code read_arguments(char **word, bool takes_files, struct argum
 {
     for (bool flags_ended = false; *word; word++) {
         bool is_flag = !flags_ended && (*word)[0] == '-' && (*word)[1];
-        if (!is_flag && takes_files && !arguments->input) {
+        if (!is_flag && takes_files && (!arguments->input || arguments->inputs)) {
             arguments->input = *word;
+            if (arguments->inputs)
+                arguments->inputs[arguments->input_count++] = *word;
         } else if (is_flag && strcmp(*word, "--") == 0) {
             flags_ended = true;
         } else if (is_flag && takes_files && is_either(*word, "-o", "--output")) {
@@ -101,10 +104,16 @@ static enum exit_code run_command(const struct named_command *chosen, char **wor
     struct arguments arguments = {.flags = calloc((size_t)word_count + 1, sizeof(struct flag))};
     if (!arguments.flags)
         return complain(EXIT_SYSTEM, "memory ran out");
+    if (chosen->run == command_check &&
+        !(arguments.inputs = calloc((size_t)word_count + 1, sizeof(char *)))) {
+        free(arguments.flags);
+        return complain(EXIT_SYSTEM, "memory ran out");
+    }
     enum exit_code code = read_arguments(words, chosen->takes_files, &arguments);
     if (code == EXIT_OK)
         code = chosen->run(&arguments);
     free(arguments.flags);
+    free(arguments.inputs);
     return code;
 }
 

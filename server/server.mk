@@ -1,7 +1,7 @@
 EXTRA_LIBS += -lgnutls
 
 # The folders are prerequisites too, so that a file's removal is noticed.
-EMBEDDED_FILES := $(sort $(wildcard clients/playground/*.* clients/examples/*.json))
+EMBEDDED_FILES := $(sort $(wildcard clients/playground/*.* clients/examples/*.json clients/examples/*.shader))
 $(BUILD)/embedded.c: server/routes/embed.sh $(EMBEDDED_FILES) $(wildcard clients/playground clients/examples)
 	@mkdir -p $(@D)
 	@sh $< $(EMBEDDED_FILES) >$@

@@ -16,7 +16,7 @@ static inline bool bytes_start_with(struct bytes bytes, const char *start)
     return bytes.size >= strlen(start) && memcmp(bytes.data, start, strlen(start)) == 0;
 }
 
-enum api_action { API_RENDER, API_EXPLAIN, API_PREVIEW };
+enum api_action { API_RENDER, API_EXPLAIN, API_CHECK, API_PREVIEW };
 
 /* A file of a multipart request, under its file name. */
 struct api_part {

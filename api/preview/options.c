@@ -113,6 +113,8 @@ static const struct option {
     {"layout", &words, "/output/frames/layout", "sheet or animated"},
     {"columns", &number, "/output/frames/columns", "of a sheet"},
     {"fps", &number, "/output/frames/fps", "of an animated PNG"},
+    {"mesh", &words, "/objects/0/mesh", "the primitive that shows a shader; sphere"},
+    {"shader", &words, NULL, "a .shader file to draw the model with"},
     {"name", &words, NULL, "the model's file name, which tells formats apart"},
 };
 

@@ -1,6 +1,7 @@
 #include "api/preview/preview.h"
 
 #include "api/model/model.h"
+#include "api/preview/shader.h"
 
 #include <math.h>
 #include <string.h>
@@ -71,9 +72,24 @@ static int texture_side_for(const json_t *document)
     return side;
 }
 
-bool preview_open(struct load *load, const json_t *document, struct file *model, struct scene_hints *hints)
+bool preview_open(struct load *load, json_t *document, struct preview_files *files, struct scene_hints *hints)
 {
+    struct file *model = &files->model;
     *hints = (struct scene_hints){
         .model = model, .centre_models = true, .max_texture_side = texture_side_for(document)};
-    return open_model(load, model);
+    bool is_subject;
+    enum file_result shader = preview_find_shader(load, &files->shader, &is_subject);
+    if (shader == FILE_MISSING && preview_option(load->request, "mesh"))
+        return problem_set(load->problem, FAULT_BAD_OPTION,
+                           "the option \"mesh\" is for a shader with no model");
+    if (shader != FILE_FOUND)
+        return shader == FILE_MISSING && open_model(load, model);
+    const struct api_request *request = load->request;
+    bool named = !is_subject && (request->body.size || preview_option(request, "name")), has_model = named;
+    for (size_t i = 0; i < request->part_count; i++)
+        has_model |= model_recognize(request->parts[i].name, request->parts[i].content);
+    hints->shader = &files->shader;
+    hints->model = has_model ? model : NULL;
+    return preview_use_shader(load, document, has_model) &&
+           (!has_model || (named ? open_model(load, model) : open_only_model(load, model)));
 }

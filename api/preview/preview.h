@@ -8,9 +8,14 @@
 /* The scene that the request's options describe, for the caller to release; or NULL. */
 json_t *preview_document(const struct api_request *request, struct problem *problem);
 
-/* Finds the model, in the body or among the parts, and gives the hints for scene_read, which point to
- * `model`. */
-bool preview_open(struct load *load, const json_t *document, struct file *model, struct scene_hints *hints);
+struct preview_files {
+    struct file model, shader;
+};
+
+/* Finds the model and the shader, in the body or among the parts, and completes the document. The hints for
+ * scene_read point to the files. */
+bool preview_open(struct load *load, json_t *document, struct preview_files *files,
+                  struct scene_hints *hints);
 
 /* Rewords a problem with the document as one with the option that caused it. */
 void preview_blame(struct problem *problem);

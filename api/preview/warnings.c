@@ -1,7 +1,7 @@
 /* Options that are valid, but change nothing in this picture. */
 #include "api/preview/options.h"
 #include "api/preview/preview.h"
-#include "renderer/scene/scene.h"
+#include "api/scene/reading/reading.h"
 
 #include <string.h>
 
@@ -19,7 +19,8 @@ static bool takes_light(const struct scene *scene)
     for (const struct object *object = scene->objects; object < scene->objects + scene->object_count;
          object++)
         for (int i = 0; !object->sole_light && i < object->material->pass_count; i++)
-            if (!object->material->passes[i].grab && object->material->passes[i].program->lit)
+            if (!object->material->passes[i].grab &&
+                (object->material->passes[i].source || object->material->passes[i].program->lit))
                 return true;
     return false;
 }
@@ -45,6 +46,7 @@ void preview_warn(struct load *load, struct scene_reading *reading, const struct
     const struct scene *scene = scene_frame(reading, 0);
     bool color = scene->output.buffer == BUFFER_COLOR, lit = takes_light(scene);
     bool raw = delivery->format == FORMAT_RGBA, sheet = delivery->layout == FRAMES_SHEET;
+    bool still = !preview_option(load->request, "animation") && !reading->hints.shader;
     reword(load->warnings);
     warn_if(!color, load,
             OPTIONS("samples", "background", "exposure", "tonemap", "environment", "skybox", "lights"),
@@ -54,9 +56,8 @@ void preview_warn(struct load *load, struct scene_reading *reading, const struct
     warn_if(color && scene->skybox, load, OPTIONS("background"), "the skybox hides it");
     warn_if(color && !lit, load, OPTIONS("lights"), "the model is unlit");
     warn_if(color && !lit && !scene->skybox, load, OPTIONS("environment"), "the model is unlit");
-    warn_if(!preview_option(load->request, "animation"), load, OPTIONS("time"), "no \"animation\" is named");
-    warn_if(!preview_option(load->request, "animation") && (sheet || raw), load, OPTIONS("duration"),
-            "no \"animation\" is named");
+    warn_if(still, load, OPTIONS("time"), "no \"animation\" is named");
+    warn_if(still && (sheet || raw), load, OPTIONS("duration"), "no \"animation\" is named");
     warn_if(raw, load, OPTIONS("compression", "fps"), "it is for a PNG");
     warn_if(sheet && !raw, load, OPTIONS("fps"), "it is for layout=animated");
     warn_if(!sheet, load, OPTIONS("columns"), "it is for a sheet");

@@ -10,6 +10,7 @@
 #include "api/scene/materials/materials.h"
 #include "api/scene/materials/sources.h"
 #include "api/scene/materials/uniforms.h"
+#include "api/scene/resources/buffers.h"
 #include "api/scene/resources/textures.h"
 #include "api/scene/settings/cameras.h"
 #include "api/scene/settings/settings.h"
@@ -85,11 +86,11 @@ static bool read_document(struct scene_reading *reading, struct delivery *delive
     reading->main_shot =
         camera_read(reading, &sections->camera, scene->output.width, scene->output.height, &scene->camera);
     sources_start(reading);
-    return reading->main_shot && globals_read(reading, &settings.globals) && shaders_read(reading) &&
-           camera_read_replacement(reading, reading->main_shot) && materials_read(reading) &&
-           lights_read(reading) && objects_read(reading) && post_read(reading) &&
+    return reading->main_shot && buffers_declare(reading) && globals_read(reading, &settings.globals) &&
+           shaders_read(reading) && camera_read_replacement(reading, reading->main_shot) &&
+           materials_read(reading) && lights_read(reading) && objects_read(reading) &&
            environment_read(reading, &settings.environment) && skybox_read(reading, &settings.skybox) &&
-           textures_check_unused(reading);
+           post_read(reading) && materials_read(reading) && textures_check_unused(reading);
 }
 
 struct scene_reading *scene_read(struct load *load, json_t *document, const struct scene_hints *hints,
@@ -126,5 +127,13 @@ const struct scene *scene_frame(struct scene_reading *reading, int frame)
     floor_aim(reading, snapshot);
     for (int i = 0; i < scene->render_texture_count; i++)
         *scene->render_textures[i].target = (struct texture){0};
+    for (int i = 0; i < scene->post_count; i++)
+        if (scene->post[i].to)
+            *scene->post[i].to = (struct texture){0};
     return scene;
+}
+
+void scene_warn_of_unread(struct scene_reading *reading)
+{
+    globals_warn(reading);
 }

@@ -15,3 +15,5 @@ struct scene_reading *scene_read(struct load *load, json_t *document, const stru
                                  struct delivery *delivery);
 /* The scene of one frame, valid until the next call. All frames are framed alike. */
 const struct scene *scene_frame(struct scene_reading *reading, int frame);
+/* Once it is drawn: warns of values that no shader read. */
+void scene_warn_of_unread(struct scene_reading *reading);

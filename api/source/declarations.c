@@ -270,17 +270,17 @@ bool source_has_keyword(const struct shader *shader, struct suggestion *keyword)
     return false;
 }
 
-bool source_reflects(const struct source_pass *pass, bool *reflects)
+bool source_reflects(const struct source_pass *pass)
 {
+    bool reflects = false;
     struct problem *problem = pass->owner->set->load->problem;
     struct lab_variant variant;
     lab_variant_choose(&variant, pass->lab->program,
                        &(struct lab_keywords){.engine = situations[0], .gamma = !pass->owner->set->linear});
     const struct shared_variant *shared = source_variant(pass, &variant);
     for (int i = 0; shared && i < shared->module->texture_count; i++)
-        *reflects |= shared->module->textures[i].stages &&
-                     strcmp(shared->module->textures[i].name, "unity_SpecCube0") == 0;
-    if (problem->fault == FAULT_BAD_SHADER)
-        *problem = (struct problem){0}; /* it is met again if this variant is drawn */
-    return problem->fault == FAULT_NONE;
+        reflects |= shared->module->textures[i].stages &&
+                    strcmp(shared->module->textures[i].name, "unity_SpecCube0") == 0;
+    *problem = (struct problem){0};
+    return reflects;
 }

@@ -27,5 +27,5 @@ bool source_offer_declarations(const struct shader *shader, struct suggestion *n
 
 /* Whether a pass that the material may draw has this keyword. If not, all that it has are offered. */
 bool source_has_keyword(const struct shader *shader, struct suggestion *keyword);
-/* Whether it shows the environment, as a metal does. */
-bool source_reflects(const struct source_pass *pass, bool *reflects);
+/* Whether it shows the environment, as a metal does. A failure is left for the draw that meets it. */
+bool source_reflects(const struct source_pass *pass);

@@ -69,6 +69,7 @@ add_files() {
 }
 
 # add_scene SCENE FILE...: the scene, the given files, and each file below its folder that one of its strings names.
+# With a shader go the include files whose names those mention.
 add_scene() {
     local scene=$1 name given
     shift
@@ -85,6 +86,15 @@ add_scene() {
     done < <([[ -f $scene ]] &&
         jq -j '[del(.comment, ."$schema") | .. | strings | select(length < 1024 and contains("."))] |
             unique[] + "\u0000"' <"$scene" 2>/dev/null)
+    if printf '%s\n' "${files[@]}" | grep -qi '\.shader$'; then
+        while IFS= read -r -d '' name; do
+            name=$(dirname -- "$scene")/$name
+            for given in "${files[@]}"; do
+                [[ ! $given -ef $name ]] || continue 2
+            done
+            ! grep -qaiF -- "${name##*/}" "${files[@]}" || files+=("$name")
+        done < <(files_ending "$(dirname -- "$scene")" 'cginc|hlsl')
+    fi
     add_files "$scene" "${files[@]}"
 }
 

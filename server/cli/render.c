@@ -1,10 +1,10 @@
 /* `rasterd render` and `rasterd explain`: one request, through the same pool and API as the daemon's. */
 #include "api/files/path.h"
-#include "server/base/clock.h"
 #include "server/base/stream.h"
 #include "server/cli/command.h"
 #include "server/cli/output.h"
-#include "server/service/render_task.h"
+#include "server/cli/project.h"
+#include "server/cli/run.h"
 #include "server/settings/table.h"
 
 #include <errno.h>
@@ -13,8 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define PROGRESS_PERIOD_NS (250 * NS_PER_MS)
 
 struct invocation {
     enum api_action action;
@@ -25,44 +23,14 @@ struct invocation {
     size_t option_count;
 };
 
-struct ending {
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    bool reached;
-};
-
-static void note_ending(struct render_task *task)
-{
-    struct ending *ending = task->context;
-    pthread_mutex_lock(&ending->lock);
-    ending->reached = true;
-    pthread_cond_signal(&ending->changed);
-    pthread_mutex_unlock(&ending->lock);
-}
-
-static void wait_showing_progress(struct render_task *task, struct ending *ending)
-{
-    bool shown = false;
-    pthread_mutex_lock(&ending->lock);
-    while (!ending->reached) {
-        clock_wait(&ending->changed, &ending->lock, clock_now_ns() + PROGRESS_PERIOD_NS);
-        if (!ending->reached && isatty(STDERR_FILENO)) {
-            float share = pool_render_progress(task->render);
-            fprintf(stderr, "\rrendering %3d%%", share > 0 ? (int)(share * 100) : 0);
-            shown = true;
-        }
-    }
-    pthread_mutex_unlock(&ending->lock);
-    if (shown)
-        fputs("\r\033[K", stderr);
-}
-
 static enum exit_code report_failure(const struct invocation *call, const struct problem *problem)
 {
     if (problem->fault == FAULT_BAD_OPTION)
         return complain_of(EXIT_USAGE, problem);
     enum exit_code code = problem->fault == FAULT_UNAVAILABLE ? EXIT_SYSTEM : EXIT_FAILED;
     const char *name = path_base(call->input_name);
+    if (*problem->file)
+        return complain(code, "%s:%d:%d: %s", problem->file, problem->line, problem->column, problem->detail);
     if (problem->has_pointer && *problem->pointer)
         return complain(code, "%s: %s: %s", call->input_name, problem->pointer, problem->detail);
     if (strncmp(problem->detail, name, strlen(name)) == 0) /* a model's problem names it already */
@@ -81,11 +49,9 @@ static enum exit_code deliver(const struct invocation *call, const struct api_re
 static enum exit_code run_request(const struct invocation *call, const struct api_request *request)
 {
     struct service service;
-    struct ending ending = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false};
-    struct render_task task = {.request = *request, .done = note_ending, .context = &ending};
-    if (service_open(&service, &call->settings, &task.problem) && render_task_create(&task, &service) &&
-        render_task_submit(&task))
-        wait_showing_progress(&task, &ending);
+    struct render_task task = {.request = *request};
+    if (service_open(&service, &call->settings, &task.problem))
+        run_task(&task, &service);
     enum exit_code code =
         task.problem.fault ? report_failure(call, &task.problem) : deliver(call, &task.reply);
     render_task_release(&task);
@@ -105,13 +71,13 @@ static bool is_scene(const char *path, const char *content)
            content[strspn(content, "\xef\xbb\xbf \t\r\n")] == '{';
 }
 
-static void name_model(struct invocation *call)
+static void name_model(struct invocation *call, const char *name)
 {
     bool named = strcmp(call->input, "-") == 0;
     for (size_t i = 0; i < call->option_count; i++)
         named |= strcmp(call->options[i].name, "name") == 0;
     if (!named)
-        call->options[call->option_count++] = (struct api_option){"name", path_base(call->input)};
+        call->options[call->option_count++] = (struct api_option){"name", name};
 }
 
 static enum exit_code refuse_option(const char *name)
@@ -128,13 +94,20 @@ static enum exit_code refuse_option(const char *name)
 static enum exit_code run_content(struct invocation *call, const char *content, size_t size)
 {
     char folder[PATH_MAX];
+    struct project project;
     snprintf(folder, sizeof folder, "%s", call->input);
     struct api_request request = {.action = call->action,
                                   .body = {(const uint8_t *)content, size},
                                   .library =
                                       call->settings.library ? call->settings.library : dirname(folder)};
     if (call->action == API_RENDER && !is_scene(call->input, content)) {
-        name_model(call);
+        if (path_ends_with(call->input, ".shader") &&
+            project_find(&project, call->input, call->settings.library)) {
+            request = (struct api_request){.library = project.library};
+            name_model(call, project.name);
+        } else {
+            name_model(call, path_base(call->input));
+        }
         request.action = API_PREVIEW;
         request.options = call->options;
         request.option_count = call->option_count;

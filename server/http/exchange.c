@@ -81,7 +81,7 @@ static bool read_form(struct exchange *exchange, struct api_request *request, st
     request->parts = exchange->parts = calloc(form->count + 1, sizeof *exchange->parts);
     if (!exchange->parts)
         return problem_out_of_memory(problem);
-    bool wants_scene = request->action != API_PREVIEW;
+    bool wants_scene = request->action != API_CHECK && request->action != API_PREVIEW;
     request->body = (struct bytes){0};
     for (const struct form_field *field = form->fields; field < form->fields + form->count; field++) {
         if (wants_scene && strcasecmp(field->name, "scene") == 0) {

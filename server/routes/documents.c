@@ -20,6 +20,7 @@ static const char *type_of(const char *name)
         {".js", "text/javascript; charset=utf-8"},
         {".css", "text/css; charset=utf-8"},
         {".json", "application/json"},
+        {".shader", "text/plain; charset=utf-8"},
         {".svg", "image/svg+xml"},
         {".png", "image/png"},
     };
@@ -71,7 +72,7 @@ void route_example_index(struct service *service, struct exchange *exchange)
     (void)service;
     json_t *names = json_array();
     for (const struct embedded_file *file = embedded_files; file->name; file++)
-        if (strcmp(file->folder, "examples") == 0)
+        if (strcmp(file->folder, "examples") == 0 && strstr(file->name, ".json"))
             json_array_append_new(names, json_stringn(file->name, strlen(file->name) - strlen(".json")));
     exchange_reply_json(exchange, 200, json_dumps(names, 0));
     json_decref(names);

@@ -97,3 +97,8 @@ void route_preview(struct service *service, struct exchange *exchange)
 {
     start(service, exchange, API_PREVIEW);
 }
+
+void route_check(struct service *service, struct exchange *exchange)
+{
+    start(service, exchange, API_CHECK);
+}

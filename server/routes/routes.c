@@ -7,6 +7,7 @@ const struct route routes[] = {
     {"POST", "/v1/render", route_render, 0},
     {"POST", "/v1/preview", route_preview, 0},
     {"POST", "/v1/explain", route_explain, 0},
+    {"POST", "/v1/shaders/check", route_check, 0},
     {"GET", "/v1/shaders", route_shaders, 0},
 
     {"POST", "/v1/assets", assets_handle_upload, ROUTE_BLOCKING},

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <isa-l/crc64.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -82,6 +83,9 @@ static void run(void *context, const struct workspace *work)
         task->phase_ms[PHASE_QUEUE] += clock_ms(clock_now_ns() - parsed_ns);
     }
     task->succeeded = api_run(task->parsed, work, &task->reply, &task->problem) && tag_reply(task, work);
+    if (task->reply.jit_refused && !atomic_exchange(&task->service->jit_refusal_logged, true))
+        log_message(LOG_LEVEL_WARNING,
+                    "the system forbids executable memory, so shaders run in the interpreter");
     task->phase_ms[PHASE_PARSE] += task->reply.parse_ms;
     task->phase_ms[PHASE_RENDER] = task->reply.render_ms;
     task->phase_ms[PHASE_ENCODE] = task->reply.encode_ms;
@@ -144,7 +148,7 @@ static void finish(void *context, enum pool_outcome outcome)
 static bool prepare(struct render_task *task)
 {
     const struct service *service = task->service;
-    if (task->request.action == API_PREVIEW)
+    if (task->request.action == API_CHECK || task->request.action == API_PREVIEW)
         return parse(task, NULL);
     if (task->request.body.size <= INLINE_PARSE_BYTES) {
         size_t tree_bytes;

@@ -17,7 +17,8 @@ bool service_open(struct service *service, const struct settings *settings, stru
     service->asset_dir = asset_dir;
     service->api = api_create(&(struct api_config){.limits = settings->limits,
                                                    .cache_bytes = (size_t)settings->cache_mib << 20,
-                                                   .asset_dir = asset_dir});
+                                                   .asset_dir = asset_dir,
+                                                   .interprets = !settings->native_shaders});
     service->pool = pool_create(&(struct pool_config){
         .threads = (int)settings->threads,
         .queue_size = (size_t)settings->queue_size,

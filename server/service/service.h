@@ -11,7 +11,7 @@ struct service {
     char *asset_dir;       /* "assets" in the data folder, where the API looks for them */
     struct assets *assets; /* these two are NULL outside the daemon */
     struct jobs *jobs;
-    _Atomic bool draining;
+    _Atomic bool draining, jit_refusal_logged;
 };
 
 /* Starts the API and the pool. Close the service even after a failure. */

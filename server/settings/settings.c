@@ -150,6 +150,17 @@ static bool choose_simd(struct settings *settings, struct problem *problem)
                        settings->simd);
 }
 
+static bool choose_jit(struct settings *settings, struct problem *problem)
+{
+    static const char *const words[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        settings->native_shaders = i % 2;
+        if (strcasecmp(settings->jit, words[i]) == 0)
+            return true;
+    }
+    return problem_set(problem, FAULT_BAD_REQUEST, "jit must be true or false, not \"%.64s\"", settings->jit);
+}
+
 static bool choose_log_level(struct settings *settings, struct problem *problem)
 {
     for (enum log_level level = 0; level <= LOG_LEVEL_ERROR; level++) {
@@ -230,9 +241,9 @@ bool settings_load(struct settings *settings, const struct flag *flags, size_t f
         !read_environment(settings, problem) || !read_flags(settings, flags, flag_count, problem) ||
         !drop_empty_texts(settings, problem))
         return false;
-    return choose_simd(settings, problem) && choose_log_level(settings, problem) &&
-           choose_memory(settings, problem) && choose_data_dir(settings, problem) &&
-           check_library(settings, problem);
+    return choose_simd(settings, problem) && choose_jit(settings, problem) &&
+           choose_log_level(settings, problem) && choose_memory(settings, problem) &&
+           choose_data_dir(settings, problem) && check_library(settings, problem);
 }
 
 void settings_free(struct settings *settings)

@@ -18,6 +18,7 @@
     TEXT(redis, NULL, "URL", "the Redis server through which daemons share jobs")                          \
     NUMBER(threads, 0, 0, 1024, "cores to render on; 0 follows the CPU affinity and the cgroup")           \
     TEXT(simd, NULL, "LEVEL", "the highest instruction set to use: baseline, avx2 or avx512")              \
+    TEXT(jit, "true", "BOOL", "false runs shaders in the interpreter, to the same pixels")                 \
     NUMBER(memory_limit, 0, 0, 16777216, "MiB for renders, bodies and cache; 0 is 3/4 of what there is")   \
     NUMBER(cache_mib, 0, 0, 16777216, "MiB of that for decoded files; 0 is an eighth, up to 1024")         \
     NUMBER(queue_size, 256, 0, 1000000, "renders that may wait for a core")                                \
@@ -50,6 +51,7 @@ struct settings {
     struct limits limits;
     enum simd_level simd_level; /* these two are what `simd` and `log_level` come to */
     enum log_level least_logged;
+    bool native_shaders;    /* and this is `jit` */
     bool addresses_limited; /* by the system, even while they are unused */
     char lost_token[96];    /* says which variable looks like a token that did not arrive, if any does */
 };

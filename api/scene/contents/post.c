@@ -1,6 +1,7 @@
 #include "renderer/post/post.h"
 #include "api/scene/contents/post.h"
 
+#include "api/scene/contents/blits.h"
 #include "api/scene/materials/values.h"
 
 #include <string.h>
@@ -14,9 +15,11 @@ bool property_is_required(const struct property *property)
 
 static const struct effect *find_effect(const struct node *step)
 {
-    const char *names[MAX_EFFECT_KINDS + 1] = {0};
-    for (int i = 0; i < MAX_EFFECT_KINDS && effect_at(i); i++)
-        names[i] = effect_at(i)->name;
+    const char *names[MAX_EFFECT_KINDS + 2] = {0};
+    int count = 0;
+    for (; count < MAX_EFFECT_KINDS && effect_at(count); count++)
+        names[count] = effect_at(count)->name;
+    names[count] = BLIT_EFFECT;
     struct node name = node_member(step, "effect");
     int index = 0;
     if (!node_expect_object(step) || (!name.json && !node_fail(step, "needs the key \"effect\"")))
@@ -41,6 +44,9 @@ static bool read_parameter(struct scene_reading *reading, const struct node *mem
 
 static bool read_step(struct scene_reading *reading, const struct node *node, struct post_step *step)
 {
+    struct node kind = node_member(node, "effect");
+    if (node_is(&kind, BLIT_EFFECT))
+        return blit_read(reading, node, step);
     const struct effect *effect = find_effect(node);
     union value *values =
         effect ? LOAD_NEW(reading->load, union value, (size_t)effect->property_count + 1) : NULL;
@@ -62,8 +68,6 @@ bool post_read(struct scene_reading *reading)
 {
     const struct node *list = &reading->sections.post;
     size_t count = json_array_size(list->json);
-    if (!node_expect_array(list) || !READING_LIMIT(reading, max_post_effects, count, list))
-        return false;
     struct post_step *steps = LOAD_NEW(reading->load, struct post_step, count + 1);
     reading->scene.post = steps;
     reading->scene.post_count = (int)count;

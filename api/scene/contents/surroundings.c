@@ -70,6 +70,12 @@ bool skybox_read(struct scene_reading *reading, const struct node *node)
     if (!node->json || json_is_false(node->json))
         return true;
     struct scene *scene = &reading->scene;
+    const char *name = json_string_value(node->json);
+    if (node_has(node, "shader") || (name && node_has(&reading->sections.materials, name) &&
+                                     !node_has(&reading->sections.textures, name)))
+        return (scene->skybox = material_find(reading, node)) &&
+               ((scene->skybox->pass_count && !scene->skybox->passes->grab) ||
+                node_fail(node, "needs a shader whose first pass draws"));
     const struct program *program = program_find("Skybox");
     union value *values = values_default(reading, program);
     if (!values)

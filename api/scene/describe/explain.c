@@ -67,15 +67,15 @@ static json_t *describe_lights(const struct light *const *lights, int count)
 static json_t *describe_draw(const struct explained_draw *draw)
 {
     const struct pass *pass = draw->pass;
-    return json_pack("{s:o, s:o, s:s, s:s?, s:i, s:s?, s:s, s:s*, s:o, s:o, s:o}",                    //
+    return json_pack("{s:o, s:o, s:o, s:s?, s:i, s:o, s:s, s:o*, s:o, s:o, s:o}",                     //
                      "object", describe_name(draw->object ? draw->object->name : "skybox"),           //
                      "material", describe_name(draw->material->name),                                 //
-                     "shader", material_shader_name(draw->material),                                  //
+                     "shader", describe_name(material_shader_name(draw->material)),                   //
                      "program", pass->grab ? NULL : pass->program->name,                              //
                      "queue", draw->queue,                                                            //
-                     "render_type", draw->material->render_type,                                      //
+                     "render_type", describe_name(draw->material->render_type),                       //
                      "light_mode", pass->grab ? "GrabPass" : light_mode_names[pass->light_mode],      //
-                     "grab", pass->grab,                                                              //
+                     "grab", pass->grab ? describe_name(pass->grab) : NULL,                           //
                      "light", describe_name(draw->light ? draw->light->name : NULL),                  //
                      "vertex_lights", describe_lights(draw->vertex_lights, draw->vertex_light_count), //
                      "sh_lights", describe_lights(draw->sh_lights, draw->sh_light_count));

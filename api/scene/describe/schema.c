@@ -3,6 +3,7 @@
 #include "renderer/programs/builtin.h"
 
 #include "api/json/color_names.h"
+#include "api/scene/contents/blits.h"
 #include "api/scene/contents/lights.h"
 #include "api/scene/contents/objects.h"
 #include "api/scene/contents/post.h"
@@ -309,6 +310,11 @@ static json_t *describe_effects(const char *prefix)
                                                any_case(json_pack("[s]", effect->name)), "required", "effect",
                                                "then", with(keys, "title", json_string(effect->name))));
     }
+    json_array_append_new(names, json_string(BLIT_EFFECT));
+    json_array_append_new(
+        cases, json_pack("{s:{s:{s:o}, s:[s]}, s:o}", "if", "properties", "effect",
+                         any_case(json_pack("[s]", BLIT_EFFECT)), "required", "effect", "then",
+                         with(describe_table(prefix, &blit_table), "title", json_string(BLIT_EFFECT))));
     return json_pack("{s:s, s:s, s:{s:o}, s:[s], s:o}", "type", "object", "description",
                      "A post effect and its parameters.", "properties", "effect", any_case(names), "required",
                      "effect", "allOf", cases);

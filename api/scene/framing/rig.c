@@ -2,6 +2,8 @@
 
 #include "api/scene/contents/lights.h"
 #include "api/shader/values.h"
+#include "api/source/declarations.h"
+#include "api/source/passes.h"
 #include "renderer/scene/view.h"
 
 /* Directions point at the light, in the camera's frame: right, up, and towards the viewer. */
@@ -24,10 +26,15 @@ static const struct {
 static bool needs_environment(const struct snapshot *snapshot)
 {
     const struct program *seen = NULL;
+    const struct source_pass *seen_source = NULL;
     for (int i = 0; i < snapshot->object_count; i++) {
         const struct material *material = snapshot->objects[i].material;
         for (const struct pass *pass = material->passes; pass < material->passes + material->pass_count;
              pass++) {
+            const struct source_pass *source = source_of_pass(pass);
+            if (source && source != seen_source && pass->light_mode <= PASS_FORWARD_BASE &&
+                source_reflects(seen_source = source))
+                return true;
             if (!pass->grab && pass->program != seen &&
                 program_find_role(seen = pass->program, PROPERTY_METALNESS))
                 return true;

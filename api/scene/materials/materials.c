@@ -4,6 +4,7 @@
 #include "api/scene/materials/uniforms.h"
 #include "api/scene/materials/values.h"
 #include "api/scene/reading/tags.h"
+#include "api/scene/resources/buffers.h"
 #include "api/scene/settings/cameras.h"
 #include "api/shader/material.h"
 
@@ -76,6 +77,9 @@ static bool read_properties(struct scene_reading *reading, const struct material
                             struct material_spec *spec)
 {
     const struct node *properties = &keys->properties;
+    FOR_EACH_MEMBER(member, properties)
+        if (!buffer_check(reading, &member))
+            return false;
     bool has_source = shader_has_source(spec->shader) || shader_has_source(reading->main_shot->replacement);
     if (!properties->json && !has_source && !keys->keywords.json)
         return true;
@@ -136,6 +140,9 @@ const struct material *material_find(struct scene_reading *reading, const struct
     struct memo *memo = reading_memo(reading, (struct memo){.kind = MEMO_MATERIAL, .name = name});
     if (memo && !memo->value && !name)
         memo->value = read_material(reading, node, "default");
+    struct node named = name ? node_member(&reading->sections.materials, name) : (struct node){0};
+    if (memo && !memo->value && named.json)
+        return memo->value = read_material(reading, &named, name);
     if (memo && !memo->value && name) {
         struct suggestion nearest = {.wrong = name};
         node_offer_keys(&reading->sections.materials, &nearest);
@@ -144,11 +151,23 @@ const struct material *material_find(struct scene_reading *reading, const struct
     return memo ? memo->value : NULL;
 }
 
+static bool awaits_buffer(struct scene_reading *reading, const struct node *material)
+{
+    struct node properties = node_member(material, "properties");
+    FOR_EACH_MEMBER(member, &properties) {
+        const struct post_buffer *buffer = buffer_find(reading, &member);
+        if (buffer && !buffer->is_written)
+            return true;
+    }
+    return false;
+}
+
 bool materials_read(struct scene_reading *reading)
 {
     FOR_EACH_MEMBER(node, &reading->sections.materials) {
         struct memo *memo = reading_memo(reading, (struct memo){.kind = MEMO_MATERIAL, .name = node.key});
-        if (!memo || !(memo->value = read_material(reading, &node, node.key)))
+        if (!memo || (!memo->value && !awaits_buffer(reading, &node) &&
+                      !(memo->value = read_material(reading, &node, node.key))))
             return false;
     }
     return true;

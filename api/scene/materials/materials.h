@@ -8,6 +8,7 @@
 
 extern const struct key_table material_table;
 
+/* Reads those that are not read yet, but not one that needs a post buffer that is still to be written. */
 bool materials_read(struct scene_reading *reading);
 
 /* These give NULL on failure. */

@@ -1,5 +1,6 @@
 #include "api/scene/materials/uniforms.h"
 
+#include "api/scene/resources/buffers.h"
 #include "api/scene/resources/textures.h"
 #include "api/scene/settings/cameras.h"
 #include "api/source/declarations.h"
@@ -171,6 +172,8 @@ bool globals_read(struct scene_reading *reading, const struct node *node)
     FOR_EACH_MEMBER(member, node) {
         struct uniform_value *value = &globals->items[globals->count++];
         value->name = member.key;
+        if (!buffer_check(reading, &member))
+            return false;
         const char *text = json_string_value(member.json);
         if (!json_is_object(member.json) && (!text || *text == '#') && !read_numbers(reading, &member, value))
             return false;

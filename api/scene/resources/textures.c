@@ -1,5 +1,6 @@
 #include "api/scene/resources/textures.h"
 
+#include "api/scene/resources/buffers.h"
 #include "api/scene/resources/patterns.h"
 #include "api/scene/settings/cameras.h"
 
@@ -12,6 +13,7 @@ struct texture_keys {
     vec4 background;
     enum filter filter;
     enum wrap wrap;
+    bool srgb;
 };
 
 static const struct key texture_keys[] = {
@@ -38,6 +40,9 @@ static const struct key texture_keys[] = {
      .summary = "Only `trilinear` uses mipmaps."},
     {KEY(texture_keys, wrap, CHOICE), CHOICES("repeat", "clamp", "mirror"), DEFAULT(WRAP_REPEAT),
      .summary = "What lies outside 0 to 1. A camera's picture clamps unless this is given."},
+    {KEY(texture_keys, srgb, FLAG),
+     .summary =
+         "Whether it is colour, which a linear scene decodes. Left out, the property that reads it decides."},
 };
 
 const struct key_table texture_table = {
@@ -228,6 +233,8 @@ static bool make_defined(struct scene_reading *reading, const struct node *node,
     if (!origin || !read)
         return false;
     read->value = found;
+    if (node_has(node, "srgb"))
+        use = (use & ~TEXTURE_DECODED) | (keys.srgb ? texture_color_use(reading) : 0);
     found->sampler.filter = keys.filter;
     found->sampler.wrap_u = found->sampler.wrap_v =
         origin == &keys.camera && !node_has(node, "wrap") ? WRAP_CLAMP : keys.wrap;
@@ -247,6 +254,14 @@ static bool make_defined(struct scene_reading *reading, const struct node *node,
 static bool make_named(struct scene_reading *reading, const struct node *node, int use,
                        struct found_texture *found)
 {
+    const struct post_buffer *buffer = buffer_find(reading, node);
+    if (buffer) {
+        found->sampler.texture = &buffer->texture;
+        found->sampler.filter = FILTER_BILINEAR;
+        found->sampler.wrap_u = found->sampler.wrap_v = WRAP_CLAMP;
+        return buffer_check(reading, node) &&
+               (!(use & (TEXTURE_CUBE | TEXTURE_STORED)) || node_fail(node, "cannot be a post buffer"));
+    }
     for (size_t i = 0; i < COUNT_OF(constants); i++) {
         if (!node_is(node, constants[i].name))
             continue;

@@ -175,9 +175,9 @@ static const struct key settings_keys[] = {
      .summary = "Light from everywhere. The studio rig supplies some unless this is given."},
     {KEY(settings_keys, environment, NODE), .form = "'studio'|string|environment",
      .summary = "Lights the scene from a panorama: the built-in `studio`, a file or one of `textures`."},
-    {KEY(settings_keys, skybox, NODE), .form = "boolean|texture_reference",
+    {KEY(settings_keys, skybox, NODE), .form = "boolean|texture_reference|material",
      .summary = "True shows the environment, which is then `studio` unless given. A cubemap or a panorama is "
-                "shown and lights nothing."},
+                "shown and lights nothing, and so is a material."},
     {SETTING(fog, CUSTOM), .read = read_fog, .form = "fog", .summary = "Fades distant things."},
     {KEY(settings_keys, shadow_floor, NUMBER), RANGE(0, 1), DEFAULT(0), .read = read_floor,
      .form = "boolean|number",

@@ -81,12 +81,18 @@ class Client:
 
     def preview(self, model: Source, files: Files = (), *, name: str | None = None,
                 **options: str | float | bool | None) -> Image:
-        """A model, framed and lit. `name` tells the format of bytes; `options` are those of /v1/preview."""
+        """A model or a shader, framed and lit. `name` tells the format of bytes; `options` are those of /v1/preview."""
         name = name or ("model" if isinstance(model, bytes) else Path(model).name)
         query = {key: str(value).lower() if isinstance(value, bool) else str(value)
                  for key, value in options.items() if value is not None}
         path = "/v1/preview?" + urlencode({"name": name, **query}, quote_via=quote)
         return Image.from_reply(self._request("POST", path, model_body(model, name, files)))
+
+    def check_shader(self, shader: Source, files: Files = (), *, name: str | None = None) -> dict[str, Any]:
+        """Compiles ShaderLab source, with its includes in `files`, and describes its properties and passes."""
+        name = name or ("source.shader" if isinstance(shader, bytes) else Path(shader).name)
+        path = "/v1/shaders/check?" + urlencode({"name": name}, quote_via=quote)
+        return self._request("POST", path, model_body(shader, name, files)).json()
 
     def upload_asset(self, source: Source) -> str:
         """Stores a file, unless the daemon has it, and returns the "sha256:..." name that scenes use for it."""

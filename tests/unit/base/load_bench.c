@@ -57,7 +57,7 @@ void load_bench_configure(struct limits limits, size_t cache_bytes)
     load_destroy(load_bench.load);
     load_bench.load = NULL;
     api_destroy(load_bench.api);
-    load_bench.api = api_create(&(struct api_config){limits, cache_bytes, load_bench_path("assets")});
+    load_bench.api = api_create(&(struct api_config){limits, cache_bytes, load_bench_path("assets"), false});
     load_bench_next();
 }
 

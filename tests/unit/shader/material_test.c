@@ -50,7 +50,7 @@ static bool cull_front(const struct shader_pass *self, const struct material_spe
     return self->source == material->shader;
 }
 
-Test(shader_model, a_material_takes_tags_defaults_values_and_its_fallbacks_caster)
+Test(shader_model, a_material_takes_tags_values_and_its_fallbacks_caster)
 {
     struct shader fallback, shader;
     cr_assert(shader_find_stock("diffuse", &fallback));
@@ -58,12 +58,7 @@ Test(shader_model, a_material_takes_tags_defaults_values_and_its_fallbacks_caste
     pass.specialize = cull_front;
     pass.source = &shader;
     struct subshader subshader = {{&(struct tag){"rendertype", "Leaf"}, 1}, 2451, &pass, 1};
-    const struct property red = {.name = "_Color", .type = PROPERTY_COLOR, .initial = {1, 0, 0, 1}};
-    shader = (struct shader){.properties = &red,
-                             .property_count = 1,
-                             .subshaders = &subshader,
-                             .subshader_count = 1,
-                             .fallback = &fallback};
+    shader = (struct shader){.subshaders = &subshader, .subshader_count = 1, .fallback = &fallback};
     struct material_spec spec = spec_of(&shader);
     pass.overrides = &(struct value_source){has_cutoff, set_cutoff};
     pass.pass.cutout = true;
@@ -75,7 +70,7 @@ Test(shader_model, a_material_takes_tags_defaults_values_and_its_fallbacks_caste
     cr_assert_str_eq(built.material.render_type, "Leaf");
     cr_assert(passes[0].force_opaque && passes[0].state.cull == CULL_FRONT &&
               passes[1].light_mode == PASS_SHADOW_CASTER);
-    cr_assert(passes[0].values[P_COLOR].vector.y == 0 && passes[0].values[P_CUTOFF].number == 0.25f);
+    cr_assert(passes[0].values[P_CUTOFF].number == 0.25f);
     cr_assert_eq(passes[1].values[P_CUTOFF].number, 0.5f);
 }
 
