@@ -54,7 +54,7 @@ static int peek(const struct cursor *cursor, size_t ahead)
 static bool accept(struct cursor *cursor, const char *word)
 {
     size_t length = 0;
-    while (word[length] && tolower(peek(cursor, length)) == word[length])
+    while (word[length] && tolower(peek(cursor, length)) == (unsigned char)word[length])
         length++;
     cursor->at += word[length] ? 0 : length * cursor->step;
     return !word[length];
