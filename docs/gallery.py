@@ -9,8 +9,8 @@ DOCS = Path(__file__).resolve().parent
 EXAMPLES = DOCS.parent / "clients/examples"
 INTRODUCTION = """# Gallery
 
-`make gallery` writes this page from the scenes in [clients/examples](../clients/examples). Each is one file that
-needs no other:
+`make gallery` writes this page from the scenes in [clients/examples](../clients/examples). Each needs no other
+file, but for the `.shader` of the same name that a `source-` scene has:
 
     build/rasterd render clients/examples/toon.json -o toon.png
 """
@@ -24,7 +24,8 @@ def render(program: str, example: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, example.name)
         copy.write_text(json.dumps(scene))
-        subprocess.run([program, "render", str(copy), "-o", str(DOCS / f"gallery/{name}.png")], check=True)
+        subprocess.run([program, "render", str(copy), "--library", str(EXAMPLES), "-o",
+                        str(DOCS / f"gallery/{name}.png")], check=True)
     return f"![{name}](gallery/{name}.png)<br>[{name}](../clients/examples/{name}.json): {scene['comment']}"
 
 

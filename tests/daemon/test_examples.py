@@ -5,12 +5,19 @@ import pytest
 from harness import ROOT, Daemon
 
 EXAMPLES = sorted((ROOT / "clients/examples").glob("*.json"))
+LIBRARY = ("--library", ROOT / "clients/examples")
+
+
+@pytest.fixture(scope="module")
+def daemon():
+    with Daemon(*LIBRARY) as running:
+        yield running
 
 
 @pytest.fixture(scope="module")
 def others():
-    with Daemon("--threads", 1, env={"RASTERD_SIMD": "baseline"}) as plain:
-        with Daemon("--threads", 3, env={"RASTERD_SIMD": "avx2"}) as wider:
+    with Daemon(*LIBRARY, "--threads", 1, "--jit", "false", env={"RASTERD_SIMD": "baseline"}) as plain:
+        with Daemon(*LIBRARY, "--threads", 3, env={"RASTERD_SIMD": "avx2"}) as wider:
             yield plain, wider
 
 

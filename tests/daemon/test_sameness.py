@@ -65,7 +65,8 @@ def busy_scene(seed, **settings):
 def machines():
     with contextlib.ExitStack() as stack:
         yield [
-            stack.enter_context(Daemon("--threads", threads, env={"RASTERD_SIMD": simd}))
+            stack.enter_context(Daemon("--threads", threads, "--library", EXAMPLES[0].parent,
+                                       env={"RASTERD_SIMD": simd}))
             for simd, threads in (("baseline", 3), ("avx2", 1), ("avx512", 7))
         ]
 
