@@ -3,8 +3,8 @@ BENCH_FLAGS ?=
 # Files for bench-models to time instead of generated ones.
 MODELS ?=
 
-BENCH_PARTS := bench-frames bench-avx2 bench-threads bench-growth bench-memory bench-load bench-latency \
-	bench-models
+BENCH_PARTS := bench-frames bench-avx2 bench-shaders bench-threads bench-growth bench-memory bench-load \
+	bench-latency bench-models
 PEER_SOURCES := $(wildcard tests/bench/peer/*.c)
 bench_script = $(PYTHON) tests/bench/$(1).py --build $(BUILD) $(BENCH_FLAGS)
 
@@ -28,6 +28,9 @@ bench-frames: bench-setup ## speed, memory and PNG size against OpenGL on llvmpi
 
 bench-avx2: bench-setup ## the same, with rasterd held to AVX2
 	@$(call bench_script,compare) --simd avx2
+
+bench-shaders: bench-setup ## ShaderLab source against llvmpipe, and the time to a first picture
+	@$(call bench_script,shaders/speed)
 
 bench-threads: bench-setup ## one thread against two
 	@$(call bench_script,scaling) threads

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import workloads
-from rig import Rasterd, Table, argument_parser, library_folder, running
+from rig import Rasterd, Table, comparison_parser, library_folder, running
 
 WORKLOAD_SECONDS, MIN_ROUNDS, MAX_ROUNDS = 32, 3, 31
 COLUMNS = {
@@ -99,12 +99,7 @@ def measure(args, name, pictures):
 
 
 def main():
-    parser = argument_parser(__doc__)
-    parser.add_argument("--only", choices=workloads.WORKLOADS)
-    parser.add_argument("--simd", choices=("baseline", "avx2", "avx512"), help="cap rasterd's instruction set")
-    parser.add_argument("--json", action="store_true", help="print JSON, and the table on standard error")
-    parser.add_argument("--pictures", type=Path, metavar="DIR", help="keep both sides' pictures here")
-    args = parser.parse_args()
+    args = comparison_parser(__doc__, workloads.WORKLOADS).parse_args()
     file, rows = sys.stderr if args.json else sys.stdout, {}
     table = Table(f"Against OpenGL on llvmpipe, with rasterd on {args.simd or 'its best instruction set'}",
                   "workload", COLUMNS, file)

@@ -23,6 +23,16 @@ def argument_parser(description):
     return parser
 
 
+def comparison_parser(description, names):
+    """For a script that times the named workloads against a peer."""
+    parser = argument_parser(description)
+    parser.add_argument("--only", choices=names)
+    parser.add_argument("--simd", choices=("baseline", "avx2", "avx512"), help="cap rasterd's instruction set")
+    parser.add_argument("--json", action="store_true", help="print JSON, and the tables on standard error")
+    parser.add_argument("--pictures", type=Path, metavar="DIR", help="keep both sides' pictures here")
+    return parser
+
+
 def library_folder(args):
     """Where this seed's generated files are kept. A change to a generator starts a new folder."""
     sources = (HERE / "workloads.py").read_bytes() + (HERE / "models.py").read_bytes()

@@ -19,16 +19,23 @@ def median_times(args, *contenders):
     return [median(times) for times in zip(*rounds[1:])]
 
 
+def amdahl(ratio):
+    """The serial share that a speed-up on two cores implies, and the speed-ups that it predicts on more."""
+    serial = min(max(2 / ratio - 1, 0), 1)  # noise can put a ratio outside 1 to 2
+    return {"ratio": ratio, "serial": serial} | {cores: 1 / (serial + (1 - serial) / cores) for cores in (16, 64)}
+
+
 def threads(args):
-    table = Table("One thread against two", "workload",
-                  {"one": ("1 thread ms", ".1f"), "two": ("2 threads ms", ".1f"), "ratio": ("ratio", ".2f")})
+    table = Table("One thread against two, and what Amdahl's law predicts from it", "workload", {
+        "one": ("1 thread ms", ".1f"), "two": ("2 threads ms", ".1f"), "ratio": ("ratio", ".2f"),
+        "serial": ("serial share", ".1%"), 16: ("on 16 cores", ".1f"), 64: ("on 64 cores", ".1f")})
     ratios = []
     for name in workloads.WORKLOADS:
         scene = workloads.load(library_folder(args), name, args.seed)
         with Rasterd(args, "--threads", "1") as single, Rasterd(args, "--threads", "2") as double:
             one, two = median_times(args, (single, scene), (double, scene))
         ratios.append(one / two)
-        table.add(name, {"one": one, "two": two, "ratio": one / two})
+        table.add(name, {"one": one, "two": two} | amdahl(one / two))
     table.add("geometric mean", {"ratio": geometric_mean(ratios)})
 
 

@@ -75,9 +75,9 @@ def leaves(rng):
 # ---------------------------------------------------------------- meshes
 
 
-def glb(*grids, uv=True):
-    """One indexed mesh from (rows of points, u span, v span) grids. The front is on the side from
-    which a row runs rightward and the rows go downward. Ends that meet are shaded smoothly."""
+def mesh(*grids, uv=True):
+    """Indices and {glTF attribute: flat values} from (rows of points, u span, v span) grids. The front is on the
+    side from which a row runs rightward and the rows go downward. Ends that meet are shaded smoothly."""
     positions, normals, uvs, indices = array("f"), array("f"), array("f"), array("I")
 
     def neighbours(line, closed):
@@ -98,18 +98,27 @@ def glb(*grids, uv=True):
             if j:
                 for i in range(base + (j - 1) * width, base + j * width - 1):
                     indices.extend((i, i + width, i + 1, i + 1, i + width, i + width + 1))
-    parts = [(indices, 1), (positions, 3), (normals, 3)] + [(uvs, 2)] * uv
+    return indices, {"POSITION": positions, "NORMAL": normals} | ({"TEXCOORD_0": uvs} if uv else {})
+
+
+def glb(*grids, uv=True):
+    return mesh_glb(*mesh(*grids, uv=uv))
+
+
+def mesh_glb(indices, attributes):
+    """Every array is flat, of 32-bit items. POSITION is the first attribute."""
+    positions = attributes["POSITION"]
+    parts = [(indices, 1)] + [(data, 3 * len(data) // len(positions)) for data in attributes.values()]
     views, accessors, body = [], [], b""
     for data, n in parts:
         accessors.append({"bufferView": len(views), "componentType": 5126 if n > 1 else 5125,
                           "count": len(data) // n, "type": f"VEC{n}" if n > 1 else "SCALAR"})
         views.append({"buffer": 0, "byteOffset": len(body), "byteLength": 4 * len(data)})
         body += data.tobytes()
-    accessors[1].update({f.__name__: [f(positions[k::3]) for k in range(3)] for f in (min, max)})
-    attributes = dict(zip(("POSITION", "NORMAL", "TEXCOORD_0"), range(1, len(parts))))
+    accessors[1].update({f.__name__: [float(f(positions[k::3])) for k in range(3)] for f in (min, max)})
     return pack_glb({
         "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": attributes, "indices": 0}]}],
+        "meshes": [{"primitives": [{"attributes": dict(zip(attributes, range(1, len(parts)))), "indices": 0}]}],
         "accessors": accessors, "bufferViews": views, "buffers": [{"byteLength": len(body)}]}, body)
 
 
