@@ -153,8 +153,11 @@ static bool sweep(struct frame *frame)
 static bool blame_cycle(struct frame *frame)
 {
     const struct frame_node *node = frame->wanted;
-    for (const struct frame_node *left = frame->wanted; left; left = left->next)
+    INVARIANT(node);
+    for (const struct frame_node *left = frame->wanted; left; left = left->next) {
         node = node->waits_for;
+        INVARIANT(node);
+    }
     while (!node->render_texture)
         node = node->waits_for;
     frame->failure = RENDER_TEXTURE_CYCLE;

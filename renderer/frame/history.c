@@ -29,7 +29,7 @@ struct frame_history *frame_history_create(const struct workspace *work)
 
 static void forget_images(struct frame_history *history)
 {
-    for (int i = 0; i < history->image_count; i++)
+    for (int i = 0; history->images && i < history->image_count; i++)
         block_refund(history->images[i].values, history->images[i].size_bytes, &history->work);
     free(history->images);
     history->images = NULL;

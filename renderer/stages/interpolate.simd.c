@@ -60,6 +60,7 @@ void interpolator_begin(struct interpolator *restrict out, const struct fragment
             starts |= 1u << i;
             last = own;
         }
+        INVARIANT(last);
         out->triangles[i] = last;
     }
     FOR_EACH_BIT(i, starts)

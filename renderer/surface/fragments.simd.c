@@ -1,6 +1,7 @@
 /* The model's varyings are the mesh's own attributes, or what a vertex program made of them. They are
  * interpolated in object space and only then taken to the world, so a mesh that holds still needs no vertex
  * stage. */
+#include "renderer/base/invariant.h"
 #include "renderer/stages/interpolate.h"
 #include "renderer/surface/steps.h"
 
@@ -141,6 +142,7 @@ void surface_interpolate(const struct uniforms *uniforms, const struct fragment_
     const struct row *normals[GROUP_VECTORS];
     interpolator_begin(&at, group);
     for (int i = 0; i < at.vectors; i++) {
+        INVARIANT(i > 0 || starts_triangles(&at, i));
         normals[i] = starts_triangles(&at, i) ? &loaded[i] : normals[i - 1];
         if (starts_triangles(&at, i))
             load_row(at.triangles[i], &group->projection->positions->normal, sizeof(struct vertex),

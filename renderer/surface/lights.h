@@ -1,6 +1,7 @@
 /* The light loop, which is compiled into each lit program around its own model. */
 #pragma once
 
+#include "renderer/base/invariant.h"
 #include "renderer/surface/surface.h"
 
 /* An exponent. A whole one, as is usual, takes a few multiplications: an odd power, squared several times. */
@@ -117,6 +118,7 @@ KERNEL void sum_light(const struct uniforms *uniforms, const struct light_group 
             base = reflectance.highlight(lit, &in);
             base_strength = in.strength;
         }
+        INVARIANT(!lit || sum);
         if (lit)
             reflectance.model(uniforms, lit, &in, sum);
         lit = arrives ? &surfaces[i] : NULL;

@@ -61,6 +61,9 @@ struct light_sample {
 };
 
 struct tile {
+    float shaded[LIGHT_CHANNELS][PACKET_ROOM] __attribute__((aligned(64))); /* a packet's results */
+    int32_t kept[PACKET_ROOM];
+
     const struct tile_pool *pool;
     const struct target *target;
     const struct grid *grid;
@@ -70,26 +73,22 @@ struct tile {
     int samples;
     int row_shift; /* log2 of the blocks in a row */
     int block_count;
+    int slot; /* the last of `packets` in use, or -1 */
 
     vfloat *depths; /* these four at [block * samples + sample] */
     vint *ids, *stencils;
     struct light_sample *lights; /* the prepass path's light buffer, made when it is first needed */
     vcolor *colors;              /* these two at [sample * block_count + block] */
     struct sides *sides;         /* valid if the target keeps them */
+
+    struct packet packets[DRAW_SLOTS];                     /* an immediate draw has the first */
+    const struct draw *draw;                               /* the one being rasterized */
+    uint32_t pending_blocks[TILE_MAX_SIDE / BLOCK_HEIGHT]; /* a bit for each block that may have ids */
+    uint16_t probed[4 * TILE_MAX_BLOCKS];                  /* lanes, laid out as depths are */
     uint8_t states[TILE_MAX_BLOCKS];
     bool stencils_cleared, lights_cleared;
-    uint32_t pending_blocks[TILE_MAX_SIDE / BLOCK_HEIGHT]; /* a bit for each block that may have ids */
-
-    /* The draw being rasterized. */
-    const struct draw *draw;
-    int slot; /* the last in use, or -1 */
-    bool stenciled;
-    bool probing, overlapped; /* it is only being asked whether it meets itself, and the answer */
-
-    uint16_t probed[4 * TILE_MAX_BLOCKS]; /* lanes, laid out as depths are */
-    float shaded[LIGHT_CHANNELS][PACKET_ROOM] __attribute__((aligned(64))); /* a packet's results */
-    int32_t kept[PACKET_ROOM];
-    struct packet packets[DRAW_SLOTS]; /* an immediate draw has the first */
+    bool stenciled;           /* the draw uses the stencil */
+    bool probing, overlapped; /* the draw is only being asked whether it meets itself, and the answer */
 };
 
 KERNEL vint lane_x(void)
