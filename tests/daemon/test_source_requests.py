@@ -149,3 +149,12 @@ def test_the_commands_check_a_folder_and_render_a_shader(tmp_path):
     drawn = subprocess.run([BINARY, "render", tmp_path / "good.shader", "-o", "-", "--width=9", "--height=9",
                             "--format=rgba", "--tonemap=none", "--jit=false"], capture_output=True)
     assert drawn.stdout[160:164] == bytes([0, 255, 0, 255])
+
+
+def test_a_model_gets_tangents_along_its_u(daemon):
+    code = shader(cg("""struct v2f { float4 pos : SV_POSITION; float4 tangent : TEXCOORD0; };
+        v2f vert(appdata_tan v) { v2f o; o.pos = UnityObjectToClipPos(v.vertex); o.tangent = v.tangent; return o; }
+        float4 frag(v2f i) : SV_Target { return i.tangent; }""", "vert"))
+    model = b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 0 1\nvt 1 1\nvt 1 0\nf 1/1 2/2 3/3 4/4\n"
+    form = multipart({"a.shader": code.encode(), "a.obj": model})
+    assert_color(daemon.post("/v1/preview?width=16&height=16&tonemap=none", *form).image()[8, 8], (0, 1, 0))

@@ -88,7 +88,7 @@ struct asset_images;
 struct asset_builder {
     struct load *load;
     const struct file *file;
-    const struct model_options *options; /* a reader may depend on linear, geometry_only and variant only */
+    const struct model_options *options; /* a reader may depend only on those in the cache's key */
     struct asset *asset;
     struct asset_images *images;
     struct scratch scratch; /* lasts until the asset is complete */

@@ -12,6 +12,7 @@ enum image_channel { IMAGE_BY_DEFAULT, IMAGE_RED, IMAGE_GREEN, IMAGE_BLUE, IMAGE
 struct model_options {
     bool linear;        /* the scene's colour space */
     bool geometry_only; /* the object replaces every material, so no texture is decoded */
+    bool want_tangents; /* and its own material may read them, so missing ones are generated */
     bool centred;       /* move its centre at time 0 to the origin, exactly, however far away it is */
     enum up_axis up;
     int max_texture_side;       /* 0: as in the file */

@@ -212,8 +212,9 @@ static bool read_base(struct primitive *primitive, const struct gltf_material *m
     for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (attribute != ATTRIBUTE_TANGENT || (needs_tangents && of[ATTRIBUTE_NORMAL]))
             of[attribute] = read_named(primitive, primitive->attributes, attribute);
-    primitive->rest->want_tangents = material->tangents_follow_first_uvs && of[ATTRIBUTE_UV] &&
-                                     primitive->rest->topology == TOPOLOGY_TRIANGLES;
+    primitive->rest->want_tangents =
+        (material->tangents_follow_first_uvs || gltf->builder->options->want_tangents) && of[ATTRIBUTE_UV] &&
+        primitive->rest->topology == TOPOLOGY_TRIANGLES;
     return gltf_ok(gltf) && (of[ATTRIBUTE_POSITION] || GLTF_FAIL(gltf, "\"POSITION\" is missing"));
 }
 

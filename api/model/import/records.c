@@ -43,6 +43,7 @@ static bool read_mesh(struct reading *reading, const struct record *record)
         .uvs2 = arrays[ARRAY_UV2],
         .colors = arrays[ARRAY_COLOR],
         .crease_degrees = CREASE_DEGREES,
+        .want_tangents = reading->builder->options->want_tangents,
     };
     int index = mesh->skin == NO_SKIN && !reading->morph
                     ? asset_add_mesh(reading->builder, &source, mesh->origin)

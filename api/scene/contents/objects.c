@@ -114,6 +114,7 @@ static bool read_model(struct scene_reading *reading, const struct object_keys *
     struct model_options options = {
         .linear = reading->scene.linear,
         .geometry_only = placement->object.material != NULL,
+        .want_tangents = placement->object.material && material_has_source(placement->object.material),
         .centred = reading->hints.centre_models,
         .up = keys->up,
         .max_texture_side = reading->hints.max_texture_side,
@@ -128,8 +129,9 @@ static bool read_model(struct scene_reading *reading, const struct object_keys *
         reading->hints.model ? reading->hints.model : reading_file(reading, &keys->model, NULL);
     /* The separator cannot occur in UTF-8. */
     const char *choice = reading_format(
-        reading, "%d %d %d %s\xff%s", options.geometry_only, options.up, options.animation_index,
-        options.animation_name ? options.animation_name : "\xff", options.variant ? options.variant : "\xff");
+        reading, "%d %d %d %s\xff%s", options.geometry_only + options.want_tangents, options.up,
+        options.animation_index, options.animation_name ? options.animation_name : "\xff",
+        options.variant ? options.variant : "\xff");
     struct memo *memo =
         file && choice
             ? reading_memo(reading, (struct memo){.kind = MEMO_MODEL, .source = file, .name = choice})

@@ -222,3 +222,8 @@ const char *material_shader_name(const struct material *material)
 {
     return ((const struct built_material *)material)->spec.shader->name;
 }
+
+bool material_has_source(const struct material *material)
+{
+    return shader_has_source(((const struct built_material *)material)->spec.shader);
+}

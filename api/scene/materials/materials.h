@@ -25,3 +25,4 @@ const struct material *const *materials_replace(struct scene_reading *reading, c
                                                 const char *tag);
 
 const char *material_shader_name(const struct material *material);
+bool material_has_source(const struct material *material);
