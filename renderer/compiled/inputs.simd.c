@@ -2,7 +2,19 @@
 #include "renderer/compiled/run.h"
 #include "renderer/lighting/lighting.h"
 
-void load_vertex_inputs(const struct ssa_routine *routine, const struct vertex_group *group,
+/* Unity converts no vertex colour, and shaders keep weights and masks in them. So these leave the working
+ * space. */
+static void load_stored_colors(const struct mesh *mesh, vint numbers, bool linear, vfloat color[4])
+{
+    load_optional(mesh->colors, numbers, (vec4){1, 1, 1, 1}, color);
+    if (!mesh->colors || mesh->srgb_colors != linear)
+        return;
+    for (int k = 0; k < 3; k++)
+        for (int lane = 0; lane < LANES; lane++)
+            color[k][lane] = (linear ? srgb_encode : srgb_decode)(color[k][lane]);
+}
+
+void load_vertex_inputs(const struct ssa_routine *routine, const struct vertex_group *group, bool linear,
                         group_plane *planes)
 {
     const struct mesh *mesh = group->mesh;
@@ -17,7 +29,7 @@ void load_vertex_inputs(const struct ssa_routine *routine, const struct vertex_g
         if (wanted & 0xf << SSA_IN_TANGENT)
             load_optional(mesh->tangents, numbers, (vec4){1, 0, 0, 1}, t);
         if (wanted & 0xf << SSA_IN_COLOR)
-            load_optional(mesh->colors, numbers, (vec4){1, 1, 1, 1}, c);
+            load_stored_colors(mesh, numbers, linear, c);
         second[0] = p[3];
         second[1] = n[3];
         if (wanted & 3 << SSA_IN_UV2 && mesh->uvs2)

@@ -57,6 +57,7 @@ bool mesh_allocate(struct mesh_builder *builder, const struct mesh_source *sourc
         .colors = builder->colors,
         .uvs2 = builder->uvs2,
         .clusters = builder->clusters,
+        .srgb_colors = source->srgb_colors,
         .size_bytes = total,
     };
     return true;

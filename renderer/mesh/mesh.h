@@ -47,6 +47,7 @@ struct mesh {
     const float *uvs2;              /* or NULL; two for each vertex */
     const struct cluster *clusters; /* NULL for lines and points, and where culling is not worth it */
     struct box bounds;              /* of the vertices that the indices use */
+    bool srgb_colors;               /* as in its source */
     size_t size_bytes;
 };
 
@@ -66,6 +67,8 @@ struct mesh_source {
     /* Generate missing tangents from the uvs, with the bitangent towards the texture's top. Without them a
      * normal map uses a frame worked out for each triangle. */
     bool want_tangents;
+    bool srgb_colors; /* the colours were sRGB-encoded, not linear, before they were put in the working space
+                       */
 };
 
 /* One heap block that owns copies of the arrays, charged to the workspace's arena. Generating normals

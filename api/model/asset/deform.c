@@ -20,6 +20,7 @@ struct mesh_source rest_mesh_as_source(const struct rest_mesh *rest)
         .colors = of[ATTRIBUTE_COLOR],
         .crease_degrees = rest->crease_degrees,
         .want_tangents = rest->want_tangents,
+        .srgb_colors = rest->srgb_colors,
     };
 }
 

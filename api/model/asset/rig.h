@@ -43,7 +43,7 @@ struct rest_mesh {
     enum topology topology;
     uint32_t vertex_count, index_count;
     const uint32_t *indices; /* or NULL */
-    bool want_tangents;
+    bool want_tangents, srgb_colors;
     float crease_degrees;
     struct attributes base;
     const struct attributes *targets; /* offsets from the base */

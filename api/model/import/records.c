@@ -44,6 +44,7 @@ static bool read_mesh(struct reading *reading, const struct record *record)
         .colors = arrays[ARRAY_COLOR],
         .crease_degrees = CREASE_DEGREES,
         .want_tangents = reading->builder->options->want_tangents,
+        .srgb_colors = true,
     };
     int index = mesh->skin == NO_SKIN && !reading->morph
                     ? asset_add_mesh(reading->builder, &source, mesh->origin)

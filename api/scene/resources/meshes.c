@@ -65,6 +65,7 @@ static bool read_colors(struct load *load, const struct node *node, struct mesh_
             colors[i] = srgb_decode(colors[i]);
     }
     source->colors = colors;
+    source->srgb_colors = true;
     return colors != NULL;
 }
 

@@ -17,11 +17,7 @@ def color(text):
 
 def attribute(mesh, semantic):
     name, scale, offset = ATTRIBUTES[semantic]
-    rows = (mesh.attributes[name] * scale + offset).astype("f4")
-    if semantic == "COLOR":  # glTF's colours are linear, and the scenes are in gamma space
-        rgb = rows[:, :3]
-        rgb[:] = np.where(rgb <= .0031308, 12.92 * rgb, 1.055 * rgb ** (1 / 2.4) - .055)
-    return rows
+    return (mesh.attributes[name] * scale + offset).astype("f4")
 
 
 def of_time(seconds):
