@@ -117,6 +117,10 @@ static void *hand_out(const struct block *block, size_t start, size_t size)
     char *memory = block->base + (start - block->start);
     ASAN_POISON_MEMORY_REGION(memory, size + RED_ZONE);
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
+#ifdef RASTERD_CHECKS
+    /* Fresh pages are zeros, which would hide a read of what was never written. */
+    memset(memory, 0xcd, smaller(size, GRANT_STEP));
+#endif
     return memory;
 }
 

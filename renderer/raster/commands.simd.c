@@ -15,7 +15,7 @@ static struct tile *tile_create(const struct tile_pool *pool)
     struct tile *tile = arena_take_raw(arena, 1, sizeof *tile);
     if (!tile)
         return NULL;
-    memset(tile, 0, sizeof *tile);
+    memset(&tile->pool, 0, sizeof *tile - offsetof(struct tile, pool));
     tile->pool = pool;
     tile->invocation = pool->invocation;
     tile->invocation.scratch = arena_take_raw(arena, pool->scratch_bytes + 64, 1);

@@ -63,7 +63,10 @@ struct light_sample {
 struct tile {
     float shaded[LIGHT_CHANNELS][PACKET_ROOM] __attribute__((aligned(64))); /* a packet's results */
     int32_t kept[PACKET_ROOM];
+    struct packet packets[DRAW_SLOTS];    /* an immediate draw has the first */
+    uint16_t probed[4 * TILE_MAX_BLOCKS]; /* lanes, laid out as depths are */
 
+    /* The rest starts as zeros. */
     const struct tile_pool *pool;
     const struct target *target;
     const struct grid *grid;
@@ -81,10 +84,8 @@ struct tile {
     vcolor *colors;              /* these two at [sample * block_count + block] */
     struct sides *sides;         /* valid if the target keeps them */
 
-    struct packet packets[DRAW_SLOTS];                     /* an immediate draw has the first */
     const struct draw *draw;                               /* the one being rasterized */
     uint32_t pending_blocks[TILE_MAX_SIDE / BLOCK_HEIGHT]; /* a bit for each block that may have ids */
-    uint16_t probed[4 * TILE_MAX_BLOCKS];                  /* lanes, laid out as depths are */
     uint8_t states[TILE_MAX_BLOCKS];
     bool stencils_cleared, lights_cleared;
     bool stenciled;           /* the draw uses the stencil */

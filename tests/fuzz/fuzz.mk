@@ -36,7 +36,7 @@ $(BUILD)/preprocessor_fuzzer $(BUILD)/compiler_fuzzer $(BUILD)/shaderlab_fuzzer:
 .SECONDARY: $(call objects,$(call sources,tests/fuzz))
 
 $(BUILD)/fuzz-catalogue: $(BUILD)/tests/fuzz/catalogue.o $(RENDERER_OBJECTS)
-	$(LINK) -o $@ $^ $(LIBS)
+	$(LINK) -fsanitize-link-c++-runtime -o $@ $^ $(LIBS)
 
 # The renderer compares no input with constants, so tracing its comparisons would only slow the search.
 $(BUILD)/renderer/%.o: COMMON_FLAGS += \
