@@ -40,6 +40,13 @@ void frame_history_destroy(struct frame_history *history);
 enum render_status render_picture(const struct scene *scene, struct frame_history *history,
                                   const struct workspace *work, struct picture *picture);
 
+/* Fills the arrays that are not NULL, whatever the output's `buffer`: rows from the top with no padding, and
+ * 0 where there is nothing. One pass over the geometry gives all but the colour, sampled as a picture of them
+ * is. `picture` gets no pixels of its own. */
+enum render_status render_arrays(const struct scene *scene, struct frame_history *history,
+                                 const struct workspace *work, void *const arrays[BUFFER_COUNT],
+                                 struct picture *picture);
+
 /* One logical pass, fused with others or not. */
 struct explained_draw {
     const struct object *object;     /* NULL for the skybox */

@@ -42,8 +42,10 @@ static mat4 projection_of(const struct view *view)
           span = near - far;
     if (view->orthographic)
         return (mat4){{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, 2 / span, (far + near) / span}, {0, 0, 0, 1}}};
-    return (mat4){
-        {{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, (far + near) / span, 2 * near * (far / span)}, {0, 0, -1, 0}}};
+    return (mat4){{{x, 0, x * view->shift_x, 0},
+                   {0, y, y * view->shift_y, 0},
+                   {0, 0, (far + near) / span, 2 * near * (far / span)},
+                   {0, 0, -1, 0}}};
 }
 
 static mat4 unprojection_of(const struct view *view)
@@ -51,8 +53,8 @@ static mat4 unprojection_of(const struct view *view)
     mat4 p = projection_of(view);
     if (view->orthographic)
         return inverse(p);
-    return (mat4){{{view->half_width, 0, 0, 0},
-                   {0, view->half_height, 0, 0},
+    return (mat4){{{view->half_width, 0, 0, view->shift_x},
+                   {0, view->half_height, 0, view->shift_y},
                    {0, 0, 0, -1},
                    {0, 0, 1 / p.m[2][3], p.m[2][2] / p.m[2][3]}}};
 }

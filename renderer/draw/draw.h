@@ -11,10 +11,9 @@ enum draw_role {
     ROLE_COLOR,
     ROLE_DEPTH,         /* shadow casters, and passes that mask all colour */
     ROLE_LIGHT,         /* PrepassBase: fills the tile's light buffer */
-    ROLE_GEOMETRY,      /* writes the normal and the distance along the view axis */
-    ROLE_MESH_GEOMETRY, /* the same with the mesh's own normal, which no map bends */
-    ROLE_ID,
-    ROLE_GRAB, /* has no geometry: the frame so far is copied */
+    ROLE_MESH_GEOMETRY, /* writes the mesh's own normal, and the distance along the view axis */
+    ROLE_DATA,          /* fills the target's arrays */
+    ROLE_GRAB,          /* has no geometry: the frame so far is copied */
 };
 
 /* A fragment's way through a tile. */

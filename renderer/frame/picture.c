@@ -1,4 +1,4 @@
-/* From a scene to its picture: colour with post effects, or one of the other buffers. */
+/* From a scene to its picture: colour with post effects, and the data buffers. */
 #include "renderer/frame/nodes.h"
 #include "renderer/output/develop.h"
 
@@ -27,27 +27,63 @@ static bool draw_with_effects(struct frame *frame, struct camera_plan *plan, str
                          SIMD_PICK(work->simd, develop_rows), &development);
 }
 
-static bool draw_picture(struct frame *frame, struct frame_node *node, struct picture *picture)
+static bool draw_color(struct frame *frame, struct camera_plan *plan, uint8_t *pixels)
 {
     const struct scene *scene = frame->scene;
     const struct output *output = &scene->output;
-    bool color = output->buffer == BUFFER_COLOR;
-    struct camera_plan *plan = frame_camera(frame, &scene->camera, output->width, output->height, NULL);
-    if (!plan)
-        return false;
-    node->target = (struct target){
-        .kind = TARGET_PIXELS,
-        .grid = grid_create(output->width, output->height, color ? output->samples : 1),
-        .buffer = output->buffer,
-        .pixels = picture->pixels,
+    struct frame_node node = {
+        .kind = &planned_kind,
+        .reports_progress = true,
+        .target = {.kind = TARGET_PIXELS,
+                   .grid = grid_create(output->width, output->height, output->samples),
+                   .tone = tone_create(output->background, output->tonemap, output->exposure, scene->linear)},
     };
-    if (!color) {
-        node->list = plan_buffer(plan, output->buffer == BUFFER_ID ? ROLE_ID : ROLE_GEOMETRY, QUEUE_LAST);
-        return frame_draw(frame, node);
-    }
-    node->target.tone = tone_create(output->background, output->tonemap, output->exposure, scene->linear);
-    return scene->post_count ? draw_with_effects(frame, plan, node)
-                             : node_plan_color(frame, node, plan) && frame_draw(frame, node);
+    node.target.pixels = pixels;
+    return scene->post_count ? draw_with_effects(frame, plan, &node)
+                             : node_plan_color(frame, &node, plan) && frame_draw(frame, &node);
+}
+
+/* One node draws all the buffers but the colour, which then has the same memory to work in. */
+static bool draw_data(struct frame *frame, struct camera_plan *plan, void *const arrays[BUFFER_COUNT],
+                      bool as_picture)
+{
+    bool wanted = false;
+    for (enum buffer buffer = BUFFER_DEPTH; buffer < BUFFER_COUNT; buffer++)
+        wanted |= arrays[buffer] != NULL;
+    if (!wanted)
+        return true;
+    size_t mark = arena_used(frame->work->arena);
+    struct frame_node node = {
+        .kind = &planned_kind,
+        .reports_progress = !arrays[BUFFER_COLOR],
+        .target = {.kind = TARGET_DATA,
+                   .grid = grid_create(plan->view.width, plan->view.height, 1),
+                   .arrays = arrays,
+                   .as_picture = as_picture},
+        .list = plan_data(plan, arrays[BUFFER_NORMAL] || arrays[BUFFER_CAMERA_NORMAL]),
+    };
+    if (!frame_draw(frame, &node))
+        return false;
+    frame_rewind(frame, plan, mark);
+    return true;
+}
+
+static enum render_status render(const struct scene *scene, struct frame_history *history,
+                                 const struct workspace *work, void *const arrays[BUFFER_COUNT],
+                                 struct picture *picture)
+{
+    size_t mark = arena_used(work->arena);
+    struct frame frame;
+    struct camera_plan *plan =
+        frame_begin(&frame, scene, history, work)
+            ? frame_camera(&frame, &scene->camera, scene->output.width, scene->output.height, NULL)
+            : NULL;
+    bool drawn = plan && draw_data(&frame, plan, arrays, picture->pixels != NULL) &&
+                 (!arrays[BUFFER_COLOR] || draw_color(&frame, plan, arrays[BUFFER_COLOR]));
+    arena_rewind(work->arena, mark);
+    picture->culprit = frame.culprit;
+    picture->runaway = frame.runaway;
+    return drawn ? RENDER_OK : frame_failure(&frame);
 }
 
 enum render_status render_picture(const struct scene *scene, struct frame_history *history,
@@ -61,13 +97,15 @@ enum render_status render_picture(const struct scene *scene, struct frame_histor
         .opaque =
             output->buffer == BUFFER_ID || (output->buffer == BUFFER_COLOR && output->background.w == 1),
     };
-    size_t mark = arena_used(work->arena);
-    struct frame frame;
-    struct frame_node node = {.kind = &planned_kind, .reports_progress = true};
-    bool drawn =
-        frame_begin(&frame, scene, history, work) && picture->pixels && draw_picture(&frame, &node, picture);
-    arena_rewind(work->arena, mark);
-    picture->culprit = frame.culprit;
-    picture->runaway = frame.runaway;
-    return drawn ? RENDER_OK : frame_failure(&frame);
+    void *arrays[BUFFER_COUNT] = {0};
+    arrays[output->buffer] = picture->pixels;
+    return picture->pixels ? render(scene, history, work, arrays, picture) : RENDER_OUT_OF_MEMORY;
+}
+
+enum render_status render_arrays(const struct scene *scene, struct frame_history *history,
+                                 const struct workspace *work, void *const arrays[BUFFER_COUNT],
+                                 struct picture *picture)
+{
+    *picture = (struct picture){.width = scene->output.width, .height = scene->output.height};
+    return render(scene, history, work, arrays, picture);
 }

@@ -16,6 +16,7 @@ struct strokes {
     mat4 to_view, from_view;
     vec3 facing; /* the object-space normal that points at the camera */
     bool mirrored;
+    float pixel_aspect;  /* a pixel's width over its height */
     float spacing;       /* between points, in scene units */
     float widest_pixels; /* of a point */
 };
@@ -54,7 +55,8 @@ static void write_corner(const struct strokes *strokes, uint32_t at, const struc
     const struct vertex *a = &source->vertices[end->from], *b = &source->vertices[end->to];
     const struct view *view = strokes->view;
     float share = end->share, pixel = 2 * view->half_height / (float)view->height * perspective_of(view, end);
-    vec3 offset = mat4_direction(&strokes->from_view, vec3_scale(pixels, pixel));
+    vec3 offset = mat4_direction(&strokes->from_view,
+                                 (vec3){pixels.x * pixel * strokes->pixel_aspect, pixels.y * pixel, 0});
     vec3 normal = vec3_normalize(mix3(a->normal, b->normal, share));
     strokes->out.vertices[at] =
         (struct vertex){vec3_add(mix3(a->position, b->position, share), offset), mix(a->u, b->u, share),
@@ -113,7 +115,7 @@ static void expand_stroke(const struct strokes *strokes, uint32_t index)
     bool seen = cut_at_near_plane(strokes->view, ends);
     vec3 travel = vec3_sub(vec3_scale(ends[1].seen, perspective_of(strokes->view, &ends[0])),
                            vec3_scale(ends[0].seen, perspective_of(strokes->view, &ends[1])));
-    vec3 along = vec3_normalize((vec3){travel.x, travel.y, 0});
+    vec3 along = vec3_normalize((vec3){travel.x, travel.y * strokes->pixel_aspect, 0});
     if (!(vec3_dot(along, along) > 0.5f))
         along = (vec3){1, 0, 0};
     /* An unseen stroke keeps its place in the arrays, with no area. */
@@ -177,6 +179,7 @@ const struct mesh *mesh_expand_strokes(const struct mesh *mesh, const mat4 *to_w
                               .view = view,
                               .to_view = mat4_multiply(&view->world_to_view, to_world),
                               .mirrored = mat4_mirrors(to_world)};
+    strokes.pixel_aspect = view->half_width * (float)view->height / (view->half_height * (float)view->width);
     strokes.spacing = spacing_of(mesh, to_world);
     strokes.widest_pixels = (float)min_int(view->width, view->height) *
                             min_float(widest_point, widest_cloud / sqrtf((float)mesh->primitive_count));

@@ -119,17 +119,6 @@ KERNEL void resolve_colors(const struct tile *tile, struct tone tone, bool sides
     }
 }
 
-static vfloat encode_buffer(enum buffer buffer, vcolor value)
-{
-    if (buffer == BUFFER_DEPTH)
-        return value.a;
-    if (buffer == BUFFER_ID)
-        return (vfloat)(to_int(value.a) | -(1 << 24));
-    vint normal =
-        pack_bytes(scale3(saturate3(add3(scale3(value.rgb, 0.5f), gray3(vf(0.5f)))), 255.0f), vf(255.0f));
-    return (vfloat)int_pick(equal(value.a, 0.0f), 0, normal);
-}
-
 static void store_planes(const struct texture *image, struct patch patch, const vfloat *values, int count)
 {
     for (int k = 0; k < count; k++)
@@ -208,18 +197,14 @@ static void resolve_depths(const struct tile *tile)
 void tile_resolve(const struct tile *tile)
 {
     const struct target *target = tile->target;
+    if (target->kind == TARGET_DATA) /* its fragments are there already */
+        return;
     if (target->kind == TARGET_PICTURE) {
         tile_store(tile, target->image);
     } else if (target->kind == TARGET_TEXTURE) {
         resolve_straight(tile);
     } else if (target->kind == TARGET_DEPTHS) {
         resolve_depths(tile);
-    } else if (target->buffer != BUFFER_COLOR) {
-        FOR_EACH_PATCH(tile, x, y) {
-            struct patch patch = patch_at(tile, x, y);
-            store_patch(target->pixels, (size_t)target->grid.width, patch,
-                        encode_buffer(target->buffer, block_mean(tile, patch.block)));
-        }
     } else if (!target->tone.mapped && target->tone.alpha_behind == 1) {
         /* The usual case, compiled without its tests. */
         resolve_colors(tile, (struct tone){.linear = target->tone.linear, .alpha_behind = 1}, false);

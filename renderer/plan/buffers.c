@@ -15,7 +15,7 @@ static struct draw *unlit_draw(struct draw_list *list, struct instance *instance
 
 /* A pass owns the pixels that it shows in. Its own depth and stencil writes reach the rest as well. */
 static void add_buffer_draws(struct draw_list *list, struct instance *instance, const struct pass *pass,
-                             enum draw_role role)
+                             enum draw_role role, enum color_request request)
 {
     struct render_state shown = unblended(pass->state), unseen = pass->state;
     bool blends = !blend_is(unseen.color, BLEND_ONE, BLEND_ZERO);
@@ -24,8 +24,10 @@ static void add_buffer_draws(struct draw_list *list, struct instance *instance, 
         shown.depth_write = true;
         shown.stencil.write_mask = blends ? 0 : shown.stencil.write_mask;
         struct draw *draw = unlit_draw(list, instance, pass, role, shown);
-        if (draw)
+        if (draw) {
+            draw->request = request;
             draw->drops_invisible = blends || pass->state.alpha_to_mask;
+        }
         draw_list_append(list, draw_complete(list, draw));
         if (!blends)
             return;
@@ -36,12 +38,14 @@ static void add_buffer_draws(struct draw_list *list, struct instance *instance, 
         draw_list_append(list, draw_complete(list, unlit_draw(list, instance, pass, role, unseen)));
 }
 
-struct draw_list plan_buffer(struct camera_plan *plan, enum draw_role role, int last_queue)
+static struct draw_list plan_surfaces(struct camera_plan *plan, enum draw_role role,
+                                      enum color_request request, int last_queue)
 {
     struct draw_list list = draw_list_create(plan, &plan->view);
     for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {
         struct instance *instance = plan->instances[i];
-        if (!instance->visible || instance->queue > last_queue)
+        if (!instance->visible || instance->queue > last_queue ||
+            (role == ROLE_DATA && !instance->object->id))
             continue;
         unsigned modes =
             (instance->modes | MODE(PASS_ALWAYS)) & ~(MODE(PASS_FORWARD_ADD) | MODE(PASS_PREPASS_BASE));
@@ -49,9 +53,19 @@ struct draw_list plan_buffer(struct camera_plan *plan, enum draw_role role, int 
              (pass = next_pass(instance->material, pass, modes)); pass++)
             /* A backdrop is no surface. */
             if (!pass->grab && (instance->queue > QUEUE_BACKGROUND || pass->state.depth_write))
-                add_buffer_draws(&list, instance, pass, role);
+                add_buffer_draws(&list, instance, pass, role, request);
     }
     return list;
+}
+
+struct draw_list plan_buffer(struct camera_plan *plan, enum draw_role role, int last_queue)
+{
+    return plan_surfaces(plan, role, WANT_COLOR, last_queue);
+}
+
+struct draw_list plan_data(struct camera_plan *plan, bool with_normals)
+{
+    return plan_surfaces(plan, ROLE_DATA, with_normals ? WANT_NORMAL : WANT_COLOR, QUEUE_LAST);
 }
 
 /* The opaque queues' passes of one light mode, from the objects' own materials. */

@@ -188,7 +188,7 @@ static struct instance *skybox_create(const struct camera_plan *plan)
     for (int i = 0; i < 4; i++) {
         vec3 across = vec3_scale(view->right, (i & 1 ? spread : -spread) * view->half_width);
         vec3 upward = vec3_scale(view->up, (i & 2 ? spread : -spread) * view->half_height);
-        corners[i] = vec3_add(vec3_add(across, upward), vec3_scale(view->forward, distance));
+        corners[i] = vec3_add(vec3_add(across, upward), vec3_scale(view->centre_ray, distance));
     }
     struct instance *sky = quad_instance(corners, view->eye, vec3_scale(view->forward, -1),
                                          plan->scene->skybox, plan->work->arena);

@@ -39,9 +39,7 @@ struct draw *draw_begin(struct draw_list *list, struct instance *instance, const
     state.alpha_to_mask &= role == ROLE_COLOR;
     *draw = (struct draw){
         .role = role,
-        .request = role == ROLE_LIGHT      ? WANT_LIGHT
-                   : role == ROLE_GEOMETRY ? WANT_NORMAL
-                                           : WANT_COLOR,
+        .request = role == ROLE_LIGHT ? WANT_LIGHT : WANT_COLOR,
         .state = state,
         .at_far_plane = instance->is_skybox,
         .instance = instance,
@@ -81,7 +79,7 @@ static void choose_route(struct draw *draw)
 static bool runs_fragments(const struct draw *draw)
 {
     return draw->stages.coverage || draw->drops_invisible || draw->role == ROLE_COLOR ||
-           draw->role == ROLE_LIGHT || (draw->role == ROLE_GEOMETRY && draw->stages.has_normals);
+           draw->role == ROLE_LIGHT || (draw->request == WANT_NORMAL && draw->stages.has_normals);
 }
 
 struct draw_binder {

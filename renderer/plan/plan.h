@@ -7,8 +7,10 @@
 /* The camera's picture, on the scene's rendering path. Marks the lights whose shadows it needs. */
 struct draw_list plan_color(struct camera_plan *plan, bool keeps_alpha);
 
-/* The nearest surface's normal and distance, or its object's id, up to a queue. */
+/* The nearest surface's normal and distance, up to a queue. */
 struct draw_list plan_buffer(struct camera_plan *plan, enum draw_role role, int last_queue);
+/* The same surfaces in every queue, for the data buffers. */
+struct draw_list plan_data(struct camera_plan *plan, bool with_normals);
 
 /* The opaque queues, by their ShadowCaster passes, and by one target of their Deferred passes. */
 struct draw_list plan_camera_depth(struct camera_plan *plan);

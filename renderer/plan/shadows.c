@@ -139,7 +139,7 @@ static struct box slice_bounds(const struct view *view, float near, float far, c
         vec3 across = vec3_scale(view->right, (corner & 1 ? spread : -spread) * view->half_width);
         vec3 upward = vec3_scale(view->up, (corner & 2 ? spread : -spread) * view->half_height);
         vec3 point =
-            vec3_add(vec3_add(view->eye, vec3_scale(view->forward, distance)), vec3_add(across, upward));
+            vec3_add(vec3_add(view->eye, vec3_scale(view->centre_ray, distance)), vec3_add(across, upward));
         bounds = box_include(bounds, mat4_point(from_world, point));
     }
     return bounds;

@@ -4,7 +4,7 @@
 
 #include "renderer/base/lane_maths.h"
 #include "renderer/post/post.h"
-#include "renderer/scene/view.h"
+#include "renderer/scene/view_lanes.h"
 
 /* One use of an effect. */
 struct post_call {
@@ -97,10 +97,6 @@ KERNEL vfloat column_centres(int x)
 /* The world positions that the pixels from (x, y) on show, by the frame's geometry. */
 KERNEL vfloat3 frame_positions(const struct post_frame *frame, int x, int y)
 {
-    const struct view *view = frame->view;
-    vfloat distance = image_load(&frame->geometry, x, y).a, spread = view->orthographic ? vf(1.0f) : distance;
-    vfloat right = (column_centres(x) * (2.0f / (float)view->width) - 1.0f) * view->half_width;
-    float up = (1 - (2 * (float)y + 1) / (float)view->height) * view->half_height;
-    vfloat3 across = add3(scale3(splat3(view->right), right), splat3(vec3_scale(view->up, up)));
-    return add3(add3(splat3(view->eye), scale3(splat3(view->forward), distance)), scale3(across, spread));
+    return view_unproject(frame->view, column_centres(x), vf((float)y + 0.5f),
+                          image_load(&frame->geometry, x, y).a);
 }

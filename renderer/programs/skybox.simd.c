@@ -45,9 +45,10 @@ static void surface(const struct uniforms *uniforms, const struct fragments *in,
     const struct view *view = uniforms->view;
     /* Parallel rays would all see one texel, so an orthographic view gets a sky 60° high. */
     float pixel = 2 * (view->orthographic ? 0.57735027f : view->half_height) / (float)view->height;
-    vfloat3 across = add3(scale3(splat3(view->right), (in->x - 0.5f * (float)view->width) * pixel),
+    float pixel_width = view->orthographic ? pixel : 2 * view->half_width / (float)view->width;
+    vfloat3 across = add3(scale3(splat3(view->right), (in->x - 0.5f * (float)view->width) * pixel_width),
                           scale3(splat3(view->up), (0.5f * (float)view->height - in->y) * pixel));
-    vfloat3 direction = normalize3(add3(splat3(view->forward), across));
+    vfloat3 direction = normalize3(add3(splat3(view->centre_ray), across));
     out->emission = sky_color(uniforms->values, direction, vf(pixel), uniforms->scene->linear);
 }
 

@@ -186,6 +186,7 @@ struct block_result {
     vmask kept;
     vfloat depth;
     vcolor color;
+    int first; /* its place in the tile's `shaded` */
 };
 
 KERNEL void write_block(struct tile *tile, const struct setup *setup, unsigned lane,
@@ -226,6 +227,8 @@ KERNEL void write_block(struct tile *tile, const struct setup *setup, unsigned l
         tile->pending_blocks[corner >> (8 + BLOCK_Y_SHIFT)] |= 1u << ((corner & 0xff) >> BLOCK_X_SHIFT);
     else if (draw->route == ROUTE_IMMEDIATE)
         add_span(tile, span, setup->triangles[lane], corner, samples);
+    else if (draw->role == ROLE_DATA)
+        data_store_block(tile, corner, span->lanes, result->first);
     else
         merge_span(tile, draw, span, &result->color);
 }
@@ -240,7 +243,8 @@ KERNEL void write_blocks_with(struct tile *tile, const struct setup *setup, unsi
     if (runs_stages)
         shade_blocks(tile, setup->triangles[lane], waiting->corners, waiting->count, kept, depths);
     for (int i = 0; i < waiting->count; i++) {
-        struct block_result result = {.kept = runs_stages ? kept[i] : mask_from_bits(ALL_LANES)};
+        struct block_result result = {.kept = runs_stages ? kept[i] : mask_from_bits(ALL_LANES),
+                                      .first = i * LANES};
         if (late && draw->role != ROLE_DEPTH)
             result.color = shaded_at(tile, i * LANES);
         if (late && draw->stages.writes_depth)

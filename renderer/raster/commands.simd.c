@@ -182,6 +182,8 @@ void SIMD_NAME(draw_tile)(const struct tile_pool *pool, int slot, const struct s
         tile->stencils_cleared = false;
         if (tile->target->backdrop)
             tile_load(tile, tile->target->backdrop);
+        if (tile->target->kind == TARGET_DATA)
+            data_clear(tile);
     }
     run_commands(tile, first, end);
     record->commands_done += (size_t)(end - first);

@@ -29,7 +29,9 @@ struct lightmap {
 /* One mesh with one material. A model becomes several, which share its name and id. */
 struct object {
     const char *name;
-    uint32_t id; /* from 1, below 2^24 */
+    uint32_t id;   /* below 2^24; 0 keeps it out of the data buffers */
+    uint32_t part; /* its node within a model, from 1; or 0 */
+    uint16_t label;
     const struct mesh *mesh;
     const struct material *material;
     mat4 to_world;
@@ -70,11 +72,21 @@ struct light {
     int shadow_cascades;      /* 1, 2 or 4 */
 };
 
+/* In pixels of the camera's picture, where the top left pixel's centre is (0, 0). */
+struct intrinsics {
+    float fx, fy, cx, cy;
+};
+
+/* A camera's own axes: it looks along -z with y up, or along +z with y down. */
+enum convention { CONVENTION_OPENGL, CONVENTION_OPENCV };
+
 struct camera {
-    vec3 position, look_at, up; /* position and look_at differ */
-    float fov;                  /* vertical, in degrees */
-    float ortho_size;           /* if not 0, half the height of an orthographic view */
-    float near, far;            /* 0: fitted to the scene */
+    vec3 position, look_at, up;   /* position and look_at differ */
+    float fov;                    /* vertical, in degrees */
+    float ortho_size;             /* if not 0, half the height of an orthographic view */
+    float near, far;              /* 0: fitted to the scene */
+    struct intrinsics intrinsics; /* if fx is not 0, in place of fov; never with ortho_size */
+    enum convention convention;   /* of BUFFER_CAMERA_NORMAL */
     /* If not NULL, what each material draws as, by its index; a NULL entry is not drawn. */
     const struct material *const *replacements;
 };
@@ -100,12 +112,31 @@ struct fog {
 };
 
 enum tonemap { TONEMAP_NONE, TONEMAP_NEUTRAL, TONEMAP_ACES };
-enum buffer { BUFFER_COLOR, BUFFER_DEPTH, BUFFER_NORMAL, BUFFER_ID };
+
+/* As arrays, each pixel of these holds: */
+enum buffer {
+    BUFFER_COLOR,         /* four bytes, as in a picture */
+    BUFFER_DEPTH,         /* a float */
+    BUFFER_NORMAL,        /* three floats */
+    BUFFER_ID,            /* a uint32_t */
+    BUFFER_CAMERA_NORMAL, /* three floats */
+    BUFFER_POSITION,      /* three floats */
+    BUFFER_UV,            /* two floats */
+    BUFFER_PART,          /* a uint32_t */
+    BUFFER_LABEL,         /* a uint16_t */
+    BUFFER_COUNT,
+};
+
+static inline size_t buffer_pixel_bytes(enum buffer buffer)
+{
+    static const uint8_t sizes[BUFFER_COUNT] = {4, 4, 12, 4, 12, 12, 8, 4, 2};
+    return sizes[buffer];
+}
 
 struct output {
     int width, height, samples;
-    vec4 background; /* straight alpha */
-    enum buffer buffer;
+    vec4 background;    /* straight alpha */
+    enum buffer buffer; /* of a picture: up to BUFFER_ID */
     enum tonemap tonemap;
     float exposure;
 };

@@ -12,11 +12,16 @@ void view_complete(struct view *view)
     view->right = row_of(&view->world_to_view, 0);
     view->up = row_of(&view->world_to_view, 1);
     view->forward = vec3_scale(row_of(&view->world_to_view, 2), -1);
+    view->centre_ray = vec3_add(
+        view->forward, vec3_add(vec3_scale(view->right, view->shift_x), vec3_scale(view->up, view->shift_y)));
     float x = 0.5f * (float)view->width / view->half_width,
           y = -0.5f * (float)view->height / view->half_height;
     float near = view->near, far = view->far, span = far - near;
     mat4 parallel = {{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, -1 / span, -far / span}, {0, 0, 0, 1}}};
-    mat4 central = {{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, -near / span, -near * (far / span)}, {0, 0, -1, 0}}};
+    mat4 central = {{{x, 0, x * view->shift_x, 0},
+                     {0, y, y * view->shift_y, 0},
+                     {0, 0, -near / span, -near * (far / span)},
+                     {0, 0, -1, 0}}};
     view->world_to_clip = mat4_multiply(view->orthographic ? &parallel : &central, &view->world_to_view);
 }
 
@@ -48,6 +53,13 @@ struct view view_of_camera(const struct camera *camera, int width, int height, s
         .world_to_view = mat4_look(camera->position, vec3_sub(camera->look_at, camera->position), camera->up),
     };
     view.half_width = view.half_height * (float)width / (float)height;
+    const struct intrinsics *lens = &camera->intrinsics;
+    if (lens->fx) {
+        view.half_width = 0.5f * (float)width / lens->fx;
+        view.half_height = 0.5f * (float)height / lens->fy;
+        view.shift_x = (0.5f * (float)(width - 1) - lens->cx) / lens->fx;
+        view.shift_y = (lens->cy - 0.5f * (float)(height - 1)) / lens->fy;
+    }
     fit_depth_range(&view, bounds);
     view_complete(&view);
     return view;

@@ -26,6 +26,15 @@ void light_buffer_store(struct tile *tile, const struct packet *packet) SIMD_SYM
 void light_buffer_read(const struct tile *tile, const int32_t *places, int count, group_plane *out)
     SIMD_SYMBOL(light_buffer_read);
 
+/* In place of a group's colours: its normals and distances, and what else the target's arrays need. */
+void shade_geometry(const struct tile *tile, const struct draw *draw, const struct fragment_group *group)
+    SIMD_SYMBOL(shade_geometry);
+/* Empties the tile's part of the target's arrays. */
+void data_clear(const struct tile *tile) SIMD_SYMBOL(data_clear);
+void data_store_packet(struct tile *tile, const struct packet *packet) SIMD_SYMBOL(data_store_packet);
+/* The same for some lanes of a block of the current draw, whose results start at `first`. */
+void data_store_block(struct tile *tile, int corner, unsigned lanes, int first) SIMD_SYMBOL(data_store_block);
+
 KERNEL vcolor shaded_at(const struct tile *tile, int at)
 {
     return (vcolor){{vload(&tile->shaded[0][at]), vload(&tile->shaded[1][at]), vload(&tile->shaded[2][at])},

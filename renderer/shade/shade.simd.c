@@ -1,4 +1,4 @@
-/* Calls a draw's stages for groups of fragments, and works out the buffers that need no program. */
+/* Calls a draw's stages for groups of fragments. */
 #include "renderer/shade/shade.h"
 
 #include "renderer/shade/blend.h"
@@ -64,29 +64,6 @@ KERNEL vmask kept_at(const struct fragment_group *group, int at)
     return int_less((vint)vload(group->kept + at), 0);
 }
 
-static void shade_geometry(const struct draw *draw, const struct fragment_group *group)
-{
-    const struct uniforms *uniforms = &draw->uniforms;
-    bool own_normals = draw->role == ROLE_GEOMETRY && draw->stages.has_normals;
-    bool turns = draw->role == ROLE_MESH_GEOMETRY || uniforms->pass->turns_back_faces;
-    struct interpolator interpolator;
-    if (own_normals)
-        draw->stages.color(uniforms, group);
-    interpolator_begin(&interpolator, group);
-    for (int i = 0, at = 0; at < group->count; i++, at += LANES) {
-        vfloat3 position, normal;
-        locate_fragments(uniforms, group, &interpolator, i, &position, &normal);
-        if (own_normals)
-            normal = load_color(group->colors, at).rgb;
-        else if (turns)
-            normal = scale3(normal, pick(interpolator.weights[i].back_face, -1.0f, 1.0f));
-        vfloat distance = draw->stages.writes_depth
-                              ? distance_at_depth(uniforms->view, vload(group->depths + at))
-                              : view_distance(uniforms->view, position);
-        store_color(group->colors, at, (vcolor){normal, distance});
-    }
-}
-
 /* Blends each added pass onto the group's colours. */
 static void shade_added(const struct draw *base, const struct fragment_group *group)
 {
@@ -116,13 +93,10 @@ static void shade_added(const struct draw *base, const struct fragment_group *gr
     }
 }
 
-static void shade_group(const struct draw *draw, const struct fragment_group *group)
+static void shade_group(const struct tile *tile, const struct draw *draw, const struct fragment_group *group)
 {
-    if (draw->role == ROLE_ID) {
-        for (int at = 0; at < group->count; at += LANES)
-            store_color(group->colors, at, (vcolor){gray3(vf(0.0f)), vf((float)draw->uniforms.object->id)});
-    } else if (draw->role == ROLE_GEOMETRY || draw->role == ROLE_MESH_GEOMETRY) {
-        shade_geometry(draw, group);
+    if (draw->role == ROLE_DATA || draw->role == ROLE_MESH_GEOMETRY) {
+        shade_geometry(tile, draw, group);
     } else {
         draw->stages.color(&draw->uniforms, group);
         if (draw->added)
@@ -142,9 +116,12 @@ void shade_packet(struct tile *tile, struct packet *packet)
             struct visit visit;
             visit_begin(&visit, tile, draw, packet->triangles + first, packet->places + first, first,
                         min_int(GROUP_ITEMS, end - first));
-            shade_group(draw, &visit.group);
+            shade_group(tile, draw, &visit.group);
         }
-        (draw->role == ROLE_LIGHT ? light_buffer_store : merge_packet)(tile, packet);
+        if (draw->role == ROLE_DATA)
+            data_store_packet(tile, packet);
+        else
+            (draw->role == ROLE_LIGHT ? light_buffer_store : merge_packet)(tile, packet);
     }
     packet_begin(packet, draw);
 }
@@ -176,7 +153,7 @@ void shade_blocks(struct tile *tile, int triangle, const int *corners, int count
     bool shades = draw->route == ROUTE_LATE_TESTS && draw->role != ROLE_DEPTH;
     bool colors = shades && draw->role == ROLE_COLOR;
     if (colors)
-        shade_group(draw, group);
+        shade_group(tile, draw, group);
     if (stages->coverage && !(colors && stages->color_covers))
         stages->coverage(&draw->uniforms, group);
     for (int i = 0; i < count; i++) {
@@ -195,5 +172,5 @@ void shade_blocks(struct tile *tile, int triangle, const int *corners, int count
         }
     }
     if (shades && !colors)
-        shade_group(draw, group);
+        shade_group(tile, draw, group);
 }

@@ -1,6 +1,7 @@
 #include "renderer/stages/interpolate.h"
 
 #include "renderer/base/invariant.h"
+#include "renderer/scene/view_lanes.h"
 
 KERNEL void project_corners(const struct projection *projection, struct triangles *triangles)
 {
@@ -91,11 +92,10 @@ void locate_fragments(const struct uniforms *uniforms, const struct fragment_gro
     }
     vfloat depth_w, clip_w;
     clip_depth(projection, triangles, w, &depth_w, &clip_w);
-    vfloat distance = distance_at_depth(view, depth_w / clip_w),
-           spread = view->orthographic ? vf(1.0f) : distance;
-    vfloat right = (vload(group->x + vector * LANES) / projection->centre_x - 1.0f) * view->half_width;
-    vfloat up = (1.0f - vload(group->y + vector * LANES) / projection->centre_y) * view->half_height;
-    vfloat3 across = add3(scale3(splat3(view->right), right), scale3(splat3(view->up), up));
+    /* OpenGL's depth keeps few digits. Where it is the projection's own, w is the same distance with all. */
+    vfloat distance = distance_at_depth(view, depth_w / clip_w);
+    if (!view->orthographic)
+        distance = pick(less(vabs(distance - clip_w), 0.005f * clip_w), clip_w, distance);
     *position =
-        add3(add3(splat3(view->eye), scale3(splat3(view->forward), distance)), scale3(across, spread));
+        view_unproject(view, vload(group->x + vector * LANES), vload(group->y + vector * LANES), distance);
 }

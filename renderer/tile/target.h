@@ -5,7 +5,8 @@
 #include "renderer/tile/tone.h"
 
 enum target_kind {
-    TARGET_PIXELS,  /* `pixels`, holding `buffer` as struct picture describes */
+    TARGET_PIXELS,  /* `pixels`: the finished colour */
+    TARGET_DATA,    /* `arrays` */
     TARGET_PICTURE, /* whichever picture planes `image` has */
     TARGET_TEXTURE, /* `image`, with straight alpha */
     TARGET_DEPTHS,  /* `image`: the depth buffer itself */
@@ -15,8 +16,9 @@ struct target {
     enum target_kind kind;
     struct grid grid;
     struct tone tone;
-    enum buffer buffer;
     uint8_t *pixels;
+    void *const *arrays; /* for each buffer but the colour, its array or NULL */
+    bool as_picture;     /* the only one holds a picture's pixels */
     struct texture *image;
     const struct texture *backdrop; /* a picture of its size that it starts as, or NULL */
     bool alpha_is_data;             /* for some of its draws */
