@@ -2,18 +2,16 @@
 #include "api/api.h"
 
 #include "api/check/check.h"
+#include "api/deliver.h"
 #include "api/files/shared.h"
-#include "api/frames.h"
 #include "api/json/survey.h"
+#include "api/lap.h"
 #include "api/preview/preview.h"
 #include "api/scene/describe/explain.h"
 
 #include <malloc.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* A model or an image usually decodes to a few times its size. The arena's guard has the last word. */
 enum { DECODED_BYTES_PER_BYTE = 3, LARGE_DOCUMENT_BYTES = 4 << 20, CHECK_BYTES = 8 << 20 };
@@ -25,21 +23,6 @@ struct api_parsed {
     size_t document_bytes;
     const struct arena *charged; /* where those are counted already, or NULL */
 };
-
-static double now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-/* The time since *mark_ms, which moves to now. */
-static double lap_ms(double *mark_ms)
-{
-    double before_ms = *mark_ms;
-    *mark_ms = now_ms();
-    return *mark_ms - before_ms;
-}
 
 static size_t uploaded_bytes(const struct api_request *request)
 {
@@ -75,6 +58,17 @@ bool api_preread(const struct api *api, const struct api_request *request, struc
     return true;
 }
 
+static void default_format(json_t *document, const char *format)
+{
+    if (!format || !json_is_object(document))
+        return;
+    if (!json_object_get(document, "output"))
+        json_object_set_new(document, "output", json_object());
+    json_t *output = json_object_get(document, "output");
+    if (!json_object_get(output, "format"))
+        json_object_set_new(output, "format", json_string(format));
+}
+
 struct api_parsed *api_parse_within(struct api *api, const struct api_request *request,
                                     const struct workspace *work, struct api_outline *outline,
                                     struct problem *problem)
@@ -94,6 +88,7 @@ struct api_parsed *api_parse_within(struct api *api, const struct api_request *r
     parsed->document = request->action == API_PREVIEW ? preview_document(request, problem)
                                                       : json_parse_limited(request->body, &api->limits, work,
                                                                            &parsed->document_bytes, problem);
+    default_format(parsed->document, request->format);
     if (!parsed->document || !scene_outline(parsed->document, &api->limits, outline, problem)) {
         if (request->action == API_PREVIEW)
             preview_blame(problem);
@@ -141,42 +136,6 @@ void api_parsed_assets(const struct api_parsed *parsed, void (*visit)(void *cont
     visit_assets(parsed->document, visit, context);
 }
 
-__attribute__((format(printf, 3, 4))) static void add_header(struct api_reply *reply, const char *name,
-                                                             const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    reply->headers[reply->header_count].name = name;
-    vsnprintf(reply->headers[reply->header_count++].value, sizeof reply->headers[0].value, format, arguments);
-    va_end(arguments);
-}
-
-static bool deliver(struct load *load, const struct picture *picture, enum buffer buffer,
-                    const struct delivery *delivery, struct api_reply *reply)
-{
-    int stacked = delivery->layout == FRAMES_ANIMATED ? delivery->frame_count : 1;
-    add_header(reply, "Rasterd-Width", "%d", picture->width);
-    add_header(reply, "Rasterd-Height", "%d", picture->height / stacked);
-    if (delivery->frame_count > 1)
-        add_header(reply, "Rasterd-Frames", "%d", delivery->frame_count);
-    if (delivery->frame_count > 1 && delivery->layout == FRAMES_SHEET)
-        add_header(reply, "Rasterd-Columns", "%d", frames_columns(delivery));
-    if (delivery->format == FORMAT_RGBA) {
-        reply->content_type = "application/octet-stream";
-        reply->body = (struct bytes){picture->pixels, (size_t)4 * picture->width * picture->height};
-        return true;
-    }
-    struct png_order order = {.picture = picture,
-                              .compression = delivery->compression,
-                              .depth_step = buffer == BUFFER_DEPTH ? png_depth_step(picture) : 0,
-                              .frame_count = stacked,
-                              .frames_per_second = delivery->frames_per_second};
-    if (order.depth_step)
-        add_header(reply, "Rasterd-Depth-Scale", DEPTH_STEP_FORMAT, order.depth_step);
-    reply->content_type = "image/png";
-    return png_encode(&order, load->work, &reply->body);
-}
-
 static bool run(struct api_parsed *parsed, struct load *load, struct api_reply *reply)
 {
     double mark_ms = now_ms();
@@ -200,15 +159,10 @@ static bool run(struct api_parsed *parsed, struct load *load, struct api_reply *
         reply->render_ms = lap_ms(&mark_ms);
         return explained;
     }
-    struct picture picture;
-    enum buffer buffer;
-    if (!frames_render(reading, &delivery, &picture, &buffer))
+    if (!deliver(reading, &delivery, reply))
         return false;
     scene_warn_of_unread(reading);
-    reply->render_ms = lap_ms(&mark_ms);
-    bool delivered = deliver(load, &picture, buffer, &delivery, reply);
-    reply->encode_ms = lap_ms(&mark_ms);
-    return delivered;
+    return true;
 }
 
 bool api_run(struct api_parsed *parsed, const struct workspace *work, struct api_reply *reply,

@@ -36,12 +36,13 @@ static bool refuse_runaway(struct load *load, const struct pass *pass)
     return shader_fault_place(load->problem, source->lab->place);
 }
 
-static bool draw(struct scene_reading *reading, const struct scene *scene, struct frame_history *history,
-                 const struct workspace *work, struct picture *picture)
+/* Records why a frame was not drawn. */
+static bool check_status(struct scene_reading *reading, enum render_status status,
+                         const struct picture *picture)
 {
     struct load *load = reading->load;
-    *picture = (struct picture){0};
-    switch (render_picture(scene, history, work, picture)) {
+    const struct scene *scene = &reading->scene;
+    switch (status) {
     case RENDER_OK:
         return true;
     case RENDER_TOO_MANY_GRABS:
@@ -57,6 +58,12 @@ static bool draw(struct scene_reading *reading, const struct scene *scene, struc
     default: /* a variant that did not compile has recorded its own problem */
         return load_failed(load);
     }
+}
+
+static bool draw(struct scene_reading *reading, const struct scene *scene, struct frame_history *history,
+                 const struct workspace *work, struct picture *picture)
+{
+    return check_status(reading, render_picture(scene, history, work, picture), picture);
 }
 
 /* Turns one frame's progress into the whole job's. */
@@ -85,6 +92,12 @@ static void report_share(struct runner *self, float share)
         frames->outer->progress(frames->outer, ((float)frames->frame + share) / (float)frames->frame_count);
 }
 
+static struct frame_runner runner_for(struct runner *outer, int frame, int frame_count)
+{
+    return (struct frame_runner){
+        {outer->slots, run_on_outer, outer_stopped, report_share}, outer, frame, frame_count};
+}
+
 int frames_columns(const struct delivery *delivery)
 {
     return delivery->layout == FRAMES_SHEET && delivery->columns > 1 ? delivery->columns : 1;
@@ -96,10 +109,7 @@ static bool fill_cells(struct scene_reading *reading, const struct scene *scene,
                        struct picture *sheet)
 {
     struct workspace work = *reading->load->work;
-    struct frame_runner runner = {{work.runner->slots, run_on_outer, outer_stopped, report_share},
-                                  work.runner,
-                                  first,
-                                  delivery->frame_count};
+    struct frame_runner runner = runner_for(work.runner, first, delivery->frame_count);
     work.runner = &runner.runner;
     size_t mark = arena_used(work.arena), columns = (size_t)frames_columns(delivery);
     struct picture frame;
@@ -161,4 +171,26 @@ bool frames_render(struct scene_reading *reading, const struct delivery *deliver
     *buffer = scene->output.buffer;
     return delivery->frame_count > 1 ? render_sheet(reading, scene, delivery, picture)
                                      : draw(reading, scene, NULL, reading->load->work, picture);
+}
+
+bool frames_render_arrays(struct scene_reading *reading, const struct delivery *delivery,
+                          struct frame_sink *sink)
+{
+    struct load *load = reading->load;
+    struct frame_history *history = NULL;
+    if (delivery->frame_count > 1 &&
+        !(history = load_own(load, frame_history_create(load->work), destroy_history)))
+        return false;
+    for (int frame = 0; frame < delivery->frame_count; frame++) {
+        struct workspace work = *load->work;
+        struct frame_runner runner = runner_for(work.runner, frame, delivery->frame_count);
+        work.runner = &runner.runner;
+        const struct scene *scene = scene_frame(reading, frame);
+        struct picture picture;
+        if (!scene ||
+            !check_status(reading, render_arrays(scene, history, &work, sink->arrays, &picture), &picture) ||
+            !sink->take(sink, scene, frame))
+            return false;
+    }
+    return true;
 }

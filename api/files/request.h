@@ -39,6 +39,7 @@ struct api_request {
     size_t part_count;
     const struct api_option *options;
     size_t option_count;
+    const char *format;     /* of the output unless the request names one; or NULL */
     const char *library;    /* the folder for relative names that are not parts, or NULL */
     const char *pinned_dir; /* searched for assets before api_config.asset_dir, and laid out alike; or NULL */
 };

@@ -3,8 +3,9 @@
 #include "api/model/pose.h"
 
 #include "api/model/asset/names.h"
-#include "api/model/asset/rig.h"
+#include "api/model/node_edits.h"
 
+#include <nettle/sha2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,8 @@ struct pose {
     float time;
     const struct rig_node *rig_nodes;
     struct affine *to_model; /* for each node, before turning upright */
+    bool *hidden;            /* for each node */
+    struct sha256_ctx moves; /* of the nodes that edits have moved */
     const struct asset_mesh *meshes;
     struct affine frame; /* turns upright and centres */
     struct model *model;
@@ -57,21 +60,43 @@ static bool choose_animation(struct pose *pose)
     return pose->rig_nodes != NULL;
 }
 
-static bool place_nodes(struct pose *pose)
+static struct affine place_node(struct pose *pose, int index)
 {
     const struct asset *asset = pose->asset;
-    pose->to_model = LOAD_NEW(pose->load, struct affine, (size_t)asset->nodes.count + 1);
-    if (!pose->to_model)
+    const struct asset_node *node = &asset->nodes.items[index];
+    const struct rig_node *rigged =
+        asset->rig && index < asset->rig->node_count ? &pose->rig_nodes[index] : NULL;
+    const struct node_edit *edit = node_edit_find(pose->options, node->name);
+    struct affine to_parent = pose->animation >= 0 && rigged && rigged->moved
+                                  ? affine_of_placement(&rigged->placement)
+                                  : node->to_parent;
+    pose->hidden[index] = edit && edit->has_visible ? !edit->visible : pose->hidden[node->parent];
+    if (edit && node_edit_moves(edit)) {
+        to_parent = node_edit_apply(edit, &to_parent, rigged ? &rigged->placement : NULL);
+        sha256_update(&pose->moves, sizeof index, (const uint8_t *)&index);
+        sha256_update(&pose->moves, sizeof to_parent, (const uint8_t *)&to_parent);
+    }
+    return affine_multiply(&pose->to_model[node->parent], &to_parent);
+}
+
+static bool place_nodes(struct pose *pose)
+{
+    size_t count = (size_t)pose->asset->nodes.count;
+    struct model_node *nodes = LOAD_NEW(pose->load, struct model_node, count + 1);
+    pose->to_model = LOAD_NEW(pose->load, struct affine, count + 1);
+    pose->hidden = LOAD_NEW(pose->load, bool, count + 1);
+    if (!nodes || !pose->to_model || !pose->hidden)
         return false;
     /* Node -1 is the model's own space. */
     *pose->to_model++ = affine_identity();
-    for (int i = 0; i < asset->nodes.count; i++) {
-        const struct asset_node *node = &asset->nodes.items[i];
-        bool moved = pose->animation >= 0 && i < asset->rig->node_count && pose->rig_nodes[i].moved;
-        struct affine to_parent =
-            moved ? affine_of_placement(&pose->rig_nodes[i].placement) : node->to_parent;
-        pose->to_model[i] = affine_multiply(&pose->to_model[node->parent], &to_parent);
+    pose->hidden++;
+    sha256_init(&pose->moves);
+    for (int i = 0; i < (int)count; i++) {
+        nodes[i] = (struct model_node){pose->asset->nodes.items[i].name, pose->asset->nodes.items[i].parent};
+        pose->to_model[i] = place_node(pose, i);
     }
+    pose->model->nodes = nodes;
+    pose->model->node_count = (int)count;
     return true;
 }
 
@@ -122,7 +147,8 @@ static bool deform_meshes(struct pose *pose)
     if (!pose->asset->rig || !pose->asset->rig->deforms)
         return true;
     struct cache_key key = {0};
-    memcpy(key.identity, &pose->asset->serial, sizeof pose->asset->serial);
+    sha256_update(&pose->moves, sizeof pose->asset->serial, (const uint8_t *)&pose->asset->serial);
+    sha256_digest(&pose->moves, sizeof key.identity, key.identity);
     snprintf(key.variant, sizeof key.variant, "pose %d %a", pose->animation,
              pose->animation < 0 ? 0 : min_float(pose->time, pose->model->duration));
     const struct posed_meshes *posed = load_cached(pose->load, &key);
@@ -133,7 +159,7 @@ static bool deform_meshes(struct pose *pose)
     return posed != NULL;
 }
 
-/* The part's mesh and transform; NULL if it is empty or scaled to a point, as animations do to hide it. */
+/* The part's mesh and transform; NULL if it is empty, hidden, or scaled to a point as animations do. */
 static const struct mesh *locate_part(const struct pose *pose, int index, struct affine *to_model)
 {
     const struct asset_part *part = &pose->asset->parts.items[index];
@@ -147,7 +173,7 @@ static const struct mesh *locate_part(const struct pose *pose, int index, struct
         to_model->m[row][3] = affine_coordinate(to_model, row, mesh->origin);
         has_size |= node->m[row][0] != 0 || node->m[row][1] != 0 || node->m[row][2] != 0;
     }
-    return has_size && mesh->primitive_count ? mesh->mesh : NULL;
+    return has_size && mesh->primitive_count && !pose->hidden[part->node] ? mesh->mesh : NULL;
 }
 
 /* The range of one coordinate over a transformed box. */
@@ -224,9 +250,9 @@ static bool place_parts(struct pose *pose)
             continue;
         if (!check_range(pose, mesh->bounds, &to_model))
             return false;
-        parts[pose->model->part_count++] =
-            (struct model_part){mesh, asset->meshes.items[asset->parts.items[i].mesh].diagonals,
-                                affine_to_mat4(&to_model), asset->parts.items[i].material};
+        parts[pose->model->part_count++] = (struct model_part){
+            mesh, asset->meshes.items[asset->parts.items[i].mesh].diagonals, affine_to_mat4(&to_model),
+            asset->parts.items[i].material, asset->parts.items[i].node};
     }
     return true;
 }
@@ -247,17 +273,20 @@ static vec3 turn(const mat4 *matrix, vec3 direction)
 
 static bool place_lights(struct pose *pose)
 {
-    int count = pose->model->light_count = pose->asset->lights.count;
+    int count = pose->asset->lights.count;
     struct light *lights = LOAD_NEW(pose->load, struct light, (size_t)count);
     pose->model->lights = lights;
     for (int i = 0; lights && i < count; i++) {
         const struct asset_light *source = &pose->asset->lights.items[i];
         mat4 matrix;
+        if (pose->hidden[source->node])
+            continue;
         if (!locate_node(pose, source->node, &matrix))
             return false;
-        lights[i] = source->light;
-        lights[i].position = mat4_point(&matrix, source->light.position);
-        lights[i].direction = turn(&matrix, source->light.direction);
+        struct light *light = &lights[pose->model->light_count++];
+        *light = source->light;
+        light->position = mat4_point(&matrix, source->light.position);
+        light->direction = turn(&matrix, source->light.direction);
     }
     return lights != NULL;
 }

@@ -68,12 +68,26 @@ static json_t *read_flag_or_name(const char *text)
     return flag ? flag : read_name_or_index(text);
 }
 
+static json_t *read_list(const char *text)
+{
+    json_t *list = json_array();
+    for (size_t length; list && *text; text += length + (text[length] != 0)) {
+        length = strcspn(text, ", ");
+        if (length && json_array_append_new(list, json_stringn(text, length)) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
+}
+
 static const struct option_kind {
     json_t *(*read)(const char *text);
     const char *expected;
     const char *placeholder; /* for --help; in brackets if the value may be left out */
 } number = {read_number, "a number", "N"}, flag = {read_flag, "true or false", "[BOOL]"},
   words = {json_string, "UTF-8 text", "NAME"},
+  word_list = {read_list, "names with commas between them", "NAMES"},
   color = {read_color, "a colour such as white or ff8800 (in a URL, leave out the # or write %23)", "COLOR"},
   axis = {read_axis, "an axis", "AXIS"}, name_or_index = {read_name_or_index, "a name or an index", "NAME"},
   flag_or_number = {read_flag_or_number, "true or false, or a number", "[N]"},
@@ -90,9 +104,11 @@ static const struct option {
     {"height", &number, "/output/height", "in pixels; 512"},
     {"samples", &number, "/output/samples", "1, 4 or 8 for each pixel; 4"},
     {"background", &color, "/output/background", "such as white or ff8800; transparent"},
-    {"format", &words, "/output/format", "png or rgba"},
+    {"format", &words, "/output/format", "png, rgba or npz"},
     {"compression", &words, "/output/compression", "fast or small"},
     {"buffer", &words, "/output/buffer", "color, depth, normal or id"},
+    {"buffers", &word_list, "/output/buffers", "the arrays of an npz, such as color,depth,normal"},
+    {"depth_scale", &number, "/output/depth_scale", "the units in a step of a depth PNG"},
     {"exposure", &number, "/output/exposure", "multiplies the light; 1"},
     {"tonemap", &words, "/output/tonemap", "neutral, aces or none"},
     {"yaw", &number, "/camera/orbit/yaw", "degrees round the model; 30"},
@@ -110,7 +126,7 @@ static const struct option {
     {"frames", &number, "/output/frames/count", "frames of the animation, or else of a turntable"},
     {"turntable", &flag_or_number, "/output/frames/turntable", "go round the model, by so many degrees"},
     {"duration", &number, "/output/frames/duration", "the seconds that the frames cover"},
-    {"layout", &words, "/output/frames/layout", "sheet or animated"},
+    {"layout", &words, "/output/frames/layout", "sheet, animated or zip"},
     {"columns", &number, "/output/frames/columns", "of a sheet"},
     {"fps", &number, "/output/frames/fps", "of an animated PNG"},
     {"mesh", &words, "/objects/0/mesh", "the primitive that shows a shader; sphere"},
@@ -244,8 +260,9 @@ json_t *preview_document(const struct api_request *request, struct problem *prob
 
 void preview_blame(struct problem *problem)
 {
-    const char *name =
-        problem->has_pointer ? preview_option_at(problem->pointer, strlen(problem->pointer)) : NULL;
+    const char *pointer = problem->has_pointer ? problem->pointer : "", *last = strrchr(pointer, '/');
+    bool is_item = last && last[1] && !last[1 + strspn(last + 1, "0123456789")];
+    const char *name = preview_option_at(pointer, is_item ? (size_t)(last - pointer) : strlen(pointer));
     if (name) {
         problem_prefix(problem, "the option \"%s\"", name);
         problem->fault = problem->fault == FAULT_BAD_SCENE ? FAULT_BAD_OPTION : problem->fault;

@@ -44,9 +44,10 @@ static void reword(struct warnings *warnings)
 void preview_warn(struct load *load, struct scene_reading *reading, const struct delivery *delivery)
 {
     const struct scene *scene = scene_frame(reading, 0);
-    bool color = scene->output.buffer == BUFFER_COLOR, lit = takes_light(scene);
+    bool color = delivery->buffers >> BUFFER_COLOR & 1, lit = takes_light(scene);
     bool raw = delivery->format == FORMAT_RGBA, sheet = delivery->layout == FRAMES_SHEET;
     bool still = !preview_option(load->request, "animation") && !reading->hints.shader;
+    bool played = delivery->layout == FRAMES_ANIMATED && !raw && delivery->format != FORMAT_NPZ;
     reword(load->warnings);
     warn_if(!color, load,
             OPTIONS("samples", "background", "exposure", "tonemap", "environment", "skybox", "lights"),
@@ -57,8 +58,8 @@ void preview_warn(struct load *load, struct scene_reading *reading, const struct
     warn_if(color && !lit, load, OPTIONS("lights"), "the model is unlit");
     warn_if(color && !lit && !scene->skybox, load, OPTIONS("environment"), "the model is unlit");
     warn_if(still, load, OPTIONS("time"), "no \"animation\" is named");
-    warn_if(still && (sheet || raw), load, OPTIONS("duration"), "no \"animation\" is named");
+    warn_if(still && !played, load, OPTIONS("duration"), "no \"animation\" is named");
     warn_if(raw, load, OPTIONS("compression", "fps"), "it is for a PNG");
-    warn_if(sheet && !raw, load, OPTIONS("fps"), "it is for layout=animated");
-    warn_if(!sheet, load, OPTIONS("columns"), "it is for a sheet");
+    warn_if(!played && !raw, load, OPTIONS("fps"), "it is for layout=animated");
+    warn_if(!sheet || delivery->format == FORMAT_NPZ, load, OPTIONS("columns"), "it is for a sheet");
 }

@@ -25,6 +25,17 @@ enum {
     BYTES_PER_FRAME = 4 << 20
 };
 
+/* One frame's arrays, and an archive of all that may be half their size, twice over. */
+static double output_bytes(const struct output_keys *keys)
+{
+    if (keys->delivery.format != FORMAT_NPZ)
+        return keys->pixel_count * BYTES_PER_PIXEL;
+    size_t pixel_bytes = 0;
+    for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++)
+        pixel_bytes += keys->delivery.buffers >> buffer & 1 ? buffer_pixel_bytes(buffer) : 0;
+    return (keys->pixel_count + (double)keys->output.width * keys->output.height) * (double)pixel_bytes;
+}
+
 bool scene_outline(json_t *document, const struct limits *limits, struct api_outline *outline,
                    struct problem *problem)
 {
@@ -32,7 +43,7 @@ bool scene_outline(json_t *document, const struct limits *limits, struct api_out
     struct node root = {.json = document, .context = &context};
     struct sections sections;
     struct output_keys keys;
-    if (!keys_read(&document_table, &root, &sections) || !output_read(&sections.output, limits, &keys) ||
+    if (!keys_read(&document_table, &root, &sections) || !output_read(&sections, limits, &keys) ||
         !job_read(&sections.job, outline))
         return false;
     outline->pixel_count = (size_t)keys.pixel_count;
@@ -41,7 +52,7 @@ bool scene_outline(json_t *document, const struct limits *limits, struct api_out
     double float_pixels =
         json_array_size(sections.post.json) ? (double)keys.output.width * keys.output.height : 0;
     outline->estimated_bytes =
-        (size_t)(BYTES_PER_FRAME + keys.pixel_count * BYTES_PER_PIXEL + float_pixels * BYTES_PER_FLOAT_PIXEL +
+        (size_t)(BYTES_PER_FRAME + output_bytes(&keys) + float_pixels * BYTES_PER_FLOAT_PIXEL +
                  shadow_texels * BYTES_PER_SHADOW_TEXEL);
     return true;
 }
@@ -57,7 +68,7 @@ static bool read_settings(struct scene_reading *reading, struct settings_keys *s
     if (!settings_read(&sections->settings, settings))
         return false;
     reading->context.linear = settings->scene.linear;
-    if (!settings_read(&sections->settings, settings) || !output_read(&sections->output, limits, &output) ||
+    if (!settings_read(&sections->settings, settings) || !output_read(sections, limits, &output) ||
         !job_read(&sections->job, &outline))
         return false;
     reading->scene = settings->scene;
@@ -76,15 +87,13 @@ static bool read_settings(struct scene_reading *reading, struct settings_keys *s
 static bool read_document(struct scene_reading *reading, struct delivery *delivery)
 {
     struct sections *sections = &reading->sections;
-    struct scene *scene = &reading->scene;
     struct settings_keys settings;
     if (!keys_read(&document_table, &reading->root, sections) ||
         !read_settings(reading, &settings, delivery) || !node_expect_object(&sections->textures) ||
         !node_expect_object(&sections->meshes) || !node_expect_object(&sections->materials) ||
         !node_expect_object(&sections->shaders))
         return false;
-    reading->main_shot =
-        camera_read(reading, &sections->camera, scene->output.width, scene->output.height, &scene->camera);
+    reading->main_shot = cameras_read(reading);
     sources_start(reading);
     return reading->main_shot && buffers_declare(reading) && globals_read(reading, &settings.globals) &&
            shaders_read(reading) && camera_read_replacement(reading, reading->main_shot) &&

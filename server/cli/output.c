@@ -29,6 +29,18 @@ static bool names_another_format(const char *path)
     return false;
 }
 
+const char *output_format(const char *path)
+{
+    static const struct {
+        const char *extension, *format;
+    } formats[] = {{".png", "png"}, {".npz", "npz"}};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
+        if (strcasecmp(extension, formats[i].extension) == 0)
+            return formats[i].format;
+    return NULL;
+}
+
 bool output_check(const char *path, const char *input_path, bool is_picture, struct problem *problem)
 {
     if (strcmp(path, "-") == 0)

@@ -98,6 +98,7 @@ static enum exit_code run_content(struct invocation *call, const char *content, 
     snprintf(folder, sizeof folder, "%s", call->input);
     struct api_request request = {.action = call->action,
                                   .body = {(const uint8_t *)content, size},
+                                  .format = output_format(call->output),
                                   .library =
                                       call->settings.library ? call->settings.library : dirname(folder)};
     if (call->action == API_RENDER && !is_scene(call->input, content)) {

@@ -1,17 +1,21 @@
 #include "api/scene/contents/objects.h"
 
+#include "api/scene/contents/parts.h"
 #include "api/scene/materials/materials.h"
+#include "api/scene/reading/transforms.h"
 #include "api/scene/resources/meshes.h"
 #include "api/scene/resources/textures.h"
 
-enum { MAX_ID = (1 << 24) - 2 }; /* the shadow floor takes the next */
+enum { MAX_ID = (1 << 24) - 1 };
 
 struct object_keys {
     const char *name, *variant;
-    struct node mesh, model, material, children, lightmap, animation, camera;
+    struct node mesh, model, material, children, lightmap, animation, camera, materials, nodes;
     vec3 position, scale;
     vec4 rotation;
-    bool cast_shadows, receive_shadows, lights;
+    mat4 matrix;
+    int label;
+    bool cast_shadows, receive_shadows, vertex_colors, lights;
     enum up_axis up;
 };
 
@@ -20,56 +24,42 @@ struct lightmap_keys {
     enum lightmap_encoding encoding;
 };
 
-static bool read_rotation(const struct node *node, const struct key *key, void *field)
-{
-    size_t count = json_array_size(node->json);
-    float q[4] = {0};
-    if (count != 3 && count != 4)
-        return node_fail(node, "must be three angles in degrees, or a quaternion [x, y, z, w]");
-    if (!node_numbers(node, count, key->low, key->high, q))
-        return false;
-    float length = hypotf(vec3_length((vec3){q[0], q[1], q[2]}), q[3]);
-    if (count == 4 && length < 1e-12f)
-        return node_fail(node, "is a quaternion of no length; [0, 0, 0, 1] is no rotation");
-    *(vec4 *)field = count == 3 ? quaternion_from_euler((vec3){q[0], q[1], q[2]})
-                                : (vec4){q[0] / length, q[1] / length, q[2] / length, q[3] / length};
-    return true;
-}
-
-static bool read_scale(const struct node *node, const struct key *key, void *field)
-{
-    float factor = 1;
-    if (json_is_array(node->json))
-        return node_numbers(node, 3, key->low, key->high, field);
-    bool valid = node_number(node, key->low, key->high, &factor);
-    *(vec3 *)field = (vec3){factor, factor, factor};
-    return valid;
-}
-
 static const struct key object_keys[] = {
     {KEY(object_keys, name, TEXT),
      .summary = "Its name in `/v1/explain`; its place, like `objects/3`, if left out."},
     {KEY(object_keys, mesh, NODE), .form = "mesh_name|mesh",
      .summary = "One of `meshes`, a primitive or a mesh."},
     {KEY(object_keys, model, NODE), .form = "file", .summary = "A model file, in place of `mesh`."},
-    {KEY(object_keys, material, NODE), .form = "string|material",
+    {KEY(object_keys, material, NODE), .form = "material_reference",
      .summary = "One of `materials`, or a material. On a model it replaces every material. On a group it "
                 "serves the descendants that have none."},
     {KEY(object_keys, position, VECTOR3), ANY_COORDINATE, DEFAULT(0, 0, 0),
      .summary = "In its parent's space."},
-    {KEY(object_keys, rotation, VECTOR4), ANY_ANGLE, DEFAULT(0, 0, 0, 1), .read = read_rotation,
-     .form = "vector3|vector4",
+    {KEY(object_keys, rotation, VECTOR4), ROTATION_KEY, DEFAULT(0, 0, 0, 1),
      .summary = "Euler angles [x, y, z], applied about Z, then X, then Y; or a quaternion [x, y, z, w]."},
-    {KEY(object_keys, scale, VECTOR3), ANY_COORDINATE, DEFAULT(1, 1, 1), .read = read_scale,
-     .form = "number|vector3", .summary = "One factor or three; a negative one mirrors."},
+    {KEY(object_keys, scale, VECTOR3), SCALE_KEY, DEFAULT(1, 1, 1),
+     .summary = "One factor or three; a negative one mirrors."},
+    {KEY(object_keys, matrix, CUSTOM), MATRIX_KEY,
+     .summary = "In place of those three: its transform to its parent's space, as 16 numbers row by row or "
+                "as four rows."},
+    {KEY(object_keys, label, INTEGER), RANGE(0, UINT16_MAX),
+     .summary = "Its class in the `label` buffer. Left out, it is its parent's, or 0."},
     {KEY(object_keys, children, NODE), .form = "scene_object[]",
      .summary = "Objects that move with it. With no `mesh` or `model`, it is a group."},
     {KEY(object_keys, cast_shadows, FLAG), DEFAULT(true),
      .summary = "False on a group applies to all of it."},
     {KEY(object_keys, receive_shadows, FLAG), DEFAULT(true),
      .summary = "False on a group applies to all of it."},
+    {KEY(object_keys, vertex_colors, FLAG), DEFAULT(true),
+     .summary = "False ignores them, for a clay render. On a group it applies to all of it."},
     {KEY(object_keys, lightmap, NODE), .form = "texture_reference|lightmap",
      .summary = "Baked light, read on the second uv set."},
+    {KEY(object_keys, materials, NODE), .form = "material_reference{}",
+     .summary = "By the model's material names; these win over `material`. A name from the scene's "
+                "`materials`, or an entry with a `shader`, replaces that material. Any other entry changes "
+                "only the keys that it gives."},
+    {KEY(object_keys, nodes, NODE), .form = "model_node{}",
+     .summary = "By the model's node names, which in OBJ are its objects and groups."},
     {KEY(object_keys, animation, NODE), .form = "string|integer",
      .summary = "The name or index of the model's animation to play at `settings.time`. Left out, the model "
                 "stands in its rest pose."},
@@ -125,17 +115,21 @@ static bool read_model(struct scene_reading *reading, const struct object_keys *
     if (keys->animation.json && !options.animation_name &&
         !node_integer(&keys->animation, 0, INT32_MAX, &options.animation_index))
         return false;
+    if (!parts_read(reading, placement, &options))
+        return false;
     const struct file *file =
         reading->hints.model ? reading->hints.model : reading_file(reading, &keys->model, NULL);
     /* The separator cannot occur in UTF-8. */
     const char *choice = reading_format(
-        reading, "%d %d %d %s\xff%s", options.geometry_only + options.want_tangents, options.up,
+        reading, "%d %d %d %s\xff%s", options.geometry_only + 2 * options.want_tangents, options.up,
         options.animation_index, options.animation_name ? options.animation_name : "\xff",
         options.variant ? options.variant : "\xff");
-    struct memo *memo =
-        file && choice
-            ? reading_memo(reading, (struct memo){.kind = MEMO_MODEL, .source = file, .name = choice})
-            : NULL;
+    /* A model with edits is posed for its own object. */
+    struct memo key = {.kind = MEMO_MODEL,
+                       .variant = options.edit_count ? (int)placement->object.id : 0,
+                       .source = file,
+                       .name = choice};
+    struct memo *memo = file && choice ? reading_memo(reading, key) : NULL;
     if (memo && !memo->value && (memo->value = LOAD_NEW(reading->load, struct model_use, 1)))
         *(struct model_use *)memo->value = (struct model_use){.file = file, .options = options};
     placement->model = memo ? memo->value : NULL;
@@ -144,7 +138,11 @@ static bool read_model(struct scene_reading *reading, const struct object_keys *
 
 static bool check_kind(const struct node *node, const struct object_keys *keys)
 {
-    static const char *const model_keys[] = {"animation", "variant", "up", "lights", "camera"};
+    static const char *const model_keys[] = {"animation", "variant",   "up",   "lights",
+                                             "camera",    "materials", "nodes"};
+    if (!keys_exclude(node, "position", "matrix") || !keys_exclude(node, "rotation", "matrix") ||
+        !keys_exclude(node, "scale", "matrix"))
+        return false;
     if (keys->model.json)
         return !keys->mesh.json || keys_exclude(node, "mesh", "model");
     if (!keys->mesh.json && !keys->children.json)
@@ -168,20 +166,24 @@ static bool check_transform(const struct node *node, const mat4 *to_world)
     return true;
 }
 
-static bool read_list(struct scene_reading *reading, const struct node *list, const struct object *parent);
+/* `above` holds what the list's objects inherit. */
+static bool read_list(struct scene_reading *reading, const struct node *list, const struct placement *above);
 
 static bool read_object(struct scene_reading *reading, struct placement *placement,
-                        const struct object *parent)
+                        const struct placement *above)
 {
     const struct node *node = &placement->node;
-    struct object_keys keys = {0};
+    const struct object *parent = &above->object;
+    struct object_keys keys = {.label = parent->label};
     if (!reading_continues(reading) || !keys_read(&object_table, node, &keys) || !check_kind(node, &keys))
         return false;
-    mat4 local = mat4_compose(keys.position, keys.rotation, keys.scale);
+    mat4 local =
+        node_has(node, "matrix") ? keys.matrix : mat4_compose(keys.position, keys.rotation, keys.scale);
     struct object *object = &placement->object;
     *object = (struct object){
         .name = keys.name ? keys.name : reading_name(reading, node),
         .id = (uint32_t)reading->placement_count,
+        .label = (uint16_t)keys.label,
         .material = parent->material,
         .to_world = mat4_multiply(&parent->to_world, &local),
         .cast_shadows = keys.cast_shadows && parent->cast_shadows,
@@ -190,6 +192,7 @@ static bool read_object(struct scene_reading *reading, struct placement *placeme
     placement->mesh = keys.mesh;
     placement->camera = keys.camera;
     placement->wants_lights = keys.lights;
+    placement->ignores_colors = !keys.vertex_colors || above->ignores_colors;
     bool needs_material = keys.material.json || (keys.mesh.json && !object->material);
     if (!object->name || !check_transform(node, &object->to_world) ||
         (needs_material && !(object->material = material_find(reading, &keys.material))) ||
@@ -198,8 +201,9 @@ static bool read_object(struct scene_reading *reading, struct placement *placeme
         return false;
     if (!keys.children.json)
         return true;
-    struct object inherited = keys.mesh.json || keys.model.json ? *parent : *object;
-    inherited.to_world = object->to_world;
+    struct placement inherited = keys.mesh.json || keys.model.json ? *above : *placement;
+    inherited.object.to_world = object->to_world;
+    inherited.object.label = object->label;
     struct node *children = LOAD_NEW(reading->load, struct node, 1);
     if (children)
         *children = keys.children;
@@ -207,14 +211,14 @@ static bool read_object(struct scene_reading *reading, struct placement *placeme
 }
 
 /* `list` outlives the reading, as the placements' nodes lead to it. */
-static bool read_list(struct scene_reading *reading, const struct node *list, const struct object *parent)
+static bool read_list(struct scene_reading *reading, const struct node *list, const struct placement *above)
 {
     if (!node_expect_array(list))
         return false;
     for (size_t i = 0; i < json_array_size(list->json); i++) {
         struct placement *placement = &reading->placements[reading->placement_count++];
         placement->node = node_item(list, i);
-        if (!read_object(reading, placement, parent))
+        if (!read_object(reading, placement, above))
             return false;
     }
     return true;
@@ -236,7 +240,8 @@ bool objects_read(struct scene_reading *reading)
         return false;
     if (count > MAX_ID)
         return node_fail(list, "may hold at most %d objects", MAX_ID);
-    struct object world = {.to_world = mat4_identity(), .cast_shadows = true, .receive_shadows = true};
+    struct placement world = {
+        .object = {.to_world = mat4_identity(), .cast_shadows = true, .receive_shadows = true}};
     reading->placements = LOAD_NEW(reading->load, struct placement, count + 1);
     if (!reading->placements || !read_list(reading, list, &world) || !meshes_read(reading))
         return false;

@@ -1,8 +1,7 @@
 /* Turns placements into the renderer's objects, once for each time at which the models stand differently.
  * All snapshots are made before the first frame is drawn, because all frames are framed alike. */
 #include "api/scene/contents/lights.h"
-#include "api/scene/contents/objects.h"
-#include "api/scene/materials/materials.h"
+#include "api/scene/contents/parts.h"
 #include "api/scene/settings/cameras.h"
 
 #include <string.h>
@@ -50,6 +49,14 @@ static bool add_object(struct scene_reading *reading, const struct placement *pl
         return node_fail(&placement->node, "reaches more than %g units from the origin", MAX_COORDINATE);
     if (object_is_subject(&object))
         reading->subject_bounds = box_union(reading->subject_bounds, box);
+    if (placement->ignores_colors && object.mesh->colors) {
+        struct mesh *plain = LOAD_NEW(reading->load, struct mesh, 1);
+        if (!plain)
+            return false;
+        *plain = *object.mesh;
+        plain->colors = NULL;
+        object.mesh = plain;
+    }
     snapshot->objects[snapshot->object_count++] = object;
     return true;
 }
@@ -63,17 +70,8 @@ static bool add_parts(struct scene_reading *reading, const struct placement *pla
         struct object object = placement->object;
         object.mesh = part->mesh;
         object.to_world = mat4_multiply(&placement->object.to_world, &part->to_model);
-        if (!object.material) {
-            const struct material **material = &use->materials[part->material];
-            if (!*material &&
-                !(*material = material_from_preset(reading, &use->model->materials[part->material])))
-                return false;
-            object.material = *material;
-        } else if (use->model->materials[part->material].double_sided &&
-                   !(object.material = material_two_sided(reading, object.material))) {
-            return false;
-        }
-        if (!add_object(reading, placement, object, snapshot))
+        if (!parts_apply(reading, placement, part, &object) ||
+            !add_object(reading, placement, object, snapshot))
             return false;
     }
     return true;
@@ -139,7 +137,7 @@ static bool add_camera(struct scene_reading *reading, const struct placement *pl
 {
     const struct node *node = &placement->camera, *own = &reading->sections.camera;
     const mat4 *to_world = &placement->object.to_world;
-    if (snapshot->camera || node_has(own, "position") || node_has(own, "orbit"))
+    if (snapshot->camera || camera_is_placed(own) || node_has(own, "orbit") || reading->sections.cameras.json)
         return node_fail(node, "asks for the model's camera, but the scene has a camera already");
     int index;
     struct camera *camera = LOAD_NEW(reading->load, struct camera, 1);
@@ -167,7 +165,7 @@ static bool prepare_snapshot(struct scene_reading *reading, float time, struct s
 {
     double objects = 0, triangles = 0, lights = reading->light_count;
     FOR_EACH_PLACEMENT(placement, reading) {
-        if (placement->model && !pose_model(reading, placement, time))
+        if (placement->model && !(pose_model(reading, placement, time) && parts_resolve(reading, placement)))
             return false;
         const struct model *model = placement->model ? placement->model->model : NULL;
         objects += model ? model->part_count : placement->object.mesh != NULL;

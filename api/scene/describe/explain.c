@@ -2,9 +2,11 @@
  * described, and no tree of them is built. */
 #include "api/scene/describe/explain.h"
 
+#include "api/scene/contents/objects.h"
 #include "api/scene/materials/materials.h"
 #include "api/scene/scene.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define DUMP_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(9))
@@ -90,14 +92,38 @@ static bool write_draws(struct writer *writer, const char *opening, const struct
     return written;
 }
 
+/* The nodes that draw, each under the nearest name that `nodes` reaches it by. NULL if it is no model. */
+static json_t *describe_parts(const struct model_use *use)
+{
+    const struct model *model = use ? use->model : NULL;
+    const char **names = model ? calloc((size_t)model->node_count + 1, sizeof *names) : NULL;
+    bool *draws = model ? calloc((size_t)model->node_count + 1, sizeof *draws) : NULL;
+    json_t *parts = names && draws ? json_array() : NULL;
+    for (int i = 0; parts && i < model->part_count; i++)
+        draws[model->parts[i].node + 1] = true;
+    for (int part = 1; parts && part <= model->node_count; part++) {
+        const struct model_node *node = &model->nodes[part - 1];
+        names[part] = node->name && *node->name ? node->name : names[node->parent + 1];
+        if (draws[part])
+            json_array_append_new(parts,
+                                  json_pack("{s:o, s:i}", "name", describe_name(names[part]), "part", part));
+    }
+    free((void *)names);
+    free(draws);
+    return parts;
+}
+
 static bool write_objects(struct writer *writer, const char *opening)
 {
     bool written = write_text(writer, opening);
     for (int i = 0; written && i < writer->reading->placement_count; i++) {
-        const struct object *object = &writer->reading->placements[i].object;
-        written =
-            write_value(writer, i ? ",\n  " : "\n  ",
-                        json_pack("{s:o, s:i}", "name", describe_name(object->name), "id", (int)object->id));
+        const struct placement *placement = &writer->reading->placements[i];
+        const struct object *object = &placement->object;
+        written = write_value(writer, i ? ",\n  " : "\n  ",
+                              json_pack("{s:o, s:i, s:o*, s:o*}", "name", describe_name(object->name), "id",
+                                        (int)object->id, "label",
+                                        object->label ? json_integer(object->label) : NULL, "parts",
+                                        describe_parts(placement->model)));
     }
     return written;
 }
@@ -107,11 +133,19 @@ static json_t *describe_point(vec3 point)
     return json_pack("[f, f, f]", point.x, point.y, point.z);
 }
 
+static json_t *describe_intrinsics(const struct intrinsics *lens)
+{
+    return json_pack("{s:f, s:f, s:f, s:f}", "fx", lens->fx, "fy", lens->fy, "cx", lens->cx, "cy", lens->cy);
+}
+
 /* In the form that a scene's `camera` takes. */
 static json_t *describe_camera(const struct camera *camera)
 {
-    return json_pack("{s:o, s:o, s:o, s:f, s:o*}", "position", describe_point(camera->position), "look_at",
-                     describe_point(camera->look_at), "up", describe_point(camera->up), "fov", camera->fov,
+    bool calibrated = camera->intrinsics.fx != 0;
+    return json_pack("{s:o, s:o, s:o, s:o, s:o*}", "position", describe_point(camera->position), "look_at",
+                     describe_point(camera->look_at), "up", describe_point(camera->up),
+                     calibrated ? "intrinsics" : "fov",
+                     calibrated ? describe_intrinsics(&camera->intrinsics) : json_real(camera->fov),
                      "ortho_size", camera->ortho_size > 0 ? json_real(camera->ortho_size) : NULL);
 }
 

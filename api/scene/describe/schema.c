@@ -5,7 +5,7 @@
 #include "api/json/color_names.h"
 #include "api/scene/contents/blits.h"
 #include "api/scene/contents/lights.h"
-#include "api/scene/contents/objects.h"
+#include "api/scene/contents/parts.h"
 #include "api/scene/contents/post.h"
 #include "api/scene/framing/shots.h"
 #include "api/scene/materials/materials.h"
@@ -27,11 +27,12 @@ enum { MAX_PATTERN_BYTES = 8192 };
 
 /* In the order of the reference. */
 static const struct key_table *const tables[] = {
-    &document_table,    &output_table,   &frames_table,    &settings_table,    &environment_table,
-    &fog_table,         &camera_table,   &orbit_table,     &replacement_table, &light_table,
-    &attenuation_table, &object_table,   &lightmap_table,  &mesh_table,        &texture_table,
-    &checker_table,     &gradient_table, &noise_table,     &material_table,    &state_table,
-    &stencil_table,     &shader_table,   &subshader_table, &pass_table,        &job_table,
+    &document_table, &output_table,      &frames_table,     &settings_table,   &environment_table,
+    &fog_table,      &camera_table,      &intrinsics_table, &orbit_table,      &replacement_table,
+    &light_table,    &attenuation_table, &object_table,     &model_node_table, &lightmap_table,
+    &mesh_table,     &texture_table,     &checker_table,    &gradient_table,   &noise_table,
+    &material_table, &state_table,       &stencil_table,    &shader_table,     &subshader_table,
+    &pass_table,     &job_table,
 };
 
 json_t *schema_number(double value)
@@ -347,6 +348,10 @@ static void add_values(const char *prefix, json_t *definitions)
     with(definitions, "vector", array_of(of_type("number"), 2, 4));
     with(definitions, "vector3", array_of(of_type("number"), 3, 3));
     with(definitions, "vector4", array_of(of_type("number"), 4, 4));
+    with(definitions, "matrix4",
+         either(array_of(of_type("number"), 16, 16), array_of(describe_form(prefix, "vector4"), 4, 4)));
+    with(definitions, "buffer_name", any_case(words_of(buffer_names)));
+    with(definitions, "material_reference", describe_form(prefix, "string|material"));
     with(definitions, "multi_compile", with(of_type("string"), "pattern", json_string("^multi_compile_")));
     with(definitions, "file", of_type("string"));
     with(definitions, "mesh_name", suggested(primitives));

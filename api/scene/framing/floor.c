@@ -89,7 +89,6 @@ static bool add_objects(struct scene_reading *reading)
     float side = reading->floor.side;
     struct object floor = {
         .name = "shadow_floor",
-        .id = (uint32_t)reading->placement_count + 1,
         .mesh = mesh_find_primitive(reading, "quad"),
         .material = material_from_preset(
             reading, &(struct model_material){.name = "shadow_floor", .program = program, .values = values}),
@@ -122,7 +121,7 @@ bool floor_add(struct scene_reading *reading)
         return false;
     reading->floor.centre = (vec3){box_centre(bounds).x, lowest - 1e-3f * size, box_centre(bounds).z};
     reading->floor.side = FLOOR_SIZES * size;
-    /* The other buffers have no floor, but are framed as if they had. */
+    /* The other buffers have no floor, since it has no id, but are framed as if they had. */
     return reading->scene.output.buffer != BUFFER_COLOR || add_objects(reading);
 }
 

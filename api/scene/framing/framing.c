@@ -1,9 +1,11 @@
 /* In the camera's frame, with z towards the viewer, a point is inside the right edge of a view of slope t
  * from the eye e if x + t z <= e.x + t e.z. So the subject's reach along the normals of the four edges gives
- * the nearest eye exactly. Reaches at smaller slopes centre the axis that has room to spare. */
+ * the nearest eye exactly. Reaches at smaller slopes centre the axis that has room to spare. An off-centre
+ * view is the same once x and y are sheared along z. */
 #include "api/scene/framing/framing.h"
 
 #include "api/scene/framing/floor.h"
+#include "renderer/scene/view.h"
 
 #define DEFAULT_YAW 30
 #define DEFAULT_PITCH 20
@@ -100,7 +102,7 @@ static void choose_axes(const struct scene_reading *reading, const struct shot *
 
 /* The reaches over all frames, each in its own camera's frame. */
 static bool measure(struct scene_reading *reading, const struct shot *shot, const vec3 axes[3],
-                    const float slopes[2], float reach[EXTENT_DIRECTIONS])
+                    const float slopes[2], const float shifts[2], float reach[EXTENT_DIRECTIONS])
 {
     vec3 directions[EXTENT_DIRECTIONS];
     for (int k = 0; k < EXTENT_DIRECTIONS; k++) {
@@ -109,9 +111,10 @@ static bool measure(struct scene_reading *reading, const struct shot *shot, cons
     }
     for (int axis = 0; axis < 2; axis++)
         for (int slope = 0; slope < SLOPES; slope++) {
+            vec3 sheared = vec3_add(axes[axis], vec3_scale(axes[2], shifts[axis]));
             vec3 lean = vec3_scale(axes[2], slopes[axis] * (float)slope / (SLOPES - 1));
-            directions[reach_index(axis, slope, false)] = vec3_add(lean, axes[axis]);
-            directions[reach_index(axis, slope, true)] = vec3_sub(lean, axes[axis]);
+            directions[reach_index(axis, slope, false)] = vec3_add(lean, sheared);
+            directions[reach_index(axis, slope, true)] = vec3_sub(lean, sheared);
         }
     bool turns = shot == reading->main_shot && reading->motion.turntable != 0;
     for (int frame = 0; frame < (turns ? reading->frame_count : reading->snapshot_count); frame++) {
@@ -183,18 +186,33 @@ bool shot_frame(struct scene_reading *reading, struct shot *shot)
 
     float tangent = tanf(radians(camera->fov) / 2), reach[EXTENT_DIRECTIONS] = {0};
     float slope = camera->ortho_size > 0 ? 0 : tangent * FILL;
-    const float slopes[2] = {slope * shot->aspect, slope};
+    float slopes[2] = {slope * shot->aspect, slope}, shifts[2] = {0};
+    if (camera->intrinsics.fx) {
+        struct view view = view_of_camera(camera, shot->width, shot->height, box_empty());
+        slopes[0] = FILL * view.half_width;
+        slopes[1] = FILL * view.half_height;
+        shifts[0] = view.shift_x;
+        shifts[1] = view.shift_y;
+    }
     vec3 axes[3];
     choose_axes(reading, shot, axes);
-    if (!empty && !measure(reading, shot, axes, slopes, reach))
+    if (!empty && !measure(reading, shot, axes, slopes, shifts, reach))
         return false;
     vec3 eye = fit_eye(shot, reach, slopes, size);
+    eye = (vec3){eye.x - shifts[0] * eye.z, eye.y - shifts[1] * eye.z, eye.z};
 
     camera->look_at = vec3_add(shot->pivot, vec3_add(vec3_scale(axes[0], eye.x), vec3_scale(axes[1], eye.y)));
     camera->position = vec3_add(camera->look_at, vec3_scale(axes[2], eye.z));
     camera->up = axes[1];
     camera->ortho_size /= shot->orbit.zoom;
-    if (shot->orbit.zoom != 1)
+    if (camera->intrinsics.fx) { /* about the picture's middle */
+        struct intrinsics *lens = &camera->intrinsics;
+        float zoom = shot->orbit.zoom;
+        *lens = (struct intrinsics){lens->fx * zoom, lens->fy * zoom,
+                                    lens->cx - (zoom - 1) * shifts[0] * lens->fx,
+                                    lens->cy + (zoom - 1) * shifts[1] * lens->fy};
+    } else if (shot->orbit.zoom != 1) {
         camera->fov = clamp_float(atanf(tangent / shot->orbit.zoom) * (360 / PI_F), 0.001f, 179);
+    }
     return true;
 }

@@ -35,8 +35,7 @@ bool camera_read_replacement(struct scene_reading *reading, struct shot *shot)
 
 static bool complete_shot(struct scene_reading *reading, struct shot *shot)
 {
-    bool placed =
-        node_has(shot->node, "position") || (shot == reading->main_shot && reading->snapshots->camera);
+    bool placed = camera_is_placed(shot->node) || (shot == reading->main_shot && reading->snapshots->camera);
     if ((!placed && !shot_frame(reading, shot)) || !camera_read_replacement(reading, shot))
         return false;
     if (shot->replacement &&
@@ -58,14 +57,19 @@ bool cameras_complete(struct scene_reading *reading)
 
 struct camera camera_at_frame(const struct scene_reading *reading, const struct snapshot *snapshot, int frame)
 {
-    const struct shot *shot = reading->main_shot;
+    const struct shot *shot = reading->frame_shots ? reading->frame_shots[frame] : reading->main_shot;
     struct camera camera = snapshot->camera ? *snapshot->camera : shot->camera;
     camera.replacements = shot->camera.replacements;
+    camera.convention = shot->camera.convention;
+    if (shot->camera.intrinsics.fx) {
+        camera.intrinsics = shot->camera.intrinsics;
+        camera.ortho_size = 0;
+    }
     if (frame == 0 || reading->motion.turntable == 0)
         return camera;
-    vec3 pivot = snapshot->camera && !box_is_empty(reading->subject_bounds)
-                     ? box_centre(reading->subject_bounds)
-                     : shot->pivot;
+    bool has_target = !snapshot->camera && !node_has(shot->node, "pose");
+    vec3 pivot = !has_target && !box_is_empty(reading->subject_bounds) ? box_centre(reading->subject_bounds)
+                                                                       : shot->pivot;
     mat4 turn = turntable_at_frame(reading, frame);
     camera.position = vec3_add(pivot, mat4_direction(&turn, vec3_sub(camera.position, pivot)));
     camera.look_at = vec3_add(pivot, mat4_direction(&turn, vec3_sub(camera.look_at, pivot)));

@@ -173,10 +173,9 @@ bool materials_read(struct scene_reading *reading)
     return true;
 }
 
-const struct material *material_from_preset(struct scene_reading *reading,
-                                            const struct model_material *preset)
+static struct material_spec spec_of_preset(struct scene_reading *reading, const struct model_material *preset)
 {
-    struct material_spec spec = {
+    return (struct material_spec){
         .name = preset->name ? preset->name : "default",
         .shader = shader_builtin(reading, preset->program->name),
         .queue = preset->queue ? preset->queue : QUEUE_UNSET,
@@ -186,7 +185,36 @@ const struct material *material_from_preset(struct scene_reading *reading,
         .preset_program = preset->program,
         .preset_values = preset->values,
     };
+}
+
+const struct material *material_from_preset(struct scene_reading *reading,
+                                            const struct model_material *preset)
+{
+    struct material_spec spec = spec_of_preset(reading, preset);
     return (const struct material *)add_material(reading, &spec);
+}
+
+const struct material *material_adjust_preset(struct scene_reading *reading,
+                                              const struct model_material *preset, const struct node *node)
+{
+    struct material_keys keys = {.mode = MODE_UNSET};
+    struct material_spec spec = spec_of_preset(reading, preset);
+    int queue = QUEUE_UNSET;
+    if (!spec.shader || !keys_read(&material_table, node, &keys) ||
+        !tags_read(reading->load, &keys.tags, &spec.tags, &queue) || !state_read(&keys.state, &spec.state) ||
+        !read_properties(reading, &keys, &spec))
+        return NULL;
+    queue = keys.render_queue != QUEUE_UNSET ? keys.render_queue : queue;
+    /* A mode brings its queue, and a queue its mode to a material that had none to keep. */
+    if (keys.mode != MODE_UNSET || queue != QUEUE_UNSET) {
+        spec.mode = keys.mode != MODE_UNSET || spec.mode == MODE_OPAQUE ? keys.mode : spec.mode;
+        spec.queue = queue;
+    }
+    spec.grab = keys.grab ? keys.grab : spec.grab;
+    struct scene_material *material = add_material(reading, &spec);
+    if (material && material->built.dropped_blend_op)
+        state_warn_of_blend_op(&keys.state);
+    return (const struct material *)material;
 }
 
 const struct material *material_two_sided(struct scene_reading *reading, const struct material *material)

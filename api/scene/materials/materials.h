@@ -18,6 +18,9 @@ const struct material *material_find(struct scene_reading *reading, const struct
 /* From a model's description, whose values are borrowed. */
 const struct material *material_from_preset(struct scene_reading *reading,
                                             const struct model_material *preset);
+/* The same, with the changes that a material without a `shader` gives. */
+const struct material *material_adjust_preset(struct scene_reading *reading,
+                                              const struct model_material *preset, const struct node *node);
 /* The same material for a model's part that shows both of its sides. */
 const struct material *material_two_sided(struct scene_reading *reading, const struct material *material);
 /* What each material so far draws as under a replacement shader, by its index. `tag` may be NULL. */

@@ -3,14 +3,17 @@
 
 #include "api/image/image.h"
 
-enum output_format { FORMAT_PNG, FORMAT_RGBA };
-enum frame_layout { FRAMES_SHEET, FRAMES_ANIMATED };
+enum output_format { FORMAT_PNG, FORMAT_RGBA, FORMAT_NPZ };
+enum frame_layout { FRAMES_SHEET, FRAMES_ANIMATED, FRAMES_ZIP };
 
 /* How the picture is to be delivered. */
 struct delivery {
     enum output_format format;
     enum compression compression;
-    int frame_count; /* 1 unless it is a turntable or an animation */
+    unsigned buffers;  /* of FORMAT_NPZ: a bit for each */
+    double depth_step; /* of a depth PNG, or 0 to fit it */
+    bool is_sequence;  /* the scene has frames or `cameras`, if only one */
+    int frame_count;
     enum frame_layout layout;
     int columns; /* of a sheet */
     double frames_per_second;

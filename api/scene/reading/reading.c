@@ -11,6 +11,8 @@ static const struct key document_keys[] = {
     {KEY(sections, settings, NODE), .form = "settings",
      .summary = "The rendering path, ambient light and the like."},
     {KEY(sections, camera, NODE), .form = "camera", .summary = "Left out, the scene is framed."},
+    {KEY(sections, cameras, NODE), .form = "camera[]",
+     .summary = "In place of `camera`: a frame for each, from one load."},
     {KEY(sections, lights, NODE), .form = "light[]",
      .summary = "Left out, the scene gets a studio rig; `[]` is none."},
     {KEY(sections, textures, NODE), .form = "texture{}", .summary = "Textures by name."},

@@ -9,7 +9,8 @@
 #include "renderer/scene/scene.h"
 
 struct sections {
-    struct node output, settings, camera, lights, textures, meshes, objects, materials, shaders, post, job;
+    struct node output, settings, camera, cameras, lights, textures, meshes, objects, materials, shaders,
+        post, job;
 };
 
 /* How the frames differ. */
@@ -34,7 +35,8 @@ struct placement {
     struct node node;
     struct node mesh, camera;
     struct model_use *model;
-    bool wants_lights;
+    struct part_changes *changes; /* to the model, or NULL */
+    bool wants_lights, ignores_colors;
 };
 
 struct scene_reading {
@@ -49,7 +51,8 @@ struct scene_reading {
     int frame_count;
     struct motion motion;
     float start_time;
-    double pixel_count; /* of all frames and render textures */
+    double pixel_count;        /* of all frames and render textures */
+    struct shot **frame_shots; /* with `cameras`, each frame's; the first is the main one */
 
     struct placement *placements;
     int placement_count;

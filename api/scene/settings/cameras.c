@@ -1,11 +1,16 @@
 #include "api/scene/settings/cameras.h"
 
+#include "api/scene/reading/transforms.h"
+
 /* A long lens keeps a framed subject's proportions. */
 #define FRAMED_FOV 30
+/* Of a pose's axes from unit length and from right angles: enough for numbers that were rounded. */
+#define POSE_TOLERANCE 0.02f
 
 struct camera_keys {
     struct camera camera;
-    struct node orbit, replacement;
+    mat4 pose;
+    struct node intrinsics, orbit, replacement;
 };
 
 #define CAMERA(field, kind) KEY_AT(camera_keys, #field, camera.field, kind)
@@ -13,9 +18,16 @@ struct camera_keys {
 static const struct key camera_keys[] = {
     {CAMERA(position, VECTOR3), ANY_COORDINATE, .summary = "Where it is. Left out, the scene is framed."},
     {CAMERA(look_at, VECTOR3), ANY_COORDINATE, DEFAULT(0, 0, 0),
-     .summary = "The point in the middle of the picture. A framed scene is centred unless this is given."},
+     .summary = "The point that it looks at. A framed scene is centred unless this is given."},
     {CAMERA(up, VECTOR3), ANY_COORDINATE, DEFAULT(0, 1, 0),
      .summary = "The direction that is up in the picture."},
+    {KEY(camera_keys, pose, CUSTOM), MATRIX_KEY,
+     .summary = "In place of those three: camera to world, as 16 numbers row by row or as four rows."},
+    {CAMERA(convention, CHOICE), CHOICES("opengl", "opencv"), DEFAULT(CONVENTION_OPENGL),
+     .summary = "The axes of `pose` and of the `camera_normal` buffer. `opengl` looks along −Z with +Y up, "
+                "and `opencv` along +Z with +Y down."},
+    {KEY(camera_keys, intrinsics, NODE), .form = "intrinsics",
+     .summary = "In place of `fov`: a calibrated lens."},
     {CAMERA(fov, NUMBER), RANGE(0.001, 179), DEFAULT(60),
      .summary = "The vertical field of view. A framed scene's default is 30."},
     {CAMERA(ortho_size, NUMBER), RANGE(1e-15, MAX_COORDINATE),
@@ -39,10 +51,55 @@ static const struct key orbit_keys[] = {
      .summary = "Magnifies the picture; 1 just fits."},
 };
 
+#define FOCAL_LENGTH RANGE(1e-3, 1e9), .required = true
+#define PRINCIPAL_POINT RANGE(-1e6, 1e6), .required = true
+
+static const struct key intrinsics_keys[] = {
+    {KEY(intrinsics, fx, NUMBER), FOCAL_LENGTH, .summary = "The focal length in pixels' widths."},
+    {KEY(intrinsics, fy, NUMBER), FOCAL_LENGTH, .summary = "The focal length in pixels' heights."},
+    {KEY(intrinsics, cx, NUMBER), PRINCIPAL_POINT,
+     .summary = "The column of the camera's axis; (width − 1) / 2 is the middle."},
+    {KEY(intrinsics, cy, NUMBER), PRINCIPAL_POINT, .summary = "Its row, from the top."},
+};
+
+const struct key_table intrinsics_table = {
+    "intrinsics", "A pinhole camera in pixels, as OpenCV has it: the top left pixel's centre is (0, 0).",
+    KEYS(intrinsics_keys)};
 const struct key_table camera_table = {"camera", "A point of view.", KEYS(camera_keys)};
 const struct key_table orbit_table = {"orbit", "A view of the framed scene.", KEYS(orbit_keys)};
+
+bool camera_is_placed(const struct node *node)
+{
+    return node_has(node, "position") || node_has(node, "pose");
+}
+
+static bool apply_pose(const struct node *node, const mat4 *pose, struct camera *camera)
+{
+    struct node key = node_member(node, "pose");
+    for (int i = 0; i < 9; i++)
+        if (!(fabsf(vec3_dot(mat4_column(pose, i / 3), mat4_column(pose, i % 3)) -
+                    (i / 3 == i % 3 ? 1.0f : 0.0f)) <= POSE_TOLERANCE))
+            return node_fail(&key, "must only turn and move the camera, but it scales or shears");
+    if (mat4_mirrors(pose))
+        return node_fail(&key, "is a mirror image; between OpenGL and OpenCV both Y and Z change sign, which "
+                               "\"convention\" does for you");
+    float sign = camera->convention == CONVENTION_OPENCV ? -1 : 1;
+    camera->position = mat4_column(pose, 3);
+    /* A target nearer than the origin would lose the direction to rounding. */
+    float distance = max_float(vec3_length(camera->position), 1);
+    camera->look_at = vec3_add(camera->position, vec3_scale(mat4_column(pose, 2), -sign * distance));
+    camera->up = vec3_scale(mat4_column(pose, 1), sign);
+    return true;
+}
+
 static bool check_camera(const struct node *node, const struct camera *camera)
 {
+    static const char *const rivals[][2] = {
+        {"position", "orbit"}, {"position", "pose"},  {"look_at", "pose"},         {"up", "pose"},
+        {"orbit", "pose"},     {"fov", "intrinsics"}, {"ortho_size", "intrinsics"}};
+    for (size_t i = 0; i < COUNT_OF(rivals); i++)
+        if (!keys_exclude(node, rivals[i][0], rivals[i][1]))
+            return false;
     struct node position = node_member(node, "position"), up = node_member(node, "up"),
                 far = node_member(node, "far");
     if (position.json && vec3_length(vec3_sub(camera->look_at, camera->position)) == 0)
@@ -51,7 +108,7 @@ static bool check_camera(const struct node *node, const struct camera *camera)
         return node_fail(&up, "must not be zero");
     if (far.json && camera->far <= camera->near)
         return node_fail(&far, "must be more than \"near\"");
-    return keys_exclude(node, "position", "orbit");
+    return true;
 }
 
 struct shot *camera_read(struct scene_reading *reading, const struct node *node, int width, int height,
@@ -62,16 +119,40 @@ struct shot *camera_read(struct scene_reading *reading, const struct node *node,
     struct shot *shot = LOAD_NEW(reading->load, struct shot, 1);
     const struct node *kept = reading_keep(reading, node);
     if (!shot || !kept || !keys_read(&camera_table, node, &keys) || !check_camera(node, &keys.camera) ||
-        !keys_read(&orbit_table, &keys.orbit, &orbit))
+        !keys_read(&orbit_table, &keys.orbit, &orbit) ||
+        (keys.intrinsics.json && !keys_read(&intrinsics_table, &keys.intrinsics, &keys.camera.intrinsics)) ||
+        (node_has(node, "pose") && !apply_pose(node, &keys.pose, &keys.camera)))
         return NULL;
-    if (!node_has(node, "position") && !node_has(node, "fov"))
+    if (!camera_is_placed(node) && !node_has(node, "fov"))
         keys.camera.fov = FRAMED_FOV;
     *shot = (struct shot){.target = target,
                           .camera = keys.camera,
                           .node = kept,
+                          .width = width,
+                          .height = height,
                           .aspect = (float)width / (float)height,
                           .orbit = orbit,
                           .pivot = keys.camera.look_at,
                           .next = reading->shots};
     return reading->shots = shot;
+}
+
+struct shot *cameras_read(struct scene_reading *reading)
+{
+    const struct sections *sections = &reading->sections;
+    struct scene *scene = &reading->scene;
+    if (!sections->cameras.json)
+        return camera_read(reading, &sections->camera, scene->output.width, scene->output.height,
+                           &scene->camera);
+    struct shot **shots = reading->frame_shots =
+        LOAD_NEW(reading->load, struct shot *, (size_t)reading->frame_count);
+    if (!shots || !keys_exclude(&reading->root, "camera", "cameras"))
+        return NULL;
+    for (int i = 0; i < reading->frame_count; i++) {
+        struct node item = node_item(&sections->cameras, (size_t)i);
+        shots[i] = camera_read(reading, &item, scene->output.width, scene->output.height, &scene->camera);
+        if (!shots[i])
+            return NULL;
+    }
+    return shots[0];
 }

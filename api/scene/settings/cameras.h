@@ -14,6 +14,7 @@ struct shot {
     struct camera *target;
     struct camera camera; /* at the first frame */
     const struct node *node;
+    int width, height;
     float aspect;
     struct orbit orbit; /* yaw and pitch are NaN if they were left out */
     vec3 pivot;         /* a turntable's axis passes through it */
@@ -22,8 +23,12 @@ struct shot {
     struct shot *next;
 };
 
-extern const struct key_table camera_table, orbit_table;
+extern const struct key_table camera_table, intrinsics_table, orbit_table;
 
 /* `target` is filled in by cameras_complete. NULL on failure. */
 struct shot *camera_read(struct scene_reading *reading, const struct node *node, int width, int height,
                          struct camera *target);
+/* Reads the scene's `camera`, or all its `cameras`, and gives the first. NULL on failure. */
+struct shot *cameras_read(struct scene_reading *reading);
+/* Whether a camera says where it is, and so is not framed. */
+bool camera_is_placed(const struct node *node);

@@ -11,6 +11,31 @@ enum { SPACE_LINEAR, SPACE_GAMMA };
 #define OUTPUT(field, kind) KEY_AT(output_keys, #field, output.field, kind)
 #define DELIVERY(field, kind) KEY_AT(output_keys, #field, delivery.field, kind)
 
+const char *const buffer_names[] = {"color",    "depth", "normal", "id",    "camera_normal",
+                                    "position", "uv",    "part",   "label", NULL};
+
+static bool read_buffers(const struct node *node, const struct key *key, void *field)
+{
+    (void)key;
+    if (!json_array_size(node->json))
+        return node_fail(node, "must be a list of buffers, such as [\"color\", \"depth\"]");
+    for (size_t i = 0; i < json_array_size(node->json); i++) {
+        struct node item = node_item(node, i);
+        int buffer;
+        if (!node_choice(&item, buffer_names, &buffer))
+            return false;
+        *(unsigned *)field |= 1u << buffer;
+    }
+    return true;
+}
+
+/* As a double, since the reply repeats it. */
+static bool read_depth_scale(const struct node *node, const struct key *key, void *field)
+{
+    *(double *)field = json_number_value(node->json);
+    return node_number(node, key->low, key->high, &(float){0});
+}
+
 static const struct key output_keys[] = {
     {OUTPUT(width, INTEGER), RANGE(1, PICTURE_MAX_SIDE), DEFAULT(512), .summary = "In pixels."},
     {OUTPUT(height, INTEGER), RANGE(1, PICTURE_MAX_SIDE), DEFAULT(512), .summary = "In pixels."},
@@ -18,12 +43,19 @@ static const struct key output_keys[] = {
      .summary = "Coverage samples per pixel. Shading is once for each pixel and triangle."},
     {OUTPUT(background, COLOR), DEFAULT(0, 0, 0, 1),
      .summary = "Tone mapping leaves it alone. A transparent one gives straight alpha."},
-    {DELIVERY(format, CHOICE), CHOICES("png", "rgba"), DEFAULT(FORMAT_PNG),
-     .summary = "`rgba` is the same pixels as raw rows of four bytes each."},
+    {DELIVERY(format, CHOICE), CHOICES("png", "rgba", "npz"), DEFAULT(FORMAT_PNG),
+     .summary = "`rgba` is the same pixels as raw rows of four bytes each. `npz` is NumPy's archive, and the "
+                "default with `buffers`."},
     {DELIVERY(compression, CHOICE), CHOICES("fast", "small"), DEFAULT(COMPRESSION_FAST),
-     .summary = "How hard a PNG is compressed."},
+     .summary = "How hard a PNG or an `npz` is compressed."},
     {OUTPUT(buffer, CHOICE), CHOICES("color", "depth", "normal", "id"), DEFAULT(BUFFER_COLOR),
      .summary = "What the picture holds."},
+    {DELIVERY(buffers, CUSTOM), .read = read_buffers, .form = "buffer_name[]",
+     .summary = "In place of `buffer`: the arrays of an `npz`, beside the camera's `intrinsics` and `pose`."},
+    {KEY_AT(output_keys, "depth_scale", delivery.depth_step, NUMBER), RANGE(1e-20, 1e15),
+     .read = read_depth_scale,
+     .summary = "Scene units in a step of a depth PNG, such as 0.001. Depth past 65535 steps is 0, with a "
+                "warning. Left out, it is fitted to the picture."},
     {OUTPUT(tonemap, CHOICE), CHOICES("none", "neutral", "aces"), DEFAULT(TONEMAP_NONE),
      .summary = "`neutral` is Khronos PBR Neutral; `aces` is Hill's fit."},
     {OUTPUT(exposure, NUMBER), RANGE(0, 1e6), DEFAULT(1),
@@ -55,7 +87,7 @@ static bool read_duration(const struct node *node, const struct key *key, void *
 
 static const struct key frames_keys[] = {
     {KEY(frames_keys, count, INTEGER), RANGE(1, 1e6), .required = true,
-     .summary = "How many frames there are."},
+     .summary = "How many frames there are; with `cameras`, as many as they."},
     {KEY_AT(frames_keys, "turntable", motion.turntable, NUMBER), ANY_ANGLE, .read = read_turntable,
      .form = "number|boolean",
      .summary =
@@ -66,8 +98,8 @@ static const struct key frames_keys[] = {
      .summary =
          "The seconds that `settings.time` advances. `animation` is the length of the models' longest, "
          "and is the default if there is no turntable."},
-    {KEY(frames_keys, layout, CHOICE), CHOICES("sheet", "animated"), DEFAULT(FRAMES_SHEET),
-     .summary = "One picture of all frames in rows, or an animated PNG."},
+    {KEY(frames_keys, layout, CHOICE), CHOICES("sheet", "animated", "zip"), DEFAULT(FRAMES_SHEET),
+     .summary = "One picture of all frames in rows, an animated PNG, or a ZIP of `000.png` and so on."},
     {KEY(frames_keys, columns, INTEGER), RANGE(1, 1e6), .summary = "Of a sheet; about square if left out."},
     {KEY(frames_keys, fps, NUMBER), RANGE(0.01, 1000),
      .summary = "Of an animated PNG. Left out, it plays in real time, or at 12 if no time passes."},
@@ -78,19 +110,26 @@ const struct key_table frames_table = {
     "frames", "Many frames from one load. Frame k is k / count of the way, so that a loop has no repeat.",
     KEYS(frames_keys)};
 
-static bool read_frames(const struct node *node, const struct limits *limits, struct output_keys *output)
+/* `cameras` is how many the scene lists, or 0. */
+static bool read_frames(const struct node *node, int cameras, const struct limits *limits,
+                        struct output_keys *output)
 {
-    struct frames_keys keys = {0};
-    struct node count = node_member(node, "count");
-    if (!keys_read(&frames_table, node, &keys))
+    struct frames_keys keys = {.count = cameras};
+    struct node count = node_member(node, "count"), turntable = node_member(node, "turntable");
+    if (node->json && !keys_read(&frames_table, node, &keys))
         return false;
+    if (cameras && keys.count != cameras)
+        return node_fail(&count, "must be %d, the number of \"cameras\"", cameras);
+    if (cameras && keys.motion.turntable != 0)
+        return node_fail(&turntable, "cannot be used with \"cameras\"");
     if (!LIMIT_CHECK(limits, max_frames, keys.count, node->context->problem))
         return node_blame(&count);
-    if (!node_has(node, "duration")) {
+    if (!cameras && !node_has(node, "duration")) {
         keys.motion.turntable = node_has(node, "turntable") ? keys.motion.turntable : FULL_TURN;
         keys.motion.plays_animation = keys.motion.turntable == 0;
     }
     output->motion = keys.motion;
+    output->delivery.is_sequence = true;
     output->delivery.frame_count = keys.count;
     output->delivery.layout = keys.layout;
     output->delivery.columns = keys.columns ? min_int(keys.columns, keys.count) : (int)ceil(sqrt(keys.count));
@@ -98,11 +137,44 @@ static bool read_frames(const struct node *node, const struct limits *limits, st
     return true;
 }
 
-bool output_read(const struct node *node, const struct limits *limits, struct output_keys *keys)
+static bool check_cameras(const struct node *cameras, const struct limits *limits)
 {
+    size_t count = json_array_size(cameras->json);
+    if (cameras->json && !count)
+        return node_fail(cameras, "must be a list of one camera or more");
+    return LIMIT_CHECK(limits, max_frames, count, cameras->context->problem) || node_blame(cameras);
+}
+
+static bool settle_format(const struct node *node, struct output_keys *keys)
+{
+    struct delivery *delivery = &keys->delivery;
+    struct node buffers = node_member(node, "buffers"), depth_scale = node_member(node, "depth_scale"),
+                layout = node_member(&keys->frames, "layout");
+    if (!keys_exclude(node, "buffer", "buffers"))
+        return false;
+    if (buffers.json && node_has(node, "format") && delivery->format != FORMAT_NPZ)
+        return node_fail(&buffers, "needs the format npz, since a picture holds only one \"buffer\"");
+    if (buffers.json)
+        delivery->format = FORMAT_NPZ;
+    else
+        delivery->buffers = 1u << keys->output.buffer;
+    if (depth_scale.json && (delivery->format != FORMAT_PNG || keys->output.buffer != BUFFER_DEPTH)) {
+        node_warn(&depth_scale, "has no effect: it is for a PNG of the depth buffer");
+        delivery->depth_step = 0;
+    }
+    if (layout.json && delivery->format == FORMAT_NPZ)
+        node_warn(&layout, "has no effect: frames are the arrays' first axis");
+    return true;
+}
+
+bool output_read(const struct sections *sections, const struct limits *limits, struct output_keys *keys)
+{
+    const struct node *node = &sections->output;
+    int cameras = (int)json_array_size(sections->cameras.json);
     *keys = (struct output_keys){.delivery = {.frame_count = 1, .columns = 1}};
-    if (!keys_read(&output_table, node, keys) ||
-        (keys->frames.json && !read_frames(&keys->frames, limits, keys)))
+    if (!keys_read(&output_table, node, keys) || !settle_format(node, keys) ||
+        !check_cameras(&sections->cameras, limits) ||
+        ((keys->frames.json || cameras) && !read_frames(&keys->frames, cameras, limits, keys)))
         return false;
     keys->pixel_count = (double)keys->output.width * keys->output.height * keys->delivery.frame_count;
     return LIMIT_CHECK(limits, max_pixels, keys->pixel_count, node->context->problem) || node_blame(node);

@@ -21,6 +21,9 @@ struct settings_keys {
 
 extern const struct key_table output_table, frames_table, settings_table, fog_table, job_table;
 
-bool output_read(const struct node *node, const struct limits *limits, struct output_keys *keys);
+/* NULL-ended, in the order of enum buffer. */
+extern const char *const buffer_names[];
+
+bool output_read(const struct sections *sections, const struct limits *limits, struct output_keys *keys);
 bool settings_read(const struct node *node, struct settings_keys *keys);
 bool job_read(const struct node *node, struct api_outline *outline);
