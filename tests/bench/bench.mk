@@ -4,7 +4,7 @@ BENCH_FLAGS ?=
 MODELS ?=
 
 BENCH_PARTS := bench-frames bench-avx2 bench-shaders bench-threads bench-growth bench-memory bench-load \
-	bench-latency bench-models
+	bench-latency bench-models bench-datasets
 PEER_SOURCES := $(wildcard tests/bench/peer/*.c)
 bench_script = $(PYTHON) tests/bench/$(1).py --build $(BUILD) $(BENCH_FLAGS)
 
@@ -49,3 +49,6 @@ bench-latency: bench-setup ## how soon work stops, and a small render passes a l
 
 bench-models: bench-setup ## whole-process previews against F3D, and a 100 MB STL's memory
 	@xvfb-run --auto-servernum $(call bench_script,previews) $(MODELS)
+
+bench-datasets: bench-setup ## four buffers against the colour, and 100 cameras against 100 requests
+	@$(call bench_script,datasets)

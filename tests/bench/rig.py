@@ -104,6 +104,7 @@ class Rasterd(ExitStack):
             start, size = time.perf_counter(), 0
             self.http.request("POST", path, body)
             reply = self.http.getresponse()
+            self.headers = reply.headers
             while count := reply.readinto(self.buffer[size:]):
                 size += count
             elapsed = 1000 * (time.perf_counter() - start)

@@ -9,7 +9,8 @@ PLAIN_NAMES = {
     "color": "colour", "vector": "2 to 4 numbers", "vector3": "3 numbers", "vector4": "4 numbers", "file": "file",
     "mesh_name": "name", "shader_name": "name", "program_name": "name", "texture_reference": "[texture](#texture)",
     "queue": "queue", "tags": "tags", "pass_tags": "tags", "multi_compile": "", "scene_object": "[object](#object)",
-    "effect": "[effect](#post-effects)",
+    "effect": "[effect](#post-effects)", "matrix4": "4 × 4 numbers", "buffer_name": "[name](datasets.md#arrays)",
+    "material_reference": "name or [material](#material)",
 }
 
 

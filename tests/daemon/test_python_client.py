@@ -170,3 +170,12 @@ def test_pip_installs_it_with_its_types(daemon, tmp_path):
     program = f"import rasterd; print(rasterd.Client({daemon.url!r}).render({RED_WALL}).width)"
     output = subprocess.check_output([sys.executable, "-c", program], cwd=target, env=os.environ | {"PYTHONPATH": ""})
     assert int(output) == SIDE and (target / "rasterd/py.typed").exists()
+
+
+def test_buffers_come_as_arrays(client):
+    reply = client.render(RED_WALL | {"output": RED_WALL["output"] | {"buffers": ["color", "depth"]}})
+    assert list(reply) == ["color", "depth", "intrinsics", "pose"] and (reply.width, reply.height) == (SIDE, SIDE)
+    assert (reply.arrays["color"] == RED).all() and np.allclose(reply["depth"], 5)
+    assert client.preview(TETRAHEDRON_OBJ, name="a.obj", width=8, buffers=["id", "uv"])["uv"].shape == (512, 8, 2)
+    with pytest.raises(TypeError, match="output.buffers"):
+        client.render(RED_WALL).arrays

@@ -101,6 +101,6 @@ def test_turntable_steps_evenly_around(run, daemon, tmp_path):
     run("turntable.sh", "-n", "4", "-q", "width=32", "-q", "background=#203040", "shape.obj", "frames")
     frames = sorted((tmp_path / "frames").iterdir())
     assert [frame.name for frame in frames] == ["000.png", "001.png", "002.png", "003.png"]
-    expected = daemon.post("/v1/preview?name=shape.obj&width=32&background=203040&yaw=270", TETRAHEDRON_OBJ).image()
-    assert (pixels(frames[3].read_bytes()) == expected).all()
+    sheet = daemon.post("/v1/preview?name=a.obj&width=32&background=203040&yaw=0&frames=4&columns=4", TETRAHEDRON_OBJ)
+    assert (pixels(frames[3].read_bytes()) == sheet.image()[:, 96:]).all()
     assert frames[0].read_bytes() != frames[3].read_bytes()

@@ -8,7 +8,7 @@ import random
 import secrets
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,12 @@ def _retry_delay(reply: Reply, attempt: int) -> float:
     else:
         delay = min(30, 0.5 * 2 ** attempt)
     return delay * random.uniform(1, 1.25)
+
+
+def _option_text(value: object) -> str:
+    if isinstance(value, (list, tuple)):
+        return ",".join(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _job_path(job: Job | str) -> str:
@@ -80,11 +86,10 @@ class Client:
         return self._request("POST", "/v1/explain", scene_body(scene, files)).json()
 
     def preview(self, model: Source, files: Files = (), *, name: str | None = None,
-                **options: str | float | bool | None) -> Image:
+                **options: str | float | bool | Sequence[str] | None) -> Image:
         """A model or a shader, framed and lit. `name` tells the format of bytes; `options` are those of /v1/preview."""
         name = name or ("model" if isinstance(model, bytes) else Path(model).name)
-        query = {key: str(value).lower() if isinstance(value, bool) else str(value)
-                 for key, value in options.items() if value is not None}
+        query = {key: _option_text(value) for key, value in options.items() if value is not None}
         path = "/v1/preview?" + urlencode({"name": name, **query}, quote_via=quote)
         return Image.from_reply(self._request("POST", path, model_body(model, name, files)))
 

@@ -1,11 +1,14 @@
 """What the daemon's replies become."""
 from __future__ import annotations
 
+import io
 import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email.message import Message
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +46,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Image:
-    """A rendered picture. A notebook shows it if it is a PNG."""
+    """A rendered picture, or an archive of arrays. A notebook shows it if it is a PNG."""
 
     data: bytes = field(repr=False)
     content_type: str
@@ -61,6 +64,21 @@ class Image:
         return cls(reply.body, headers.get_content_type(), int(headers.get("Rasterd-Width", 0)),
                    int(headers.get("Rasterd-Height", 0)), tuple(headers.get_all("Rasterd-Warning", [])),
                    {stage: float(ms) for stage, ms in stages}, headers)
+
+    @cached_property
+    def arrays(self) -> dict[str, Any]:
+        """The NumPy arrays of a scene with `output.buffers`, by name. Only this needs NumPy."""
+        if self.content_type != "application/x-npz":
+            raise TypeError(f"the reply is {self.content_type}; for arrays, list output.buffers in the scene")
+        import numpy
+        with numpy.load(io.BytesIO(self.data)) as archive:
+            return dict(archive)
+
+    def __getitem__(self, name: str) -> Any:
+        return self.arrays[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.arrays)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_bytes(self.data)
