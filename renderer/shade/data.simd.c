@@ -82,28 +82,44 @@ void data_clear(const struct tile *tile)
 struct fragment_list {
     int count;
     const int32_t *places;
-    int32_t pixels[PACKET_ROOM]; /* each one's index in an array */
     float *planes[DATA_PLANES];
+    /* A block may reach past the picture. Of the fragments within it: their numbers, and their pixels'. */
+    int inside;
+    int32_t items[PACKET_ROOM], pixels[PACKET_ROOM];
 };
 
 /* Into an array of `width` four-byte numbers for each pixel. */
 KERNEL void scatter(void *array, const struct fragment_list *from, float *const *planes, int width)
 {
     const float *first = planes[0], *second = planes[width > 1], *third = planes[width - 1];
-    for (int i = 0, count = array ? from->count : 0; i < count; i++) {
+    for (int i = 0, count = array ? from->inside : 0; i < count; i++) {
         float *to = (float *)array + (size_t)from->pixels[i] * width;
-        memcpy(to, first + i, sizeof *to);
+        int item = from->items[i];
+        memcpy(to, first + item, sizeof *to);
         if (width > 1)
-            to[1] = second[i];
+            to[1] = second[item];
         if (width > 2)
-            to[2] = third[i];
+            to[2] = third[item];
     }
 }
 
 KERNEL void scatter_number(uint32_t *array, const struct fragment_list *to, uint32_t number)
 {
-    for (int i = 0, count = array ? to->count : 0; i < count; i++)
+    for (int i = 0, count = array ? to->inside : 0; i < count; i++)
         array[to->pixels[i]] = number;
+}
+
+static void find_pixels(const struct tile *tile, struct fragment_list *list)
+{
+    list->inside = 0;
+    for (int at = 0; at < list->count; at += LANES) {
+        vint place = (vint)vload(list->places + at), x = place & 0xff, y = place >> 8 & 0xff;
+        unsigned lanes = first_lanes((size_t)(list->count - at)) &
+                         mask_bits(int_less(x, tile->width) & int_less(y, tile->height));
+        pack_lanes(list->items + list->inside, lanes, lane_numbers() + at);
+        pack_lanes(list->pixels + list->inside, lanes, (y + tile->top) * tile->grid->width + x + tile->left);
+        list->inside += __builtin_popcount(lanes);
+    }
 }
 
 /* These three overwrite the normals' planes. */
@@ -152,14 +168,10 @@ static void store_fragments(struct tile *tile, const struct draw *draw, const in
     from.places = places;
     for (int k = 0; k < DATA_PLANES; k++)
         from.planes[k] = tile->shaded[k] + first;
-    for (int at = 0; at < count; at += LANES) {
-        vint place = (vint)vload(places + at);
-        vstore(from.pixels + at,
-               (vfloat)(((place >> 8 & 0xff) + tile->top) * tile->grid->width + (place & 0xff) + tile->left));
-    }
+    find_pixels(tile, &from);
     scatter_number(arrays[BUFFER_ID], &from, object->id | (target->as_picture ? (uint32_t)OPAQUE_BLACK : 0));
     scatter_number(arrays[BUFFER_PART], &from, object->part);
-    for (int i = 0; arrays[BUFFER_LABEL] && i < count; i++)
+    for (int i = 0; arrays[BUFFER_LABEL] && i < from.inside; i++)
         ((uint16_t *)arrays[BUFFER_LABEL])[from.pixels[i]] = object->label;
     scatter(arrays[BUFFER_DEPTH], &from, from.planes + DATA_DISTANCE, 1);
     scatter(arrays[BUFFER_UV], &from, from.planes + DATA_U, 2);
