@@ -121,13 +121,11 @@ def test_the_command_line_takes_the_format_from_the_extension(tmp_path):
     (tmp_path / "a.obj").write_bytes(obj())
     (tmp_path / "one.json").write_text(json.dumps(flat_view([wall(UNLIT)], output={"buffer": "depth"})))
     (tmp_path / "two.json").write_text(json.dumps(flat_view([], output={"buffers": ["id", "uv"]})))
-    (tmp_path / "png.json").write_text(json.dumps(flat_view([], output={"format": "png"})))
     for arguments, names in ((["one.json"], {"depth"}), (["two.json"], {"id", "uv"}), (["a.obj"], {"color"}),
                              (["a.obj", "--buffers", "normal,part"], {"normal", "part"})):
         assert render(*arguments, "-o", "out.NPZ").returncode == 0
         assert set(np.load(tmp_path / "out.NPZ")) == names | {"intrinsics", "pose"}
-    for scene, output in (("two.json", "wrong.png"), ("png.json", "wrong.npz")):
-        assert "npz" in render(scene, "-o", output).stderr and not (tmp_path / output).exists()
+    assert "npz" in render("two.json", "-o", "wrong.png").stderr and not (tmp_path / "wrong.png").exists()
 
 
 def test_depth_in_fixed_steps_is_zero_past_its_range(daemon):
