@@ -149,7 +149,8 @@ static struct box slice_bounds(const struct view *view, float near, float far, c
 static float finest_pixel(const struct camera_plan *plan, const mat4 *turn, struct box used)
 {
     const struct view *view = &plan->view;
-    float pixel = 2 * view->half_height / (float)view->height;
+    float pixel =
+        2 * min_float(view->half_width / (float)view->width, view->half_height / (float)view->height);
     mat4 from_light;
     if (view->orthographic || !mat4_invert_affine(turn, &from_light))
         return pixel;
@@ -157,7 +158,8 @@ static float finest_pixel(const struct camera_plan *plan, const mat4 *turn, stru
     mat4 to_view = mat4_multiply(&view->world_to_view, &from_light);
     vec3 eye = mat4_point(turn, view->eye);
     float gap = vec3_length(vec3_sub(eye, vec3_min(vec3_max(eye, used.low), used.high)));
-    float slant = vec3_length((vec3){view->half_width, view->half_height, 1});
+    float slant = vec3_length(
+        (vec3){view->half_width + fabsf(view->shift_x), view->half_height + fabsf(view->shift_y), 1});
     return pixel * max_float(gap / slant, -box_transform(used, &to_view).high.z);
 }
 
