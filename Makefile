@@ -10,7 +10,7 @@ SANITIZE ?=
 # If set, warnings are errors. A newer compiler's or library's warning must not stop a user's build.
 WERROR ?= $(CI)
 
-LIBRARIES := libmicrohttpd jansson libpng libisal libdeflate libjpeg minizip zlib libwebp nettle inih sqlite3 hiredis
+LIBRARIES := libmicrohttpd jansson libpng libisal libdeflate libjpeg zlib minizip libwebp libwebpmux nettle inih sqlite3 hiredis
 
 # Contraction would fuse multiply-adds on some instruction sets only, and so change pixels.
 COMMON_FLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -DRASTERD_VERSION='"$(VERSION)"' -Wall -Wextra $(if $(WERROR),-Werror) \

@@ -3,7 +3,10 @@
 
 #include "api/check/check.h"
 #include "api/deliver.h"
+#include "api/files/fingerprint.h"
+#include "api/files/packed.h"
 #include "api/files/shared.h"
+#include "api/inspect/inspect.h"
 #include "api/json/survey.h"
 #include "api/lap.h"
 #include "api/preview/preview.h"
@@ -26,16 +29,29 @@ struct api_parsed {
 
 static size_t uploaded_bytes(const struct api_request *request)
 {
-    size_t total = request->action == API_PREVIEW ? request->body.size : 0;
+    size_t total = api_takes_model(request->action) || api_scene_is_packed(request) ? request->body.size : 0;
     for (size_t i = 0; i < request->part_count; i++)
         total += request->parts[i].content.size;
     return total;
 }
 
+bool api_scene_is_packed(const struct api_request *request)
+{
+    return api_takes_scene(request->action) && bytes_are_packed(request->body);
+}
+
+/* Empty unless the body is plainly the scene. */
+static struct bytes scene_text(const struct api_request *request)
+{
+    return !api_takes_scene(request->action) || api_scene_is_packed(request)
+               ? (struct bytes){(const uint8_t *)"", 0}
+               : request->body;
+}
+
 bool api_measure(const struct api *api, const struct api_request *request, size_t *parse_bytes,
                  struct problem *problem)
 {
-    return json_survey(request->body, &api->limits, NULL, 0, parse_bytes, problem);
+    return json_survey(scene_text(request), &api->limits, NULL, 0, parse_bytes, problem);
 }
 
 bool api_preread(const struct api *api, const struct api_request *request, struct api_outline *outline,
@@ -43,7 +59,7 @@ bool api_preread(const struct api *api, const struct api_request *request, struc
 {
     struct json_excerpt excerpts[] = {{.key = "job"}, {.key = "output"}};
     size_t count = sizeof excerpts / sizeof *excerpts, parse_bytes;
-    if (!json_survey(request->body, &api->limits, excerpts, count, &parse_bytes, problem))
+    if (!json_survey(scene_text(request), &api->limits, excerpts, count, &parse_bytes, problem))
         return false;
     *outline = (struct api_outline){.priority = PRIORITY_NORMAL};
     json_t *document = json_pack("{s[]}", "objects");
@@ -56,6 +72,19 @@ bool api_preread(const struct api *api, const struct api_request *request, struc
     json_decref(document);
     outline->estimated_bytes += parse_bytes + DECODED_BYTES_PER_BYTE * uploaded_bytes(request);
     return true;
+}
+
+static json_t *parse_packed_scene(struct api_parsed *parsed, const struct workspace *work,
+                                  struct problem *problem)
+{
+    struct load *load = load_create(parsed->api, parsed->request, work, &(struct warnings){0}, problem);
+    struct file scene;
+    struct bytes text;
+    json_t *document = load && load_scene_file(load, &scene) && load_read(load, &scene, &text)
+                           ? json_parse_limited(text, load->limits, work, &parsed->document_bytes, problem)
+                           : NULL;
+    load_destroy(load);
+    return document;
 }
 
 static void default_format(json_t *document, const char *format)
@@ -85,12 +114,16 @@ struct api_parsed *api_parse_within(struct api *api, const struct api_request *r
             CHECK_BYTES + DECODED_BYTES_PER_BYTE * (request->body.size + uploaded_bytes(request));
         return parsed;
     }
-    parsed->document = request->action == API_PREVIEW ? preview_document(request, problem)
-                                                      : json_parse_limited(request->body, &api->limits, work,
-                                                                           &parsed->document_bytes, problem);
+    if (api_takes_model(request->action))
+        parsed->document = preview_document(request, problem);
+    else if (work && api_scene_is_packed(request))
+        parsed->document = parse_packed_scene(parsed, work, problem);
+    else
+        parsed->document =
+            json_parse_limited(request->body, &api->limits, work, &parsed->document_bytes, problem);
     default_format(parsed->document, request->format);
     if (!parsed->document || !scene_outline(parsed->document, &api->limits, outline, problem)) {
-        if (request->action == API_PREVIEW)
+        if (api_takes_model(request->action))
             preview_blame(problem);
         api_parsed_destroy(parsed);
         return NULL;
@@ -133,16 +166,41 @@ static void visit_assets(json_t *value, void (*visit)(void *context, const char 
 void api_parsed_assets(const struct api_parsed *parsed, void (*visit)(void *context, const char *hex),
                        void *context)
 {
+    char hex[ASSET_HEX_DIGITS + 1];
+    for (size_t i = 0; api_takes_model(parsed->request->action) && i < parsed->request->option_count; i++)
+        if (asset_name_parse(parsed->request->options[i].value, hex))
+            visit(context, hex);
     visit_assets(parsed->document, visit, context);
+}
+
+/* Once the scene is read, every file that the picture depends on has been found. */
+static void compare_tags(const struct load *load, struct api_reply *reply)
+{
+    load_fingerprint(load, reply->tag);
+    reply->lasting = !load_used_library(load);
+    const char *known = load->request->known_tags ? strstr(load->request->known_tags, reply->tag) : NULL;
+    if (!known || known[FINGERPRINT_DIGITS] != '-')
+        return;
+    reply->known_bytes = strtoull(known + FINGERPRINT_DIGITS + 1, NULL, 16) & UINT32_MAX;
+}
+
+static bool run_inspection(struct load *load, struct api_reply *reply)
+{
+    double mark_ms = now_ms();
+    bool inspected = inspect_model(load, &reply->body);
+    reply->parse_ms = lap_ms(&mark_ms);
+    return inspected;
 }
 
 static bool run(struct api_parsed *parsed, struct load *load, struct api_reply *reply)
 {
     double mark_ms = now_ms();
     struct preview_files files;
+    struct file scene;
     struct scene_hints hints = {0};
     struct delivery delivery = {.frame_count = 1};
     if ((parsed->charged != load->work->arena && !load_reserve(load, parsed->document_bytes)) ||
+        (api_scene_is_packed(parsed->request) && !load_scene_file(load, &scene)) ||
         (parsed->request->action == API_PREVIEW && !preview_open(load, parsed->document, &files, &hints)))
         return false;
     struct scene_reading *reading = scene_read(load, parsed->document, &hints, &delivery);
@@ -153,6 +211,10 @@ static bool run(struct api_parsed *parsed, struct load *load, struct api_reply *
     if (!load_warn_of_unused_parts(load, hints.model))
         return false;
     reply->parse_ms = lap_ms(&mark_ms);
+    if (parsed->request->by_url)
+        compare_tags(load, reply);
+    if (reply->known_bytes)
+        return true;
 
     if (parsed->request->action == API_EXPLAIN) {
         bool explained = scene_explain(reading, &reply->body);
@@ -173,14 +235,15 @@ bool api_run(struct api_parsed *parsed, const struct workspace *work, struct api
     if (!load)
         return false;
     reply->content_type = "application/json";
-    bool done =
-        parsed->request->action == API_CHECK ? check_shader(load, &reply->body) : run(parsed, load, reply);
+    bool done = parsed->request->action == API_CHECK     ? check_shader(load, &reply->body)
+                : parsed->request->action == API_INSPECT ? run_inspection(load, reply)
+                                                         : run(parsed, load, reply);
     reply->jit_refused = load->jit_refused;
     if (!done) {
         if (workspace_stopped(work))
             *problem = (struct problem){0}; /* whatever gave up first, the stop is the cause */
         load_failed(load);                  /* for what failed without a word of its own */
-        if (parsed->request->action == API_PREVIEW)
+        if (api_takes_model(parsed->request->action))
             preview_blame(problem);
     }
     load_destroy(load);

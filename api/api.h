@@ -5,6 +5,9 @@
 #include "api/files/request.h"
 #include "renderer/base/workspace.h"
 
+/* Whether the scene is gzip or in a ZIP archive. Then only api_parse_within can tell anything of it. */
+bool api_scene_is_packed(const struct api_request *request);
+
 /* These two look over a scene many times faster than it parses, and take no memory. They fail only for one
  * that is past the limits on JSON. The first gives the memory that parsing takes, and the second an outline
  * that lacks only the shadow maps and post effects. */
@@ -28,7 +31,7 @@ void api_parsed_destroy(struct api_parsed *parsed);
 void api_parsed_assets(const struct api_parsed *parsed, void (*visit)(void *context, const char *hex),
                        void *context);
 
-enum { API_MAX_HEADERS = 6 };
+enum { API_MAX_HEADERS = 6, API_TAG_BYTES = 33 };
 
 struct api_reply {
     const char *content_type; /* static */
@@ -39,6 +42,12 @@ struct api_reply {
         char value[64];
     } headers[API_MAX_HEADERS]; /* such as the picture's size and a depth PNG's scale */
     int header_count;
+    /* For a request by URL: a tag of all that the picture depends on, and whether none of that can ever
+     * change. A copy is known by that tag, a dash and its size in hex; if the caller has one, nothing is
+     * rendered. */
+    char tag[API_TAG_BYTES];
+    bool lasting;
+    size_t known_bytes;
     bool jit_refused;                      /* the system forbade a shader's native code */
     double parse_ms, render_ms, encode_ms; /* of api_run alone */
 };

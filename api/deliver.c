@@ -2,6 +2,7 @@
 
 #include "api/arrays.h"
 #include "api/frames.h"
+#include "api/image/lossy.h"
 #include "api/image/zip.h"
 #include "api/lap.h"
 #include "api/scene/reading/reading.h"
@@ -13,9 +14,9 @@
 static const struct {
     const char *content_type, *extension;
 } formats[] = {
-    [FORMAT_PNG] = {"image/png", "png"},
-    [FORMAT_RGBA] = {"application/octet-stream", "rgba"},
-    [FORMAT_NPZ] = {"application/x-npz", "npz"},
+    [FORMAT_PNG] = {"image/png", "png"},         [FORMAT_RGBA] = {"application/octet-stream", "rgba"},
+    [FORMAT_NPZ] = {"application/x-npz", "npz"}, [FORMAT_JPEG] = {"image/jpeg", "jpg"},
+    [FORMAT_WEBP] = {"image/webp", "webp"},
 };
 
 __attribute__((format(printf, 3, 4))) static void add_header(struct api_reply *reply, const char *name,
@@ -61,6 +62,12 @@ static bool encode(const struct picture *picture, int stacked, const struct deli
     if (delivery->format == FORMAT_RGBA) {
         *file = (struct bytes){picture->pixels, (size_t)4 * picture->width * picture->height};
         return true;
+    }
+    if (delivery->format == FORMAT_JPEG || delivery->format == FORMAT_WEBP) {
+        struct lossy_order lossy = {picture, delivery->quality, delivery->compression, stacked,
+                                    delivery->frames_per_second};
+        return delivery->format == FORMAT_JPEG ? jpeg_encode(&lossy, work, file)
+                                               : webp_encode(&lossy, work, file);
     }
     struct png_order order = {.picture = picture,
                               .compression = delivery->compression,

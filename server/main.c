@@ -13,19 +13,22 @@ static const char usage[] =
     "       rasterd render SCENE.json|MODEL|SHADER -o OUT.png [OPTION...] [SETTING...]\n"
     "       rasterd explain SCENE.json [-o OUT.json] [SETTING...]\n"
     "       rasterd check FILE_OR_FOLDER... [SETTING...]\n"
+    "       rasterd inspect MODEL [-o OUT.json] [OPTION...] [SETTING...]\n"
     "       rasterd health [SETTING...]\n"
     "       rasterd --help | --version\n";
 
 static const char help[] =
-    "\nRenders 3D scenes and models to PNG on the CPU.\n"
+    "\nRenders 3D scenes and models to PNG, JPEG or WebP on the CPU.\n"
     "\nCommands:\n"
     "  serve     run the HTTP daemon; its playground is at /\n"
     "  render    render one scene, model or .shader file, with no daemon; its files are found beside it\n"
     "  explain   print a scene's draws in order, as JSON\n"
     "  check     compile .shader files, and print each fault as file:line:column: message\n"
+    "  inspect   print a model's size, volume, parts and materials, as JSON\n"
     "  health    exit with 0 if the daemon at --listen answers\n"
     "\nOptions:\n"
-    "  -o, --output FILE         where the result goes; - is standard output, as it is standard input\n"
+    "  -o, --output FILE         where the result goes, in the format of its extension; - is standard "
+    "output\n"
     "  -h, --help                print this\n"
     "  -V, --version             print the version\n"
     "\nOptions for a model or a shader, as in /v1/preview:\n";
@@ -41,8 +44,8 @@ static const struct named_command {
     command *run;
     bool takes_files;
 } commands[] = {
-    {"serve", command_serve, false}, {"render", command_render, true},  {"explain", command_explain, true},
-    {"check", command_check, true},  {"health", command_health, false},
+    {"serve", command_serve, false}, {"render", command_render, true},   {"explain", command_explain, true},
+    {"check", command_check, true},  {"inspect", command_inspect, true}, {"health", command_health, false},
 };
 
 static bool is_either(const char *word, const char *one, const char *other)

@@ -1,5 +1,7 @@
 #include "api/check/check.h"
 
+#include "api/files/packed.h"
+#include "api/files/path.h"
 #include "api/shaderlab/shaderlab.h"
 #include "api/source/request.h"
 
@@ -102,14 +104,18 @@ static bool open_shader(struct load *load, struct file *file)
                                "unknown option \"%.100s\"; the only one is name", option->name);
         name = option->value && *option->value ? option->value : name;
     }
-    if (request->body.size)
+    bool zipped = load_body_is_archive(load);
+    if (request->body.size && !zipped)
         return load_wrap(load, name ? name : "shader", request->body, file);
+    if (name && path_ends_with(name, ".zip") && (zipped || request->part_count)) /* the upload's own */
+        name = NULL;
     enum file_result result = source_find_sent(load, name, file);
     if (result == FILE_MISSING && name)
         return problem_set(load->problem, FAULT_BAD_FILE, "no file is named \"%.300s\"", name);
     if (result == FILE_MISSING)
         return problem_set(load->problem, FAULT_BAD_FILE, "%s",
-                           request->part_count
+                           zipped ? "the zip archive holds no .shader file"
+                           : request->part_count
                                ? "none of the parts is a .shader file"
                                : "the body is empty; send a shader, as curl --data-binary @FILE does");
     return result == FILE_FOUND;

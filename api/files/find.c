@@ -1,5 +1,6 @@
 /* From a file's name to its source. */
 #include "api/files/library.h"
+#include "api/files/members.h"
 #include "api/files/parts.h"
 
 #include <limits.h>
@@ -25,7 +26,8 @@ bool asset_name_parse(const char *name, char hex[ASSET_HEX_DIGITS + 1])
     if (!has_prefix(name, ASSET_PREFIX))
         return false;
     const char *digits = name + strlen(ASSET_PREFIX);
-    if (strspn(digits, "0123456789abcdefABCDEF") != ASSET_HEX_DIGITS || digits[ASSET_HEX_DIGITS])
+    if (strspn(digits, "0123456789abcdefABCDEF") != ASSET_HEX_DIGITS ||
+        (digits[ASSET_HEX_DIGITS] && digits[ASSET_HEX_DIGITS] != '/'))
         return false;
     for (int i = 0; i < ASSET_HEX_DIGITS; i++)
         hex[i] = (char)(digits[i] | 0x20); /* lowers letters and leaves digits */
@@ -59,7 +61,7 @@ static bool holds_asset(const char *folder, const char *hex, char path[PATH_MAX]
     return folder && snprintf(path, PATH_MAX, "%s/%s", folder, hex) < PATH_MAX && access(path, F_OK) == 0;
 }
 
-static enum file_result find_asset(struct load *load, const char *name, struct file_source **source)
+static enum file_result find_whole_asset(struct load *load, const char *name, struct file_source **source)
 {
     char hex[ASSET_HEX_DIGITS + 1], path[PATH_MAX];
     if (!asset_name_parse(name, hex))
@@ -77,6 +79,24 @@ static enum file_result find_asset(struct load *load, const char *name, struct f
     base16_decode_update(&decoder, &size, (*source)->file.identity, ASSET_HEX_DIGITS, hex);
     tsearch(*source, &load->state->found, compare_sources);
     return FILE_FOUND;
+}
+
+/* Goes on from an archive to the file at `path` in it. */
+static enum file_result enter(struct load *load, const char *path, struct file_source **source)
+{
+    char plain[PATH_BYTES];
+    return path_resolve(plain, "", path) ? members_find(load, *source, plain, true, source)
+                                         : refuse(load, path, "leads outside its archive");
+}
+
+static enum file_result find_asset(struct load *load, const char *name, struct file_source **source)
+{
+    char own[sizeof ASSET_PREFIX + ASSET_HEX_DIGITS];
+    if (strcspn(name, "/") != sizeof own - 1 || !name[sizeof own - 1])
+        return find_whole_asset(load, name, source);
+    snprintf(own, sizeof own, "%s", name);
+    enum file_result result = find_whole_asset(load, own, source);
+    return result == FILE_FOUND ? enter(load, name + sizeof own, source) : result;
 }
 
 /* The identity comes from the text, so a cache hit decodes nothing. */
@@ -99,6 +119,22 @@ enum file_result library_recall(struct load *load, const char *path, struct file
     return result;
 }
 
+static enum file_result find_named(struct load *load, const char *name, struct file_source **source);
+
+/* Such as "chairs.zip/oak/chair.obj". */
+static enum file_result find_through_archive(struct load *load, const char *path, struct file_source **source)
+{
+    const char *last = NULL;
+    for (const char *at = path; (at = strcasestr(at, ".zip/")); at++)
+        last = at;
+    if (!last)
+        return FILE_MISSING;
+    char archive[PATH_BYTES];
+    snprintf(archive, sizeof archive, "%.*s", (int)(last - path + strlen(".zip")), path);
+    enum file_result result = find_named(load, archive, source);
+    return result == FILE_FOUND ? enter(load, last + strlen(".zip/"), source) : result;
+}
+
 static enum file_result find_named(struct load *load, const char *name, struct file_source **source)
 {
     char path[PATH_BYTES];
@@ -110,6 +146,12 @@ static enum file_result find_named(struct load *load, const char *name, struct f
                       "is an absolute path: name a part of the request or a file under the library");
     if (strlen(name) >= PATH_BYTES - 1)
         return refuse(load, name, "is too long for a file's name");
+    const struct file_source *scene = load->state->main_member;
+    enum file_result zipped = scene && path_resolve(path, scene->file.name, name)
+                                  ? members_find(load, scene->archive, path, false, source)
+                                  : FILE_MISSING;
+    if (zipped != FILE_MISSING)
+        return zipped;
     if (!path_resolve(path, "", name))
         return refuse(load, name, "leads outside the library");
     if (!*path)
@@ -117,7 +159,10 @@ static enum file_result find_named(struct load *load, const char *name, struct f
     enum file_result result = parts_find(load, path, false, source);
     if (result == FILE_MISSING)
         result = library_recall(load, path, source);
-    if (result == FILE_MISSING && (result = parts_find(load, path, true, source)) == FILE_FOUND)
+    if (result == FILE_MISSING)
+        result = find_through_archive(load, path, source);
+    if (result == FILE_MISSING && (result = parts_find(load, path, true, source)) == FILE_FOUND &&
+        !(*source)->archive)
         warnings_add(load->warnings, "the part \"%.100s\" stands for \"%.100s\"", (*source)->file.name, name);
     return result;
 }
@@ -175,6 +220,22 @@ static enum file_result find_side_file(struct load *load, const char *name, cons
     return result == FILE_MISSING ? find_moved(load, beside->name, name, source) : result;
 }
 
+/* A zipped file looks in its archive, then in those around that, and then as the outermost would. */
+static enum file_result find_beside(struct load *load, const char *name, const struct file *beside,
+                                    struct file_source **source)
+{
+    for (; beside->source && beside->source->archive; beside = &beside->source->archive->file) {
+        char path[PATH_BYTES];
+        bool resolved = (!path_is_absolute(name) && path_resolve(path, beside->name, name)) ||
+                        path_resolve(path, "", name);
+        enum file_result result =
+            members_find(load, beside->source->archive, resolved ? path : path_base(name), true, source);
+        if (result != FILE_MISSING)
+            return result;
+    }
+    return find_side_file(load, name, beside, source);
+}
+
 enum file_result load_find(struct load *load, const char *name, const struct file *beside, struct file *file)
 {
     if (workspace_stopped(load->work)) {
@@ -184,7 +245,7 @@ enum file_result load_find(struct load *load, const char *name, const struct fil
     struct file_source *source = NULL;
     enum file_result result = has_prefix(name, "data:")        ? find_data_uri(load, name, &source)
                               : has_prefix(name, ASSET_PREFIX) ? find_asset(load, name, &source)
-                              : beside                         ? find_side_file(load, name, beside, &source)
+                              : beside                         ? find_beside(load, name, beside, &source)
                                                                : find_named(load, name, &source);
     if (result == FILE_FOUND)
         *file = source->file;

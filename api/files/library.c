@@ -83,6 +83,7 @@ enum file_result library_find(struct load *load, const char *path, struct file_s
     const struct library *library = library_of(load);
     if (!library)
         return FILE_MISSING;
+    load->state->used_library = true;
     char real[PATH_MAX];
     struct stat status;
     const char *location = follow_links(library, path, real);

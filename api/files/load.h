@@ -58,7 +58,8 @@ enum file_result { FILE_FOUND, FILE_MISSING, FILE_FAILED };
 enum file_result load_find(struct load *load, const char *name, const struct file *beside, struct file *file);
 /* Bytes in memory as a file, such as a request's body. They must outlive the load. */
 bool load_wrap(struct load *load, const char *name, struct bytes content, struct file *file);
-/* The content, valid until the load ends or each read of the file has had its load_forget. */
+/* The content, valid until the load ends or each read of the file has had its load_forget. That of a gzip
+ * file is what it holds. */
 bool load_read(struct load *load, const struct file *file, struct bytes *content);
 void load_forget(struct load *load, const struct file *file);
 
@@ -66,7 +67,7 @@ void load_forget(struct load *load, const struct file *file);
 bool load_warn_of_unused_parts(struct load *load, const struct file *wrapped);
 
 enum { ASSET_HEX_DIGITS = 64 };
-/* Whether `name` is "sha256:HEX"; if so, gives the digits in lower case. */
+/* Whether `name` is "sha256:HEX", or a path within that; if so, gives the digits in lower case. */
 bool asset_name_parse(const char *name, char hex[ASSET_HEX_DIGITS + 1]);
 
 /* Names a cached item: a file's identity, or zeros, and what was made of it. */

@@ -1,9 +1,7 @@
-/* The files of a multipart request, by name. */
+/* The files that came with a request, by name: its parts, and what its ZIP archives hold. */
 #pragma once
 
 #include "api/files/load_state.h"
 
-/* Finds the part at `path`, a result of path_resolve. If `loosely`, one with the same last name in any letter
- * case will do, the likeliest first: curl and browsers send no folders. Two equally good parts are an error.
- */
+/* As index_find. A loose search is for curl and browsers, which send no folders. */
 enum file_result parts_find(struct load *load, const char *path, bool loosely, struct file_source **source);

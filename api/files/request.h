@@ -16,7 +16,18 @@ static inline bool bytes_start_with(struct bytes bytes, const char *start)
     return bytes.size >= strlen(start) && memcmp(bytes.data, start, strlen(start)) == 0;
 }
 
-enum api_action { API_RENDER, API_EXPLAIN, API_CHECK, API_PREVIEW };
+enum api_action { API_RENDER, API_EXPLAIN, API_CHECK, API_PREVIEW, API_INSPECT };
+
+static inline bool api_takes_scene(enum api_action action)
+{
+    return action == API_RENDER || action == API_EXPLAIN;
+}
+
+/* With a preview's options. */
+static inline bool api_takes_model(enum api_action action)
+{
+    return action == API_PREVIEW || action == API_INSPECT;
+}
 
 /* A file of a multipart request, under its file name. */
 struct api_part {
@@ -42,6 +53,11 @@ struct api_request {
     const char *format;     /* of the output unless the request names one; or NULL */
     const char *library;    /* the folder for relative names that are not parts, or NULL */
     const char *pinned_dir; /* searched for assets before api_config.asset_dir, and laid out alike; or NULL */
+    /* What the body and the parts may unpack to; 0 for no bound but the limits. */
+    size_t max_upload_bytes, max_parts;
+    /* A preview that caches may keep, and the tags of the copies that the caller has, as in If-None-Match. */
+    bool by_url;
+    const char *known_tags;
 };
 
 enum job_priority { PRIORITY_LOW, PRIORITY_NORMAL, PRIORITY_HIGH };

@@ -3,6 +3,7 @@
 #include "api/files/buffer.h"
 #include "api/files/data_uri.h"
 #include "api/files/library.h"
+#include "api/files/unpack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,12 +75,12 @@ bool load_wrap(struct load *load, const char *name, struct bytes content, struct
     struct file_source *source = source_create(load, SOURCE_MEMORY, name ? name : "", "");
     if (!source || !check_size(load, source, content.size) || !source_identify(load, source, content))
         return false;
-    source->content = content;
+    source->wrapped = content;
     *file = source->file;
     return true;
 }
 
-static uint8_t *take_buffer(struct load *load, struct file_source *source, size_t size)
+uint8_t *source_take_buffer(struct load *load, struct file_source *source, size_t size)
 {
     source->buffer = buffer_create(size, load->work);
     source->buffer_bytes = size;
@@ -101,7 +102,7 @@ static bool read_descriptor(struct load *load, struct file_source *source, int d
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
         return unreadable(load, source, "it is not a regular file");
     size_t size = (size_t)status.st_size;
-    uint8_t *buffer = check_size(load, source, size) ? take_buffer(load, source, size) : NULL;
+    uint8_t *buffer = check_size(load, source, size) ? source_take_buffer(load, source, size) : NULL;
     if (!buffer)
         return false;
     for (size_t done = 0; done < size;) {
@@ -117,8 +118,14 @@ static bool read_descriptor(struct load *load, struct file_source *source, int d
 
 static bool read_source(struct load *load, struct file_source *source)
 {
+    if (source->kind == SOURCE_MEMORY) {
+        source->content = source->wrapped;
+        return true;
+    }
+    if (source->kind == SOURCE_MEMBER)
+        return unpack_member(load, source);
     if (source->kind == SOURCE_DATA_URI) {
-        uint8_t *buffer = take_buffer(load, source, data_uri_max_bytes(source->location));
+        uint8_t *buffer = source_take_buffer(load, source, data_uri_max_bytes(source->location));
         return buffer && data_uri_decode(load, source->location, buffer, &source->content.size) &&
                check_size(load, source, source->content.size);
     }
@@ -135,7 +142,7 @@ static bool read_source(struct load *load, struct file_source *source)
 bool load_read(struct load *load, const struct file *file, struct bytes *content)
 {
     struct file_source *source = file->source;
-    if (source->kind != SOURCE_MEMORY && source->readers == 0 && !read_source(load, source)) {
+    if (source->readers == 0 && !(read_source(load, source) && unpack_gzip(load, source))) {
         drop_buffer(source);
         return false;
     }

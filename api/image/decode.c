@@ -98,6 +98,8 @@ static bool prepare(struct load *load, struct image_order *order, struct image_t
         return refuse_stranger(load, order);
     if (workspace_stopped(load->work) || !task->format->measure(&task->decoding))
         return report(load, task);
+    order->width = decoding->file_width;
+    order->height = decoding->file_height;
     const struct bitmap *bitmap = &decoding->bitmap;
     if (bitmap->width > TEXTURE_MAX_SIDE || bitmap->height > TEXTURE_MAX_SIDE)
         return problem_set(load->problem, FAULT_OVER_LIMIT,

@@ -13,6 +13,7 @@ struct image_order {
      * NULL texture. Its formats have many variants, and one of those should not cost a whole model. */
     struct warnings *warnings;
     struct texture *texture; /* the result, for the caller to destroy */
+    int width, height;       /* and its size in the file */
 };
 
 /* Decodes in parallel, within the limits, and no finer than max_side needs where the codec allows. On

@@ -2,7 +2,8 @@
 
 IMPORTER_LIBRARIES := stb libtiff-4 libseccomp minizip zlib expat libdeflate nettle
 IMPORTER_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(IMPORTER_LIBRARIES)) -lunistring -lm
-IMPORTER_OBJECTS := $(patsubst %.c,$(BUILD)/importer/%.o,$(call sources,api/importer) renderer/base/linear.c api/model/asset/affine.c)
+IMPORTER_OBJECTS := $(patsubst %.c,$(BUILD)/importer/%.o,$(call sources,api/importer) renderer/base/linear.c api/model/asset/affine.c \
+	api/archive/zip_memory.c)
 
 all: $(BUILD)/rasterd-import
 

@@ -2,6 +2,7 @@
  * cache hit reads no file; it only looks for the side files again, in case one has changed. */
 #include "api/model/model.h"
 
+#include "api/model/choose.h"
 #include "api/model/gltf/gltf.h"
 #include "api/model/import/import.h"
 #include "api/model/pose.h"
@@ -97,6 +98,32 @@ static void destroy_asset(void *asset)
     asset_destroy(asset);
 }
 
+/* A ZIP archive stands for its only model. */
+static struct asset *decode_file(struct load *load, const struct file *file,
+                                 const struct model_options *options)
+{
+    struct bytes content;
+    if (!load_read(load, file, &content)) /* once for all that follows */
+        return NULL;
+    struct file_list members;
+    struct file chosen = *file, plain;
+    struct asset *asset = NULL;
+    enum file_result zipped = load_members(load, file, &members);
+    if (zipped == FILE_MISSING ||
+        (zipped == FILE_FOUND &&
+         model_choose(load, (struct file_list){file, 1},
+                      " are models; name one after the archive and a slash, as in pack.zip/chair.obj",
+                      &chosen))) {
+        asset = load_without_gz(load, &chosen, &plain)
+                    ? asset_create(load, &plain, options, decode_any_format)
+                    : NULL;
+        if (!asset && zipped == FILE_FOUND)
+            problem_prefix(load->problem, "%.200s", chosen.name);
+    }
+    load_forget(load, file);
+    return asset;
+}
+
 static const struct asset *load_asset(struct load *load, const struct file *file,
                                       const struct model_options *options)
 {
@@ -106,22 +133,38 @@ static const struct asset *load_asset(struct load *load, const struct file *file
         return held || count_texels(load, cached) ? cached : NULL;
     if (load->problem->fault != FAULT_NONE)
         return NULL;
-    struct asset *asset = asset_create(load, file, options, decode_any_format);
+    struct asset *asset = decode_file(load, file, options);
     return asset ? load_cache(load, &key, asset, asset->size_bytes, destroy_asset) : NULL;
+}
+
+static const char *name_of(const struct file *file)
+{
+    return file->name && *file->name ? file->name : "model";
+}
+
+const struct asset *model_load_asset(struct load *load, const struct file *file,
+                                     const struct model_options *options)
+{
+    const struct asset *asset = load_asset(load, file, options);
+    if (!asset)
+        problem_prefix(load->problem, "%.200s: ", name_of(file));
+    for (int i = 0; asset && i < asset->warnings.count; i++)
+        warnings_add(load->warnings, "%.80s: %s", name_of(file), asset->warnings.texts[i]);
+    return asset;
 }
 
 const struct model *model_load(struct load *load, const struct file *file,
                                const struct model_options *options)
 {
-    const char *name = file->name && *file->name ? file->name : "model";
-    const struct asset *asset = load_asset(load, file, options);
-    const struct model *model = asset ? pose_asset(load, asset, options) : NULL;
+    const char *name = name_of(file);
+    const struct asset *asset = model_load_asset(load, file, options);
+    if (!asset)
+        return NULL;
+    const struct model *model = pose_asset(load, asset, options);
     if (!model) {
         problem_prefix(load->problem, "%.200s: ", name);
         return NULL;
     }
-    for (int i = 0; i < asset->warnings.count; i++)
-        warnings_add(load->warnings, "%.80s: %s", name, asset->warnings.texts[i]);
     /* An animation may well begin with nothing to see. */
     const char *cause =
         options->animation_name || options->animation_index >= 0 ? NULL : model_unseen_cause(model);

@@ -104,7 +104,8 @@ static const struct option {
     {"height", &number, "/output/height", "in pixels; 512"},
     {"samples", &number, "/output/samples", "1, 4 or 8 for each pixel; 4"},
     {"background", &color, "/output/background", "such as white or ff8800; transparent"},
-    {"format", &words, "/output/format", "png, rgba or npz"},
+    {"format", &words, "/output/format", "png, jpeg, webp, rgba or npz"},
+    {"quality", &number, "/output/quality", "of JPEG and WebP, from 1 to 100; 90"},
     {"compression", &words, "/output/compression", "fast or small"},
     {"buffer", &words, "/output/buffer", "color, depth, normal or id"},
     {"buffers", &word_list, "/output/buffers", "the arrays of an npz, such as color,depth,normal"},
@@ -128,10 +129,12 @@ static const struct option {
     {"duration", &number, "/output/frames/duration", "the seconds that the frames cover"},
     {"layout", &words, "/output/frames/layout", "sheet, animated or zip"},
     {"columns", &number, "/output/frames/columns", "of a sheet"},
-    {"fps", &number, "/output/frames/fps", "of an animated PNG"},
+    {"fps", &number, "/output/frames/fps", "of an animation"},
     {"mesh", &words, "/objects/0/mesh", "the primitive that shows a shader; sphere"},
     {"shader", &words, NULL, "a .shader file to draw the model with"},
-    {"name", &words, NULL, "the model's file name, which tells formats apart"},
+    {"priority", &words, "/job/priority", "low, normal or high, in a daemon's queue"},
+    {"timeout_ms", &number, "/job/timeout_ms", "gives up after so many milliseconds"},
+    {"name", &words, NULL, "the model's file name, which also picks one in a ZIP"},
 };
 
 enum { OPTION_COUNT = sizeof options / sizeof options[0], HELP_COLUMN = 23 };

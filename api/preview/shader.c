@@ -1,5 +1,6 @@
 #include "api/preview/shader.h"
 
+#include "api/files/packed.h"
 #include "api/preview/preview.h"
 #include "api/source/request.h"
 
@@ -11,7 +12,7 @@ enum file_result preview_find_shader(struct load *load, struct file *shader, boo
     const struct api_request *request = load->request;
     const char *name = preview_option(request, "name"), *named = preview_option(request, "shader");
     *is_subject = !named && source_is_shader(name, request->body);
-    if (*is_subject && request->body.size)
+    if (*is_subject && request->body.size && !load_body_is_archive(load))
         return load_wrap(load, name && *name ? name : "shader", request->body, shader) ? FILE_FOUND
                                                                                        : FILE_FAILED;
     named = *is_subject ? name : named;

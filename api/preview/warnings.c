@@ -59,7 +59,9 @@ void preview_warn(struct load *load, struct scene_reading *reading, const struct
     warn_if(color && !lit && !scene->skybox, load, OPTIONS("environment"), "the model is unlit");
     warn_if(still, load, OPTIONS("time"), "no \"animation\" is named");
     warn_if(still && !played, load, OPTIONS("duration"), "no \"animation\" is named");
-    warn_if(raw, load, OPTIONS("compression", "fps"), "it is for a PNG");
+    warn_if(raw, load, OPTIONS("compression", "fps"), "raw rows are not encoded");
+    warn_if(delivery->format != FORMAT_JPEG && delivery->format != FORMAT_WEBP, load, OPTIONS("quality"),
+            "it is for a JPEG or a WebP");
     warn_if(!played && !raw, load, OPTIONS("fps"), "it is for layout=animated");
     warn_if(!sheet || delivery->format == FORMAT_NPZ, load, OPTIONS("columns"), "it is for a sheet");
 }

@@ -1,6 +1,7 @@
 #include "api/source/names.h"
 
 #include "api/files/nearby.h"
+#include "api/files/packed.h"
 #include "api/files/path.h"
 #include "api/shaderlab/shaderlab.h"
 #include "api/source/parsed.h"
@@ -192,14 +193,21 @@ struct source_shader *source_announced(struct source_set *set, const char *name)
 
 static bool index_parts(struct source_set *set)
 {
-    const struct api_request *request = set->load->request;
+    struct file_list uploads;
     if (set->index && set->index->has_parts)
         return true;
-    for (const struct api_part *part = request->parts; part && part < request->parts + request->part_count;
-         part++) {
+    if (!load_uploads(set->load, &uploads))
+        return false;
+    for (const struct file *file = uploads.files; file < uploads.files + uploads.count; file++) {
         declared_name name;
-        if (path_ends_with(part->name, SOURCE_SUFFIX) && source_recognize(part->content, name, sizeof name) &&
-            !remember(set, (struct index_entry){.kind = ENTRY_PART, .name = name}, part->name))
+        struct bytes text;
+        if (!path_ends_with(file->name, SOURCE_SUFFIX) && !path_ends_with(file->name, SOURCE_SUFFIX ".gz"))
+            continue;
+        if (!load_read(set->load, file, &text))
+            return false;
+        bool declares = source_recognize(text, name, sizeof name);
+        load_forget(set->load, file);
+        if (declares && !remember(set, (struct index_entry){.kind = ENTRY_PART, .name = name}, file->name))
             return false;
     }
     if (set->index)
@@ -226,7 +234,7 @@ static const declared_name *names_in(struct load *load, const struct listing *li
     struct cache_key key = {.variant = "shader names"};
     memcpy(key.identity, listing->identity, sizeof key.identity);
     /* A part would stand in for a file of its name, in this request alone. */
-    bool shared = load->request->part_count == 0;
+    bool shared = load->request->part_count == 0 && !load_body_is_archive(load);
     const declared_name *cached = load_cached(load, &key);
     if (cached)
         return cached;

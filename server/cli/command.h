@@ -20,7 +20,7 @@ struct arguments {
 };
 
 typedef enum exit_code command(const struct arguments *arguments);
-command command_serve, command_render, command_explain, command_check, command_health;
+command command_serve, command_render, command_explain, command_check, command_inspect, command_health;
 
 /* Both print one line to standard error and return `code`. */
 enum exit_code complain(enum exit_code code, const char *format, ...) __attribute__((format(printf, 2, 3)));

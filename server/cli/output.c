@@ -1,5 +1,6 @@
 #include "server/cli/output.h"
 
+#include "api/files/path.h"
 #include "server/base/stream.h"
 
 #include <errno.h>
@@ -18,27 +19,25 @@ static bool cannot_write(const char *path, struct problem *problem)
                        strcmp(path, "-") == 0 ? "to standard output" : path, strerror(errno));
 }
 
-static bool names_another_format(const char *path)
+/* Those with no format are refused, so that no file belies its name. */
+static const struct extension {
+    const char *suffix, *format;
+} extensions[] = {{".png", "png"}, {".jpg", "jpeg"}, {".jpeg", "jpeg"}, {".webp", "webp"},
+                  {".npz", "npz"}, {".gif", NULL},   {".bmp", NULL},    {".tif", NULL},
+                  {".tiff", NULL}, {".exr", NULL},   {".avif", NULL}};
+
+static const struct extension *extension_of(const char *path)
 {
-    static const char *const extensions[] = {".jpg", ".jpeg", ".webp", ".gif",
-                                             ".bmp", ".tif",  ".tiff", ".exr"};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof extensions / sizeof *extensions; i++)
-        if (strcasecmp(extension, extensions[i]) == 0)
-            return true;
-    return false;
+    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
+        if (path_ends_with(path, extensions[i].suffix))
+            return &extensions[i];
+    return NULL;
 }
 
 const char *output_format(const char *path)
 {
-    static const struct {
-        const char *extension, *format;
-    } formats[] = {{".png", "png"}, {".npz", "npz"}};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
-        if (strcasecmp(extension, formats[i].extension) == 0)
-            return formats[i].format;
-    return NULL;
+    const struct extension *extension = extension_of(path);
+    return extension ? extension->format : NULL;
 }
 
 bool output_check(const char *path, const char *input_path, bool is_picture, struct problem *problem)
@@ -47,9 +46,12 @@ bool output_check(const char *path, const char *input_path, bool is_picture, str
         return !is_picture || !isatty(STDOUT_FILENO) ||
                problem_set(problem, FAULT_BAD_REQUEST,
                            "standard output is a terminal; redirect it or name a file");
-    if (names_another_format(path))
-        return problem_set(problem, FAULT_BAD_REQUEST, "%s: pictures are written as PNG; name a .png file",
-                           path);
+    if (extension_of(path) && !(is_picture && output_format(path)))
+        return problem_set(
+            problem, FAULT_BAD_REQUEST,
+            is_picture ? "%s: pictures are written as PNG, JPEG or WebP; name a .png, .jpg or .webp file"
+                       : "%s: the output is JSON, not a picture",
+            path);
     struct stat output, input;
     if (stat(path, &output) == 0)
         return stat(input_path, &input) != 0 || input.st_dev != output.st_dev ||

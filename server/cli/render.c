@@ -1,7 +1,8 @@
-/* `rasterd render` and `rasterd explain`: one request, through the same pool and API as the daemon's. */
+/* `rasterd render`, `explain` and `inspect`: one request, through the same pool and API as the daemon's. */
 #include "api/files/path.h"
 #include "server/base/stream.h"
 #include "server/cli/command.h"
+#include "server/cli/input.h"
 #include "server/cli/output.h"
 #include "server/cli/project.h"
 #include "server/cli/run.h"
@@ -59,18 +60,6 @@ static enum exit_code run_request(const struct invocation *call, const struct ap
     return code;
 }
 
-/* glTF is JSON too, and the only model that is; it must have an "asset", and a scene must have "objects". */
-static bool is_scene(const char *path, const char *content)
-{
-    const char *extension = strrchr(path_base(path), '.');
-    if (extension && strcasecmp(extension, ".gltf") == 0)
-        return false;
-    if (strstr(content, "\"asset\"") && !strstr(content, "\"objects\""))
-        return false;
-    return (extension && strcasecmp(extension, ".json") == 0) ||
-           content[strspn(content, "\xef\xbb\xbf \t\r\n")] == '{';
-}
-
 static void name_model(struct invocation *call, const char *name)
 {
     bool named = strcmp(call->input, "-") == 0;
@@ -98,10 +87,10 @@ static enum exit_code run_content(struct invocation *call, const char *content, 
     snprintf(folder, sizeof folder, "%s", call->input);
     struct api_request request = {.action = call->action,
                                   .body = {(const uint8_t *)content, size},
-                                  .format = output_format(call->output),
                                   .library =
                                       call->settings.library ? call->settings.library : dirname(folder)};
-    if (call->action == API_RENDER && !is_scene(call->input, content)) {
+    if (call->action == API_INSPECT ||
+        (call->action == API_RENDER && !input_is_scene(call->input, request.body))) {
         if (path_ends_with(call->input, ".shader") &&
             project_find(&project, call->input, call->settings.library)) {
             request = (struct api_request){.library = project.library};
@@ -109,12 +98,13 @@ static enum exit_code run_content(struct invocation *call, const char *content, 
         } else {
             name_model(call, path_base(call->input));
         }
-        request.action = API_PREVIEW;
+        request.action = call->action == API_INSPECT ? API_INSPECT : API_PREVIEW;
         request.options = call->options;
         request.option_count = call->option_count;
     } else if (call->option_count) {
         return refuse_option(call->options[0].name);
     }
+    request.format = call->action == API_RENDER ? output_format(call->output) : NULL;
     return run_request(call, &request);
 }
 
@@ -186,4 +176,9 @@ enum exit_code command_render(const struct arguments *arguments)
 enum exit_code command_explain(const struct arguments *arguments)
 {
     return invoke(API_EXPLAIN, arguments, arguments->output ? arguments->output : "-");
+}
+
+enum exit_code command_inspect(const struct arguments *arguments)
+{
+    return invoke(API_INSPECT, arguments, arguments->output ? arguments->output : "-");
 }

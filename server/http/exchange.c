@@ -81,7 +81,7 @@ static bool read_form(struct exchange *exchange, struct api_request *request, st
     request->parts = exchange->parts = calloc(form->count + 1, sizeof *exchange->parts);
     if (!exchange->parts)
         return problem_out_of_memory(problem);
-    bool wants_scene = request->action != API_CHECK && request->action != API_PREVIEW;
+    bool wants_scene = api_takes_scene(request->action);
     request->body = (struct bytes){0};
     for (const struct form_field *field = form->fields; field < form->fields + form->count; field++) {
         if (wants_scene && strcasecmp(field->name, "scene") == 0) {
@@ -112,8 +112,13 @@ bool exchange_api_request(struct exchange *exchange, enum api_action action, str
     free(exchange->options);
     exchange->parts = NULL;
     exchange->options = NULL;
-    *request = (struct api_request){
-        .action = action, .body = exchange_body(exchange), .library = exchange->server->settings->library};
+    *request = service_request(exchange->server->service, action);
+    if (strcmp(exchange->method, "POST") != 0) {
+        request->by_url = true;
+        request->known_tags = exchange_header(exchange, "If-None-Match");
+        return read_query(exchange, request, problem);
+    }
+    request->body = exchange_body(exchange);
     return read_query(exchange, request, problem) &&
            (!exchange_is_multipart(exchange) || read_form(exchange, request, problem));
 }

@@ -26,7 +26,7 @@ size_t exchange_held_bytes(const struct exchange *exchange);
 /* Whether the body is a form; exchange_api_request then gives its files as parts. */
 bool exchange_is_multipart(const struct exchange *exchange);
 /* The request in the API's terms: the body, or a form's scene and files, with the query and the library. For
- * API_PREVIEW a form needs no scene. */
+ * a model a form needs no scene. A GET has no body. */
 bool exchange_api_request(struct exchange *exchange, enum api_action action, struct api_request *request,
                           struct problem *problem);
 
@@ -37,6 +37,12 @@ void exchange_add_header(struct exchange *exchange, const char *name, const char
 void exchange_add_timing(struct exchange *exchange, const double *phase_ms);
 /* Sets the ETag to `tag` in quotes. A 200 reply then becomes 304 if If-None-Match names it. */
 void exchange_add_etag(struct exchange *exchange, const char *tag);
+
+/* Sets Cache-Control: caches may keep the reply for good, or must ask each time. With a token, only the
+ * client's own cache may keep it. */
+void exchange_allow_caching(struct exchange *exchange, bool for_good);
+/* Replies with 304, for a body of this size that was never made. */
+void exchange_reply_unchanged(struct exchange *exchange, size_t size);
 
 /* Sends `body` without copying it, then calls `release`, if there is one. `content_type` may be NULL. */
 void exchange_reply(struct exchange *exchange, int status, const char *content_type, struct bytes body,

@@ -1,5 +1,6 @@
 /* A request on its network thread: it is screened when its headers arrive, its body is gathered, its handler
  * is called, and when all is over it is logged and freed. */
+#include "api/archive/gzip.h"
 #include "server/base/log.h"
 #include "server/http/state.h"
 
@@ -30,8 +31,9 @@ static void answer_options(struct exchange *exchange, const char *allowed)
 {
     if (access_allows_origin(&exchange->server->access, exchange->origin)) {
         exchange_add_header(exchange, "Access-Control-Allow-Methods", allowed);
-        exchange_add_header(exchange, "Access-Control-Allow-Headers",
-                            "Authorization, Content-Type, Idempotency-Key, If-None-Match, X-Request-Id");
+        exchange_add_header(
+            exchange, "Access-Control-Allow-Headers",
+            "Authorization, Content-Encoding, Content-Type, Idempotency-Key, If-None-Match, X-Request-Id");
         exchange_add_header(exchange, "Access-Control-Max-Age", "7200");
     }
     exchange_reply(exchange, MHD_HTTP_NO_CONTENT, NULL, (struct bytes){0}, NULL, NULL);
@@ -93,9 +95,13 @@ static bool check_request(struct exchange *exchange, struct problem *problem)
     if (!(exchange->route->flags & ROUTE_OPEN) && !access_authorizes(&server->access, authorization))
         return problem_set(problem, FAULT_UNAUTHORIZED, "%s; send the header \"Authorization: Bearer TOKEN\"",
                            authorization ? "the token is not valid" : "this route needs a token");
-    if (encoding && strcasecmp(encoding, "identity") != 0)
+    bool gzipped = encoding && (strcasecmp(encoding, "gzip") == 0 || strcasecmp(encoding, "x-gzip") == 0);
+    if (encoding && !gzipped && strcasecmp(encoding, "identity") != 0)
         return problem_set(problem, FAULT_BAD_REQUEST,
-                           "Content-Encoding %.32s is not supported; send the body as it is", encoding);
+                           "Content-Encoding %.32s is not supported; send the body as it is, or as gzip",
+                           encoding);
+    if (gzipped && !(exchange->gzip = gzip_reader_create()))
+        return problem_out_of_memory(problem);
     return check_body_size(server, exchange->declared_size, problem);
 }
 
@@ -203,18 +209,56 @@ static enum MHD_Result refuse_midway(struct exchange *exchange, const struct pro
     return MHD_NO;
 }
 
+static bool append(struct exchange *exchange, const void *bytes, size_t size, struct problem *problem)
+{
+    if (exchange->body_size + size > exchange->body_capacity &&
+        !make_room(exchange, exchange->body_size + size, problem))
+        return false;
+    if (size)
+        memcpy(exchange->body + exchange->body_size, bytes, size);
+    exchange->body_size += size;
+    return true;
+}
+
+static bool refuse_gzip(struct problem *problem)
+{
+    return problem_set(problem, FAULT_BAD_REQUEST,
+                       "the body is not whole gzip data, although Content-Encoding says so");
+}
+
+/* Unpacked as it comes, so that the body's limits hold for the result. A piece grows at most 1032-fold. */
+static bool append_gunzipped(struct exchange *exchange, const char *piece, size_t size,
+                             struct problem *problem)
+{
+    uint8_t plain[16 << 10];
+    if (!check_body_size(exchange->server, exchange->packed_size += size, problem))
+        return false;
+    gzip_feed(exchange->gzip, (const uint8_t *)piece, size);
+    for (size_t written = sizeof plain; written == sizeof plain;)
+        if (!(gzip_read(exchange->gzip, plain, sizeof plain, &written) || refuse_gzip(problem)) ||
+            !append(exchange, plain, written, problem))
+            return false;
+    return true;
+}
+
 static enum MHD_Result take_piece(struct exchange *exchange, const char *piece, size_t *piece_size)
 {
-    size_t size = exchange->body_size + *piece_size;
-    if (size > exchange->body_capacity) {
-        struct problem problem = {0};
-        if (!make_room(exchange, size, &problem))
-            return refuse_midway(exchange, &problem);
-    }
-    memcpy(exchange->body + exchange->body_size, piece, *piece_size);
-    exchange->body_size = size;
+    struct problem problem = {0};
+    if (!(exchange->gzip ? append_gunzipped(exchange, piece, *piece_size, &problem)
+                         : append(exchange, piece, *piece_size, &problem)))
+        return refuse_midway(exchange, &problem);
     *piece_size = 0;
     return MHD_YES;
+}
+
+static void end_gzip(struct exchange *exchange)
+{
+    struct problem problem = {0};
+    bool whole = !exchange->packed_size || gzip_is_whole(exchange->gzip) || refuse_gzip(&problem);
+    gzip_reader_destroy(exchange->gzip);
+    exchange->gzip = NULL;
+    if (!whole)
+        exchange_reply_problem(exchange, &problem);
 }
 
 /* Only a network thread may suspend, and a handler may reply before or after it does; the lock tells which.
@@ -222,6 +266,8 @@ static enum MHD_Result take_piece(struct exchange *exchange, const char *piece, 
 static enum MHD_Result call_handler(struct exchange *exchange)
 {
     struct http_server *server = exchange->server;
+    if (exchange->gzip)
+        end_gzip(exchange);
     pthread_mutex_lock(&server->lock);
     if (exchange->state == EXCHANGE_RECEIVING) {
         if (server->stopping || exchange->connection->timed_out) {
@@ -286,6 +332,7 @@ static void free_exchange(struct exchange *exchange)
         MHD_destroy_response(exchange->response);
     if (exchange->release)
         exchange->release(exchange->release_context);
+    gzip_reader_destroy(exchange->gzip);
     form_free(&exchange->form);
     free(exchange->parts);
     free(exchange->options);

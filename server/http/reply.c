@@ -61,6 +61,14 @@ void exchange_add_etag(struct exchange *exchange, const char *tag)
     exchange->not_modified = search.found;
 }
 
+void exchange_allow_caching(struct exchange *exchange, bool for_good)
+{
+    char value[64];
+    snprintf(value, sizeof value, "%s, %s", exchange->server->access.token_count ? "private" : "public",
+             for_good ? "max-age=31536000, immutable" : "no-cache");
+    exchange_add_header(exchange, "Cache-Control", value);
+}
+
 typedef void header_sink(void *sink, const char *name, const char *value);
 
 /* Those that every reply has, however it is sent. */
@@ -155,6 +163,20 @@ void exchange_reply(struct exchange *exchange, int status, const char *content_t
     exchange->release_context = context;
     deliver(exchange, status, content_type,
             MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_PERSISTENT), body.size);
+}
+
+static ssize_t read_nothing(void *context, uint64_t position, char *buffer, size_t room)
+{
+    (void)context, (void)position, (void)buffer, (void)room;
+    return MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+/* libmicrohttpd states a length even here, which must be the body's (RFC 9110, 8.6). Told of none, it would
+ * send a last chunk. */
+void exchange_reply_unchanged(struct exchange *exchange, size_t size)
+{
+    deliver(exchange, MHD_HTTP_NOT_MODIFIED, NULL,
+            MHD_create_response_from_callback(size, 1, read_nothing, NULL, NULL), 0);
 }
 
 void exchange_reply_text(struct exchange *exchange, int status, const char *content_type, char *text)

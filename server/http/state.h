@@ -48,7 +48,8 @@ struct exchange {
     char id[65], method[16], path[PATH_TEXT_BYTES], subject[PATH_TEXT_BYTES];
 
     uint8_t *body;
-    size_t body_size, body_capacity, declared_size;
+    size_t body_size, body_capacity, declared_size, packed_size;
+    struct gzip_reader *gzip; /* for a Content-Encoding */
     struct form form;
     struct api_part *parts;
     struct api_option *options;

@@ -57,6 +57,8 @@ static bool digest_key(const char *key, const struct api_request *request, char 
         hash_text(&hash, request->options[i].name);
         hash_text(&hash, request->options[i].value);
     }
+    if (stored_action_name(request->action))
+        hash_text(&hash, stored_action_name(request->action));
     finish_hash(&hash, fingerprint);
     return true;
 }

@@ -12,6 +12,7 @@
 enum entry_kind {
     ENTRY_PART = 'p',
     ENTRY_OPTION = 'o',
+    ENTRY_ACTION = 'a', /* by its name; a request without one is a render */
     ENTRY_CONTENT_TYPE = 't',
     ENTRY_TAG = 'e',
     ENTRY_HEADER = 'h',

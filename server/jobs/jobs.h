@@ -19,5 +19,5 @@ bool jobs_have_volume(struct jobs *jobs, struct problem *problem);
 /* Whether it has never been that since the daemon started, which is then set up wrongly. */
 bool jobs_never_had_volume(const struct jobs *jobs);
 
-route_handler jobs_handle_submit, jobs_handle_list, jobs_handle_status, jobs_handle_result,
-    jobs_handle_delete;
+route_handler jobs_handle_submit, jobs_handle_preview, jobs_handle_inspect, jobs_handle_list,
+    jobs_handle_status, jobs_handle_result, jobs_handle_delete;

@@ -43,10 +43,15 @@ static void pin_asset(void *context, const char *hex)
         disk_problem(pinning->problem, "keep the job's assets");
 }
 
+const char *stored_action_name(enum api_action action)
+{
+    return action == API_PREVIEW ? "preview" : action == API_INSPECT ? "inspect" : NULL;
+}
+
 static bool write_request(const char *folder, const struct job_record *record,
                           const struct api_request *request)
 {
-    struct archive_entry *entries = calloc(request->part_count + request->option_count + 1, sizeof *entries);
+    struct archive_entry *entries = calloc(request->part_count + request->option_count + 2, sizeof *entries);
     if (!entries)
         return false;
     size_t count = 0;
@@ -56,6 +61,8 @@ static bool write_request(const char *folder, const struct job_record *record,
     for (size_t i = 0; i < request->option_count; i++)
         entries[count++] =
             archive_text_entry(ENTRY_OPTION, request->options[i].name, request->options[i].value);
+    if (stored_action_name(request->action))
+        entries[count++] = archive_text_entry(ENTRY_ACTION, stored_action_name(request->action), NULL);
     struct packed_record packed;
     entries[count++] = record_entry(record, &packed);
     bool written = archive_write(folder, JOB_REQUEST_NAME, request->body, entries, count);
@@ -94,6 +101,9 @@ static bool list_request_entries(struct stored_request *stored)
         else if (entry->kind == ENTRY_OPTION)
             stored->options[request->option_count++] =
                 (struct api_option){entry->name, (const char *)entry->content.data};
+        else if (entry->kind == ENTRY_ACTION)
+            request->action =
+                strcmp(entry->name, stored_action_name(API_INSPECT)) == 0 ? API_INSPECT : API_PREVIEW;
     }
     request->body = archive->body;
     return true;
@@ -102,12 +112,9 @@ static bool list_request_entries(struct stored_request *stored)
 bool stored_request_load(struct stored_request *stored, const struct service *service,
                          const struct job_id *id, struct problem *problem)
 {
-    *stored = (struct stored_request){
-        .request = {.action = API_RENDER,
-                    .library = service->settings->library,
-                    .pinned_dir = stored->folder.text},
-        .folder = job_files_folder(service, id),
-    };
+    *stored = (struct stored_request){.request = service_request(service, API_RENDER),
+                                      .folder = job_files_folder(service, id)};
+    stored->request.pinned_dir = stored->folder.text;
     if (!archive_open(&stored->archive, path_join(stored->folder.text, JOB_REQUEST_NAME).text))
         return job_files_read_problem(problem, JOB_REQUEST_NAME);
     size_t size = stored->archive.size;

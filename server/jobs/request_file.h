@@ -4,6 +4,9 @@
 #include "server/jobs/archive.h"
 #include "server/jobs/job_files.h"
 
+/* NULL for a render, which is stored without one. */
+const char *stored_action_name(enum api_action action);
+
 /* Makes the job's folder. Leaves nothing behind if it fails. */
 bool request_file_create(const struct service *service, const struct job_record *record,
                          const struct api_request *request, const struct api_parsed *parsed,

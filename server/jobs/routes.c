@@ -18,12 +18,12 @@ static void reply_with_record(const struct service *service, struct exchange *ex
     job_reply_with_document(exchange, status, job_document(service->settings, record));
 }
 
-void jobs_handle_submit(struct service *service, struct exchange *exchange)
+static void submit(struct service *service, struct exchange *exchange, enum api_action action)
 {
     struct problem problem = {0};
     struct api_request request;
     struct job_record record = {0};
-    if (exchange_api_request(exchange, API_RENDER, &request, &problem) &&
+    if (exchange_api_request(exchange, action, &request, &problem) &&
         job_admit(service->jobs, &request, exchange_header(exchange, "Idempotency-Key"), &record, &problem)) {
         exchange_add_header(exchange, "Location", path_join("/v1/jobs", record.id.text).text);
         reply_with_record(service, exchange, MHD_HTTP_ACCEPTED, &record);
@@ -31,6 +31,21 @@ void jobs_handle_submit(struct service *service, struct exchange *exchange)
         exchange_reply_problem(exchange, &problem);
     }
     job_record_clear(&record);
+}
+
+void jobs_handle_submit(struct service *service, struct exchange *exchange)
+{
+    submit(service, exchange, API_RENDER);
+}
+
+void jobs_handle_preview(struct service *service, struct exchange *exchange)
+{
+    submit(service, exchange, API_PREVIEW);
+}
+
+void jobs_handle_inspect(struct service *service, struct exchange *exchange)
+{
+    submit(service, exchange, API_INSPECT);
 }
 
 /* Each of these replies or defers if it returns false. */

@@ -29,6 +29,14 @@ static void reply_with_result(struct exchange *exchange, struct render_task *tas
         exchange_add_header(exchange, "Rasterd-Warning", reply->warnings.texts[i]);
     exchange_add_timing(exchange, task->phase_ms);
     exchange_add_etag(exchange, task->tag);
+    if (task->request.by_url)
+        exchange_allow_caching(exchange, reply->lasting);
+    size_t known_bytes = reply->known_bytes;
+    if (known_bytes) {
+        discard_task(task);
+        exchange_reply_unchanged(exchange, known_bytes);
+        return;
+    }
 
     const char *type = reply->content_type;
     struct bytes body = reply->body;
@@ -51,6 +59,8 @@ static void finish(struct render_task *task)
         return;
     }
     struct problem problem = task->problem;
+    if (task->request.by_url) /* the file may yet be uploaded */
+        exchange_add_header(exchange, "Cache-Control", "no-store");
     discard_task(task);
     if (problem.fault == FAULT_CANCELLED) /* a client that hung up will not read this */
         exchange_reply_fault(exchange, FAULT_UNAVAILABLE,
@@ -101,4 +111,9 @@ void route_preview(struct service *service, struct exchange *exchange)
 void route_check(struct service *service, struct exchange *exchange)
 {
     start(service, exchange, API_CHECK);
+}
+
+void route_inspect(struct service *service, struct exchange *exchange)
+{
+    start(service, exchange, API_INSPECT);
 }

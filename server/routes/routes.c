@@ -6,6 +6,8 @@
 const struct route routes[] = {
     {"POST", "/v1/render", route_render, 0},
     {"POST", "/v1/preview", route_preview, 0},
+    {"GET", "/v1/preview", route_preview, 0},
+    {"POST", "/v1/inspect", route_inspect, 0},
     {"POST", "/v1/explain", route_explain, 0},
     {"POST", "/v1/shaders/check", route_check, 0},
     {"GET", "/v1/shaders", route_shaders, 0},
@@ -15,6 +17,8 @@ const struct route routes[] = {
     {"DELETE", "/v1/assets/*", assets_handle_delete, ROUTE_BLOCKING},
 
     {"POST", "/v1/jobs", jobs_handle_submit, ROUTE_BLOCKING},
+    {"POST", "/v1/jobs/preview", jobs_handle_preview, ROUTE_BLOCKING},
+    {"POST", "/v1/jobs/inspect", jobs_handle_inspect, ROUTE_BLOCKING},
     {"GET", "/v1/jobs", jobs_handle_list, ROUTE_BLOCKING},
     {"GET", "/v1/jobs/*", jobs_handle_status, ROUTE_BLOCKING},
     {"DELETE", "/v1/jobs/*", jobs_handle_delete, ROUTE_BLOCKING},

@@ -6,7 +6,7 @@
 extern const struct route routes[];
 
 /* render.c */
-route_handler route_render, route_explain, route_check, route_preview;
+route_handler route_render, route_explain, route_check, route_preview, route_inspect;
 /* status.c */
 route_handler route_health, route_readiness, route_metrics;
 /* documents.c */

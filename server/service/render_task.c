@@ -51,9 +51,14 @@ static void checksum_piece(void *context, size_t index, int slot)
         crc64_ecma_refl(0, tagging->body.data + start, MIN(tagging->body.size - start, TAG_PIECE_BYTES));
 }
 
-/* Taken from the reply itself, so no change to a library file can leave a tag stale. */
+/* Taken from the reply itself, unless the API has one. */
 static bool tag_reply(struct render_task *task, const struct workspace *work)
 {
+    if (*task->reply.tag) {
+        snprintf(task->tag, sizeof task->tag, "%s-%zx", task->reply.tag,
+                 task->reply.known_bytes ? task->reply.known_bytes : task->reply.body.size);
+        return true;
+    }
     size_t count = howmany(task->reply.body.size, TAG_PIECE_BYTES);
     struct tagging tagging = {task->reply.body, ARENA_NEW(work->arena, uint64_t, count)};
     if (!tagging.checksums || !workspace_run(work, count, checksum_piece, &tagging))
@@ -148,9 +153,9 @@ static void finish(void *context, enum pool_outcome outcome)
 static bool prepare(struct render_task *task)
 {
     const struct service *service = task->service;
-    if (task->request.action == API_CHECK || task->request.action == API_PREVIEW)
+    if (!api_takes_scene(task->request.action))
         return parse(task, NULL);
-    if (task->request.body.size <= INLINE_PARSE_BYTES) {
+    if (task->request.body.size <= INLINE_PARSE_BYTES && !api_scene_is_packed(&task->request)) {
         size_t tree_bytes;
         if (!api_measure(service->api, &task->request, &tree_bytes, &task->problem))
             return false;

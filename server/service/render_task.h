@@ -22,7 +22,7 @@ struct render_task {
     struct problem problem;
     struct api_reply reply;
     double phase_ms[PHASE_COUNT];
-    char tag[17]; /* of the reply's content, for an ETag */
+    char tag[API_TAG_BYTES + 17]; /* for an ETag */
 
     /* For pool_render_cancel and pool_render_progress, once the task is created. */
     struct pool_render *render;

@@ -39,6 +39,15 @@ void service_close(struct service *service)
     free(service->asset_dir);
 }
 
+struct api_request service_request(const struct service *service, enum api_action action)
+{
+    const struct settings *settings = service->settings;
+    return (struct api_request){.action = action,
+                                .library = settings->library,
+                                .max_upload_bytes = (size_t)settings->max_body_mib << 20,
+                                .max_parts = (size_t)settings->max_parts};
+}
+
 bool service_lacks_memory(const struct service *service, enum pool_outcome outcome, struct problem *problem)
 {
     int64_t limit_mib = service->settings->memory_limit;
@@ -51,21 +60,53 @@ bool service_lacks_memory(const struct service *service, enum pool_outcome outco
                        setting_mention("memory_limit").text);
 }
 
+static bool reserve(void *context, size_t total_bytes)
+{
+    struct parsed_scene *scene = context;
+    if (total_bytes <= scene->reserved_bytes)
+        return true;
+    scene->refusal = pool_reserve(scene->pool, total_bytes - scene->reserved_bytes,
+                                  scene->held_bytes + scene->reserved_bytes);
+    if (scene->refusal != POOL_OK)
+        return false;
+    if (scene->reserved_bytes) /* the pool counts reservations, and this is still one */
+        pool_unreserve(scene->pool, 0);
+    scene->reserved_bytes = total_bytes;
+    return true;
+}
+
+/* What it needs shows only as it is unpacked. */
+static void parse_packed(const struct service *service, const struct api_request *request,
+                         struct parsed_scene *scene, struct problem *problem)
+{
+    struct runner runner = runner_serial();
+    struct workspace work = {arena_create_in_blocks((size_t)service->settings->memory_limit << 20, 1 << 20),
+                             &runner, service->settings->simd_level};
+    if (!work.arena) {
+        problem_out_of_memory(problem);
+        return;
+    }
+    arena_set_guard(work.arena, reserve, scene);
+    scene->request = api_parse_within(service->api, request, &work, &scene->outline, problem);
+    arena_destroy(work.arena);
+}
+
 bool service_parse_scene(const struct service *service, const struct api_request *request,
                          struct parsed_scene *scene, struct problem *problem)
 {
-    *scene = (struct parsed_scene){0};
-    size_t parse_bytes, held_bytes = request->body.size;
+    *scene =
+        (struct parsed_scene){.pool = service->pool, .held_bytes = request->body.size, .refusal = POOL_OK};
+    size_t parse_bytes;
     for (size_t i = 0; i < request->part_count; i++)
-        held_bytes += request->parts[i].content.size;
-    if (!api_measure(service->api, request, &parse_bytes, problem))
-        return false;
-    enum pool_outcome outcome = pool_reserve(service->pool, parse_bytes, held_bytes);
-    if (outcome != POOL_OK)
-        return service_lacks_memory(service, outcome, problem);
-    scene->reserved_bytes = parse_bytes;
-    scene->request = api_parse(service->api, request, &scene->outline, problem);
-    return scene->request;
+        scene->held_bytes += request->parts[i].content.size;
+    if (api_scene_is_packed(request))
+        parse_packed(service, request, scene, problem);
+    else if (api_measure(service->api, request, &parse_bytes, problem) && reserve(scene, parse_bytes))
+        scene->request = api_parse(service->api, request, &scene->outline, problem);
+    if (scene->request || scene->refusal == POOL_OK)
+        return scene->request;
+    *problem = (struct problem){0};
+    return service_lacks_memory(service, scene->refusal, problem);
 }
 
 void service_forget_scene(const struct service *service, struct parsed_scene *scene)

@@ -18,6 +18,9 @@ struct service {
 bool service_open(struct service *service, const struct settings *settings, struct problem *problem);
 void service_close(struct service *service);
 
+/* An empty request of a client's, with the daemon's library and limits. */
+struct api_request service_request(const struct service *service, enum api_action action);
+
 /* Records POOL_TOO_LARGE or POOL_CROWDED_OUT as a problem. Returns false. */
 bool service_lacks_memory(const struct service *service, enum pool_outcome outcome, struct problem *problem);
 
@@ -25,7 +28,10 @@ bool service_lacks_memory(const struct service *service, enum pool_outcome outco
 struct parsed_scene {
     struct api_parsed *request;
     struct api_outline outline;
-    size_t reserved_bytes;
+    /* Private. */
+    struct pool *pool;
+    size_t reserved_bytes, held_bytes;
+    enum pool_outcome refusal;
 };
 /* Never waits for memory: FAULT_QUEUE_FULL means that it may succeed later. Call service_forget_scene
  * afterwards, even after a failure. */

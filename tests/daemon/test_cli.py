@@ -100,7 +100,7 @@ def test_output_through_a_link_keeps_the_link_and_the_mode(scene, tmp_path):
 def test_wrong_arguments(scene, tmp_path):
     assert_fails(rasterd("render", scene), 2, "-o")
     assert_fails(rasterd("render", scene, "-o", scene), 2, "is the input")
-    assert_fails(rasterd("render", scene, "-o", tmp_path / "a.JPG"), 2, "PNG")
+    assert_fails(rasterd("render", scene, "-o", tmp_path / "a.GIF"), 2, "PNG")
     assert_fails(rasterd("render", scene, scene, "-o", "-"), 2, "unexpected")
     assert_fails(rasterd("render", scene, "-o", "-", "--width", 5), 2, "--width", "models")
     assert_fails(rasterd("render", scene, "-o", "-", "--thread", 5), 2, "--threads")

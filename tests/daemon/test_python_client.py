@@ -10,12 +10,15 @@ import time
 from contextlib import contextmanager
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.request import urlopen
 
+import model_files
 import numpy as np
 import pytest
 from client_samples import (GREEN, RED, TETRAHEDRON_OBJ, green_model_files, pixels, shows_green_model, solid_png,
                             textured_scene, write_files)
 from harness import ROOT, Daemon, free_port
+from packed_files import zipped
 from scenes import SIDE, flat_view, paint, wall
 
 sys.path.insert(0, str(ROOT / "clients/python"))
@@ -34,6 +37,19 @@ def test_a_scene_is_a_mapping_text_or_a_path(client, tmp_path):
     with_numpy = flat_view([wall(paint("Unlit", _Color=np.array([1, 0, 0])), scale=np.float32(2))])
     for scene in RED_WALL, with_numpy, json.dumps(RED_WALL), path, str(path):
         assert (pixels(client.render(scene).data) == RED).all()
+
+
+def test_a_model_is_inspected_and_previewed_as_bytes_an_asset_or_a_job(client):
+    archive = zipped({"one.obj": model_files.obj(), "two.obj": model_files.obj(faces=[(0, 1, 2)])})
+    ref = client.upload_asset(archive)
+    inspection = client.inspect(archive, name="two.obj")
+    assert inspection["triangles"] == 1
+    assert client.inspection(client.submit_inspection(ref, name="two.obj")) == inspection
+    image = client.preview(archive, name="one.obj", width=32, format="jpeg")
+    assert image._repr_jpeg_() == image.data and image._repr_png_() is None
+    assert client.result(client.submit_preview(ref, name="one.obj", width=32, format="jpeg")).data == image.data
+    with urlopen(client.preview_url(f"{ref}/one.obj", width=32, format="jpeg")) as reply:
+        assert reply.read() == image.data
 
 
 def test_an_image_describes_saves_and_shows_itself(client, tmp_path):

@@ -1,5 +1,6 @@
 """The image formats that the confined importer decodes, each drawn a texel to a pixel."""
 import io
+import re
 import struct
 
 import model_files
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 import texture_files as t
 from harness import Daemon, multipart
+from model_views import flat
 from PIL import Image
 from scenes import SIDE, flat_view, paint, wall
 
@@ -161,3 +163,13 @@ def test_one_that_is_not_read_does_not_cost_a_model(daemon, content, cause):
                         *multipart({"a.obj": model, "a.mtl": b"newmtl paint\nmap_Kd a.dds\n", "a.dds": content}))
     assert reply.image()[..., 3].any()
     assert any("a.dds" in warning and cause in warning for warning in reply.warnings())
+
+
+@pytest.mark.parametrize("model", [model_files.textured_obj(),
+                                   re.sub(rb"(?m)^v .*", rb"\g<0> 0 0 1", model_files.textured_obj())],
+                         ids=["material", "vertices"])
+def test_one_that_is_not_read_leaves_the_colour_as_a_missing_one_does(daemon, model):
+    files = {"a.mtl": b"newmtl wall\nKd 0.5 0.5 0.5\nmap_Kd a.dds\n"}
+    unread, missing = (flat(daemon, model, files | image) for image in ({"a.dds": t.dds(4, 4, bytes(16), dxgi=98)}, {}))
+    assert (unread.image() == missing.image()).all() and unread.image()[20, 20, 0] < 140
+    assert len(unread.warnings()) == 1 and "BC7" in unread.warnings()[0]

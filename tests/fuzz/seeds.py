@@ -13,6 +13,7 @@ import gltf_seeds
 import image_seeds
 import importer_seeds
 import model_seeds
+import packed_seeds
 import scene_seeds
 import server_seeds
 import shaderlab_seeds
@@ -23,6 +24,7 @@ TARGETS = {
               ["api/scene", "api/shader", "renderer/programs", "renderer/post", "renderer/mesh"]),
     "gltf": (gltf_seeds.seeds, ["api/model/gltf"]),
     "image": (image_seeds.seeds, ["api/image"]),
+    "packed": (packed_seeds.seeds, ["api/archive", "api/files"]),
     "fbx": (importer_seeds.fbx, ["api/importer/fbx"]),
     "obj": (model_seeds.obj, ["api/importer/obj"]),
     "stl": (model_seeds.stl, ["api/importer/stl.c"]),

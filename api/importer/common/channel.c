@@ -110,6 +110,8 @@ int send_image(const char *name, const void *bytes, size_t size)
     }
     char padded[IMPORT_NAME_BYTES] = "";
     memcpy(padded, name, strnlen(name, sizeof padded - 1));
+    if (ask_about_file(RECORD_TRY_IMAGE, padded) > 0)
+        return NO_IMAGE;
     send_record(RECORD_IMAGE, padded, sizeof padded, size);
     send_bytes(bytes, size);
     return sent.images++;

@@ -1,49 +1,19 @@
 #include "api/importer/threemf/package.h"
 
-#include "api/importer/common/memory_file.h"
+#include "api/archive/zip_memory.h"
+#include "api/importer/common/memory.h"
 #include "api/importer/common/text.h"
 
 #include <ctype.h>
-#include <minizip/unzip.h>
 #include <stdio.h>
 #include <string.h>
 
 struct package {
-    struct memory_file file;
+    struct zip_memory file;
     unzFile archive;
     LIST(unz64_file_pos) members;
     struct lookup by_name;
 };
-
-static voidpf open_stream(voidpf file, const void *name, int mode)
-{
-    (void)name, (void)mode;
-    return file;
-}
-
-static uLong read_stream(voidpf file, voidpf stream, void *bytes, uLong size)
-{
-    (void)stream;
-    return memory_file_read(file, bytes, 1, size);
-}
-
-static ZPOS64_T tell_stream(voidpf file, voidpf stream)
-{
-    (void)stream;
-    return ((struct memory_file *)file)->position;
-}
-
-static long seek_stream(voidpf file, voidpf stream, ZPOS64_T offset, int origin)
-{
-    (void)stream;
-    return memory_file_seek(file, offset, origin) ? 0 : -1;
-}
-
-static int succeed(voidpf file, voidpf stream)
-{
-    (void)file, (void)stream;
-    return 0;
-}
 
 void package_plain_path(char plain[IMPORT_NAME_BYTES], const char *path)
 {
@@ -67,17 +37,8 @@ static void list_members(struct package *package)
 struct package *package_open(struct content file)
 {
     struct package *package = allocate(1, sizeof *package);
-    package->file.content = file;
-    zlib_filefunc64_def functions = {
-        .zopen64_file = open_stream,
-        .zread_file = read_stream,
-        .ztell64_file = tell_stream,
-        .zseek64_file = seek_stream,
-        .zclose_file = succeed,
-        .zerror_file = succeed,
-        .opaque = &package->file,
-    };
-    package->archive = unzOpen2_64("", &functions);
+    package->file = (struct zip_memory){(const uint8_t *)file.data, file.size, 0};
+    package->archive = zip_memory_open(&package->file);
     if (!package->archive)
         fail("it is not a whole zip archive");
     list_members(package);

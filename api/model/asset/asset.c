@@ -1,6 +1,8 @@
 /* An asset's life: its memory, its nodes and parts, and the side files that it came from. */
 #include "api/model/asset/asset.h"
 
+#include "api/files/packed.h"
+
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -51,8 +53,9 @@ const char *asset_copy_text(struct asset_builder *builder, const char *text)
 enum file_result asset_find_side_file(struct asset_builder *builder, const char *name, struct file *file)
 {
     enum file_result result = load_find(builder->load, name, builder->file, file);
-    /* A data URI is part of the file that holds it, and so cannot change. */
-    if (result == FILE_FAILED || strncasecmp(name, "data:", 5) == 0)
+    /* A data URI is part of the file that holds it, and so cannot change; nor can the rest of its archive. */
+    if (result == FILE_FAILED || strncasecmp(name, "data:", 5) == 0 ||
+        (result == FILE_FOUND && files_share_archive(file, builder->file)))
         return result;
     struct asset_side_file side = {.name = asset_copy_text(builder, name), .found = result == FILE_FOUND};
     if (side.found)
@@ -110,11 +113,11 @@ static bool check_not_empty(struct asset_builder *builder)
     return true;
 }
 
-struct asset *asset_create(struct load *load, const struct file *file, const struct model_options *options,
-                           asset_reader *reader)
+static struct asset *build(struct asset_builder *builder, asset_reader *reader)
 {
     static atomic_uint_fast64_t created;
-    struct asset *asset = calloc(1, sizeof *asset);
+    struct load *load = builder->load;
+    struct asset *asset = builder->asset = calloc(1, sizeof *asset);
     if (!asset) {
         load_failed(load);
         return NULL;
@@ -122,22 +125,67 @@ struct asset *asset_create(struct load *load, const struct file *file, const str
     asset->up = UP_Y;
     asset->serial = atomic_fetch_add(&created, 1);
     asset->size_bytes = sizeof *asset;
+    if (builder->first_try)
+        asset->warnings = builder->first_try->warnings;
 
-    struct asset_builder builder = {
-        .load = load, .file = file, .options = options, .asset = asset, .scratch = {.load = load}};
     struct bytes content;
-    bool complete = read_file(&builder, file, &content) && reader(&builder, content) &&
-                    check_not_empty(&builder) && asset_decode_images(&builder);
+    bool complete = read_file(builder, builder->file, &content) && reader(builder, content) &&
+                    check_not_empty(builder) && asset_decode_images(builder);
 
-    asset_release_images(&builder);
-    scratch_release(&builder.scratch);
-    for (int i = 0; i < builder.files_read.count; i++)
-        load_forget(load, &builder.files_read.items[i]);
-    free(builder.files_read.items);
+    asset_release_images(builder);
+    scratch_release(&builder->scratch);
+    for (int i = 0; i < builder->files_read.count; i++)
+        load_forget(load, &builder->files_read.items[i]);
+    free(builder->files_read.items);
     if (complete)
         return asset;
     asset_destroy(asset);
     return NULL;
+}
+
+static bool has_unreadable_image(const struct asset *asset, const char *name)
+{
+    for (int i = 0; asset && i < asset->images.count; i++)
+        if (asset->images.items[i].status == ASSET_IMAGE_UNREADABLE &&
+            (!name || strcmp(asset->images.items[i].name, name) == 0))
+            return true;
+    return false;
+}
+
+bool asset_image_is_unreadable(const struct asset_builder *builder, const char *name)
+{
+    return has_unreadable_image(builder->first_try, name);
+}
+
+/* The second try needs only its names and warnings. */
+static void empty_first_try(struct load *load, struct asset *asset)
+{
+    for (int i = 0; i < asset->meshes.count; i++) {
+        load_refund(load, asset->meshes.items[i].mesh ? asset->meshes.items[i].mesh->size_bytes : 0);
+        mesh_destroy(asset->meshes.items[i].mesh);
+    }
+    for (int i = 0; i < asset->textures.count; i++) {
+        struct texture *texture = asset->textures.items[i];
+        load_refund(load, texture->size_bytes);
+        load_count_texels(load, -(double)texture->width * texture->height);
+        texture_destroy(texture);
+    }
+    asset->meshes.count = asset->textures.count = 0;
+}
+
+struct asset *asset_create(struct load *load, const struct file *file, const struct model_options *options,
+                           asset_reader *reader)
+{
+    struct asset_builder first = {.load = load, .file = file, .options = options, .scratch = {.load = load}};
+    struct asset_builder second = first;
+    struct asset *asset = build(&first, reader);
+    if (!first.counts_on_images || !has_unreadable_image(asset, NULL))
+        return asset;
+    empty_first_try(load, asset);
+    second.first_try = asset;
+    struct asset *again = build(&second, reader);
+    asset_destroy(asset);
+    return again;
 }
 
 void asset_destroy(struct asset *asset)
@@ -158,6 +206,8 @@ void asset_destroy(struct asset *asset)
     free(asset->lights.items);
     free(asset->cameras.items);
     free(asset->side_files.items);
+    free(asset->images.items);
+    free(asset->variants.items);
     free(asset->blocks.items);
     free(asset);
 }

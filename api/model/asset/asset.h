@@ -49,6 +49,15 @@ struct asset_side_file {
     uint8_t identity[32];
 };
 
+/* An image that a drawn material names. */
+struct asset_image {
+    const char *name;  /* as in messages: a side file's is its path */
+    const char *label; /* the name that the model gives it, or NULL */
+    enum { ASSET_IMAGE_READ, ASSET_IMAGE_MISSING, ASSET_IMAGE_UNREADABLE } status;
+    bool embedded;
+    int width, height; /* in the file */
+};
+
 #define LIST_OF(type)        \
     struct {                 \
         type *items;         \
@@ -74,6 +83,10 @@ struct asset {
     LIST_OF(struct asset_light) lights;
     LIST_OF(struct asset_camera) cameras;
     LIST_OF(struct asset_side_file) side_files;
+    LIST_OF(struct asset_image) images;
+    LIST_OF(const char *) variants;
+    const char *format;       /* such as "OBJ"; static */
+    bool first_node_converts; /* it is none of the file's, but brings the rest to metres and to our axes */
     LIST_OF(void *) blocks;   /* other heap memory that it owns */
     struct warnings warnings; /* replayed on every use */
     enum up_axis up;          /* the format's or the file's; UP_Y unless the reader sets it */
@@ -94,6 +107,10 @@ struct asset_builder {
     struct scratch scratch; /* lasts until the asset is complete */
     LIST_OF(struct file) files_read;
     double triangle_count;
+    /* A reader sets this if it drops colours in favour of an image. Should one prove unreadable, the reader
+     * runs again, and then does without those that asset_image_is_unreadable names. */
+    bool counts_on_images;
+    const struct asset *first_try;
 };
 
 typedef bool asset_reader(struct asset_builder *builder, struct bytes content);
@@ -118,7 +135,9 @@ const char *asset_copy_text(struct asset_builder *builder, const char *text);
 void *asset_grow(struct asset_builder *builder, void *items, int count, int *capacity, size_t item_bytes);
 
 /* Warns that an image is missing, unless the model's materials go unused. */
-void asset_miss_image(struct asset_builder *builder, const char *name);
+bool asset_miss_image(struct asset_builder *builder, const char *name);
+
+bool asset_image_is_unreadable(const struct asset_builder *builder, const char *name);
 
 /* Finds a file beside the model, and notes the outcome for later cache hits. FILE_MISSING is neither an error
  * nor a warning yet. */
@@ -162,6 +181,8 @@ int asset_add_image(struct asset_builder *builder, const char *name, struct byte
 /* An image beside the model; equal names share an index. It is read only if a drawn material uses it, and if
  * it is missing the property keeps its default, with a warning. */
 int asset_add_side_image(struct asset_builder *builder, const char *name);
+/* The label may be NULL. Returns `image`, which may be -1. */
+int asset_label_image(struct asset_builder *builder, int image, const char *label);
 /* `sampler` gives the filter, wraps, uv set and transform: start from sampler_of(NULL, (vec4){0}). The
  * property's type decides whether the image is sRGB-encoded. */
 bool asset_set_texture(struct asset_builder *builder, int material, const char *property, int image,

@@ -11,8 +11,9 @@
 enum image_state { IMAGE_UNREAD, IMAGE_READ, IMAGE_MISSING };
 
 struct image {
-    const char *name;
+    const char *name, *label;
     enum image_state state;
+    bool embedded, listed;
     struct bytes content;
     struct image_order *orders[2][2]; /* by decode_srgb and alpha_is_coverage */
 };
@@ -68,7 +69,8 @@ static int add_image(struct asset_builder *builder, const char *name, struct ima
 
 int asset_add_image(struct asset_builder *builder, const char *name, struct bytes content)
 {
-    return add_image(builder, name, (struct image){.state = IMAGE_READ, .content = content});
+    return add_image(builder, name,
+                     (struct image){.state = IMAGE_READ, .embedded = true, .content = content});
 }
 
 int asset_add_side_image(struct asset_builder *builder, const char *name)
@@ -80,6 +82,13 @@ int asset_add_side_image(struct asset_builder *builder, const char *name)
     if (index >= 0)
         json_object_set_new_nocheck(builder->images->by_name, name, json_integer(index));
     return index;
+}
+
+int asset_label_image(struct asset_builder *builder, int image, const char *label)
+{
+    if (image < 0 || !label || !*label)
+        return image;
+    return (builder->images->images.items[image].label = asset_copy_text(builder, label)) ? image : -1;
 }
 
 static bool add_use(struct asset_builder *builder, int material, const char *property, int image,
@@ -106,10 +115,42 @@ bool asset_set_number_map(struct asset_builder *builder, int material, int image
     return add_use(builder, material, roles[map.role].property, image, map);
 }
 
-void asset_miss_image(struct asset_builder *builder, const char *name)
+static bool list_image(struct asset_builder *builder, struct asset_image image)
 {
-    if (!builder->options->geometry_only)
-        ASSET_WARN(builder, "the image \"%s\" is missing", name);
+    return (image.name = asset_copy_text(builder, image.name)) &&
+           LIST_ADD(builder, builder->asset->images, image) >= 0;
+}
+
+bool asset_miss_image(struct asset_builder *builder, const char *name)
+{
+    if (builder->options->geometry_only)
+        return true;
+    ASSET_WARN(builder, "the image \"%s\" is missing", name);
+    return list_image(builder, (struct asset_image){.name = name, .status = ASSET_IMAGE_MISSING});
+}
+
+/* Those that were tried: now, or for the unreadable ones, in the first try. */
+static bool list_images(struct asset_builder *builder)
+{
+    for (int i = 0; builder->first_try && i < builder->first_try->images.count; i++) {
+        struct asset_image image = builder->first_try->images.items[i];
+        image.label = NULL;
+        if (image.status == ASSET_IMAGE_UNREADABLE && !list_image(builder, image))
+            return false;
+    }
+    for (int i = 0; builder->images && i < builder->images->uses.count; i++) {
+        const struct image_order *order = builder->images->uses.items[i].order;
+        struct image *image = &builder->images->images.items[builder->images->uses.items[i].image];
+        if (!order || image->listed)
+            continue;
+        image->listed = true;
+        if (!list_image(builder,
+                        (struct asset_image){image->name, image->label,
+                                             order->texture ? ASSET_IMAGE_READ : ASSET_IMAGE_UNREADABLE,
+                                             image->embedded, order->width, order->height}))
+            return false;
+    }
+    return true;
 }
 
 static bool read_image(struct asset_builder *builder, struct image *image)
@@ -118,9 +159,7 @@ static bool read_image(struct asset_builder *builder, struct image *image)
         return true;
     enum file_result result = asset_read_side_file(builder, image->name, &image->content);
     image->state = result == FILE_FOUND ? IMAGE_READ : IMAGE_MISSING;
-    if (result == FILE_MISSING)
-        asset_miss_image(builder, image->name);
-    return result != FILE_FAILED;
+    return result == FILE_MISSING ? asset_miss_image(builder, image->name) : result == FILE_FOUND;
 }
 
 /* An opacity map that is the colour map's alpha shares its texture. */
@@ -277,7 +316,7 @@ bool asset_decode_images(struct asset_builder *builder)
     struct asset *asset = builder->asset;
     struct asset_images *all = builder->images;
     if (!all || !all->uses.count)
-        return true;
+        return list_images(builder);
     struct image_order *orders = SCRATCH_NEW(&builder->scratch, struct image_order, (size_t)all->uses.count);
     if (!orders || !order_textures(builder, orders) ||
         !image_decode_textures(builder->load, orders, (size_t)asset->textures.count))
@@ -296,7 +335,7 @@ bool asset_decode_images(struct asset_builder *builder)
         else if (!apply_number_map(builder, i))
             return false;
     }
-    return drop_unread_textures(builder);
+    return list_images(builder) && drop_unread_textures(builder);
 }
 
 void asset_release_images(struct asset_builder *builder)

@@ -170,6 +170,19 @@ static const char *variant_name(const void *variants, int index)
     return name ? name : "";
 }
 
+static bool list_variants(struct gltf *gltf)
+{
+    const json_t *extension =
+        json_object_get(json_object_get(gltf->root, "extensions"), "KHR_materials_variants");
+    const json_t *variants = json_object_get(extension, "variants");
+    for (size_t i = 0; i < json_array_size(variants); i++) {
+        const char *name = asset_copy_text(gltf->builder, variant_name(variants, (int)i));
+        if (!name || LIST_ADD(gltf->builder, gltf->builder->asset->variants, name) < 0)
+            return false;
+    }
+    return true;
+}
+
 static bool choose_variant(struct gltf *gltf)
 {
     const char *wanted = gltf->builder->options->variant;
@@ -209,14 +222,17 @@ bool gltf_decode(struct asset_builder *builder, struct bytes content)
                         .brief = {.load = builder->load},
                         .known_bytes = content.size,
                         .variant = -1};
+    builder->asset->format = is_glb(content) ? "GLB" : "glTF";
+    builder->asset->unit_metres = 1;
     struct bytes text = content;
     if (is_glb(content) && !split_glb(&gltf, content, &text))
         return false;
     json_t *root = parse_document(&gltf, text);
     gltf.root = root;
     bool decoded = root && check_version(&gltf) && check_extensions(&gltf, "extensionsRequired", true) &&
-                   check_extensions(&gltf, "extensionsUsed", false) && choose_variant(&gltf) &&
-                   take_tables(&gltf) && gltf_add_nodes(&gltf) && gltf_add_animations(&gltf);
+                   check_extensions(&gltf, "extensionsUsed", false) && list_variants(&gltf) &&
+                   choose_variant(&gltf) && take_tables(&gltf) && gltf_add_nodes(&gltf) &&
+                   gltf_add_animations(&gltf);
     scratch_release(&gltf.brief);
     json_decref(root);
     return decoded;

@@ -49,7 +49,10 @@ static int find_image(struct gltf *gltf, int texture_index)
         return -1;
     }
     if (!gltf->images[index])
-        gltf->images[index] = read_image(gltf, index) + 1;
+        gltf->images[index] =
+            1 +
+            asset_label_image(gltf->builder, read_image(gltf, index),
+                              json_string_value(json_object_get(gltf_item(gltf, "images", index), "name")));
     return gltf_ok_at(gltf, "images", index) ? gltf->images[index] - 1 : -1;
 }
 

@@ -93,6 +93,12 @@ static bool receive_records(struct conversation *talk, struct record **list)
             if (!find_side_file(talk, record))
                 return false;
             break;
+        case RECORD_TRY_IMAGE:
+            if (!child_send(&talk->child,
+                            &(int64_t){asset_image_is_unreadable(talk->builder, record->content)},
+                            sizeof(int64_t)))
+                return false;
+            break;
         default:
             talk->parts += record->header.kind == RECORD_PART;
             talk->nodes += record->header.kind == RECORD_NODE;
@@ -113,6 +119,9 @@ bool import_decode(struct asset_builder *builder, struct bytes content)
     enum import_format format;
     if (!import_format_of(builder->file->name, content, &format))
         return ASSET_FAIL(builder, "it is not a glTF, OBJ, STL, PLY, OFF, FBX, Collada or 3MF model");
+    builder->asset->format = import_format_name(format);
+    builder->asset->first_node_converts = format == FORMAT_FBX || format == FORMAT_COLLADA;
+    builder->counts_on_images = true;
     size_t expected_bytes = EXPECTED_BASE_BYTES + EXPECTED_BYTES_PER_FILE_BYTE * content.size;
     if (expected_bytes > memory_allowed(load))
         expected_bytes = memory_allowed(load);

@@ -19,6 +19,7 @@ enum record_kind {
     RECORD_ANIMATION, /* its name; its channels follow */
     RECORD_CHANNEL,
     RECORD_FIND_FILE,     /* a side file's name; answered by an int64_t, -1 if it is missing */
+    RECORD_TRY_IMAGE,     /* an image's name; answered by an int64_t, 1 if it is known to be unreadable */
     RECORD_MISSING_IMAGE, /* its name */
     RECORD_UNIT,          /* a double: the metres in one of the file's units */
     RECORD_MORPH, /* for the next mesh: a uint32_t, the node that holds its weights; then its offsets */

@@ -92,8 +92,7 @@ static bool read_warning(struct reading *reading, const struct record *record)
 
 static bool read_missing_image(struct reading *reading, const struct record *record)
 {
-    asset_miss_image(reading->builder, record->content);
-    return true;
+    return asset_miss_image(reading->builder, record->content);
 }
 
 static bool read_unit(struct reading *reading, const struct record *record)

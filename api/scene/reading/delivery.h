@@ -3,13 +3,14 @@
 
 #include "api/image/image.h"
 
-enum output_format { FORMAT_PNG, FORMAT_RGBA, FORMAT_NPZ };
+enum output_format { FORMAT_PNG, FORMAT_RGBA, FORMAT_NPZ, FORMAT_JPEG, FORMAT_WEBP };
 enum frame_layout { FRAMES_SHEET, FRAMES_ANIMATED, FRAMES_ZIP };
 
 /* How the picture is to be delivered. */
 struct delivery {
     enum output_format format;
     enum compression compression;
+    int quality;
     unsigned buffers;  /* of FORMAT_NPZ: a bit for each */
     double depth_step; /* of a depth PNG, or 0 to fit it */
     bool is_sequence;  /* the scene has frames or `cameras`, if only one */

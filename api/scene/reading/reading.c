@@ -1,5 +1,7 @@
 #include "api/scene/reading/reading.h"
 
+#include "api/files/packed.h"
+
 #include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -123,13 +125,17 @@ static void refuse_file(struct scene_reading *reading, const struct node *node, 
     struct suggestion nearest = {.wrong = json_string_value(node->json)};
     if (others)
         node_offer_keys(others, &nearest);
-    for (size_t i = 0; i < request->part_count; i++)
-        suggestion_offer(&nearest, request->parts[i].name);
+    struct file_list uploads = {0};
+    load_uploads(reading->load, &uploads);
+    for (size_t i = 0; i < uploads.count; i++)
+        suggestion_offer(&nearest, uploads.files[i].name);
     char hex[ASSET_HEX_DIGITS + 1];
-    node_fail_unknown(node, others ? "texture or file" : "file", &nearest,
-                      asset_name_parse(nearest.wrong, hex) ? "no such asset has been uploaded"
-                      : request->library ? "it is neither a part of the request nor in the library"
-                                         : "it is not a part of the request, and there is no library");
+    node_fail_unknown(
+        node, others ? "texture or file" : "file", &nearest,
+        asset_name_parse(nearest.wrong, hex)
+            ? (strchr(nearest.wrong, '/') ? "no uploaded asset holds it" : "no such asset has been uploaded")
+        : request->library ? "it is neither a part of the request nor in the library"
+                           : "it is not a part of the request, and there is no library");
 }
 
 const struct file *reading_file(struct scene_reading *reading, const struct node *node,

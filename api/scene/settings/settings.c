@@ -1,5 +1,6 @@
 #include "api/scene/settings/settings.h"
 
+#include "api/image/lossy.h"
 #include "api/scene/reading/tags.h"
 #include "api/scene/settings/cameras.h"
 
@@ -43,11 +44,13 @@ static const struct key output_keys[] = {
      .summary = "Coverage samples per pixel. Shading is once for each pixel and triangle."},
     {OUTPUT(background, COLOR), DEFAULT(0, 0, 0, 1),
      .summary = "Tone mapping leaves it alone. A transparent one gives straight alpha."},
-    {DELIVERY(format, CHOICE), CHOICES("png", "rgba", "npz"), DEFAULT(FORMAT_PNG),
+    {DELIVERY(format, CHOICE), CHOICES("png", "rgba", "npz", "jpeg", "webp"), DEFAULT(FORMAT_PNG),
      .summary = "`rgba` is the same pixels as raw rows of four bytes each. `npz` is NumPy's archive, and the "
-                "default with `buffers`."},
+                "default with `buffers`. JPEG lays what is transparent on white."},
+    {DELIVERY(quality, INTEGER), RANGE(1, QUALITY_BEST), DEFAULT(90),
+     .summary = "Of JPEG and WebP. WebP is lossless at 100."},
     {DELIVERY(compression, CHOICE), CHOICES("fast", "small"), DEFAULT(COMPRESSION_FAST),
-     .summary = "How hard a PNG or an `npz` is compressed."},
+     .summary = "How hard the file is compressed."},
     {OUTPUT(buffer, CHOICE), CHOICES("color", "depth", "normal", "id"), DEFAULT(BUFFER_COLOR),
      .summary = "What the picture holds."},
     {DELIVERY(buffers, CUSTOM), .read = read_buffers, .form = "buffer_name[]",
@@ -99,10 +102,11 @@ static const struct key frames_keys[] = {
          "The seconds that `settings.time` advances. `animation` is the length of the models' longest, "
          "and is the default if there is no turntable."},
     {KEY(frames_keys, layout, CHOICE), CHOICES("sheet", "animated", "zip"), DEFAULT(FRAMES_SHEET),
-     .summary = "One picture of all frames in rows, an animated PNG, or a ZIP of `000.png` and so on."},
+     .summary =
+         "One picture of all frames in rows, an animated PNG or WebP, or a ZIP of `000.png` and so on."},
     {KEY(frames_keys, columns, INTEGER), RANGE(1, 1e6), .summary = "Of a sheet; about square if left out."},
     {KEY(frames_keys, fps, NUMBER), RANGE(0.01, 1000),
-     .summary = "Of an animated PNG. Left out, it plays in real time, or at 12 if no time passes."},
+     .summary = "Of an animation. Left out, it plays in real time, or at 12 if no time passes."},
 };
 
 const struct key_table output_table = {"output", "The picture.", KEYS(output_keys)};
@@ -135,6 +139,26 @@ static bool read_frames(const struct node *node, int cameras, const struct limit
     output->delivery.columns = keys.columns ? min_int(keys.columns, keys.count) : (int)ceil(sqrt(keys.count));
     output->delivery.frames_per_second = keys.fps;
     return true;
+}
+
+static bool check_lossy_format(const struct node *node, const struct output_keys *keys)
+{
+    const struct delivery *delivery = &keys->delivery;
+    struct node format = node_member(node, "format");
+    bool jpeg = delivery->format == FORMAT_JPEG, sheet = delivery->layout == FRAMES_SHEET;
+    if (!jpeg && delivery->format != FORMAT_WEBP)
+        return true;
+    if (keys->output.buffer == BUFFER_DEPTH)
+        return node_fail(&format, "must be png or rgba for depth, which needs more than 8 bits");
+    if (keys->output.buffer == BUFFER_ID && (jpeg || delivery->quality < QUALITY_BEST))
+        return node_fail(&format, "must be lossless for ids: png, rgba, or webp at quality 100");
+    if (jpeg && delivery->layout == FRAMES_ANIMATED && delivery->frame_count > 1)
+        return node_fail(&format, "must be png or webp for an animation");
+    int columns = sheet ? delivery->columns : 1, rows = sheet ? (delivery->frame_count - 1) / columns + 1 : 1;
+    int side = max_int(columns * keys->output.width, rows * keys->output.height);
+    int most = jpeg ? JPEG_MAX_SIDE : WEBP_MAX_SIDE;
+    return side <= most ||
+           node_fail(&format, "allows %d pixels on a side, and this picture has %d", most, side);
 }
 
 static bool check_cameras(const struct node *cameras, const struct limits *limits)
@@ -174,7 +198,8 @@ bool output_read(const struct sections *sections, const struct limits *limits, s
     *keys = (struct output_keys){.delivery = {.frame_count = 1, .columns = 1}};
     if (!keys_read(&output_table, node, keys) || !settle_format(node, keys) ||
         !check_cameras(&sections->cameras, limits) ||
-        ((keys->frames.json || cameras) && !read_frames(&keys->frames, cameras, limits, keys)))
+        ((keys->frames.json || cameras) && !read_frames(&keys->frames, cameras, limits, keys)) ||
+        !check_lossy_format(node, keys))
         return false;
     keys->pixel_count = (double)keys->output.width * keys->output.height * keys->delivery.frame_count;
     return LIMIT_CHECK(limits, max_pixels, keys->pixel_count, node->context->problem) || node_blame(node);

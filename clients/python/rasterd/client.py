@@ -11,7 +11,7 @@ import urllib.request
 from collections.abc import Callable, Iterator, Sequence
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
-from typing import Any
+from typing import Any, Union
 from urllib.parse import quote, urlencode, urlsplit
 
 from .bodies import Body, Files, Scene, Source, model_body, read, scene_body
@@ -19,6 +19,8 @@ from .replies import Image, Job, Reply
 
 _LONG_POLL_SECONDS = 20.0
 _PROGRESS_POLL_SECONDS = 1.0
+
+Option = Union[str, float, bool, Sequence[str], None]
 
 
 def _is_loopback(host: str) -> bool:
@@ -54,6 +56,22 @@ def _asset_path(ref: str) -> str:
     return "/v1/assets/" + quote(ref.removeprefix("sha256:"), safe="")
 
 
+def _query(name: str, options: dict[str, Option]) -> str:
+    words = {key: _option_text(value) for key, value in options.items() if value is not None}
+    return "?" + urlencode({"name": name, **words}, quote_via=quote)
+
+
+def _model_request(route: str, model: Source, files: Files, name: str | None,
+                   options: dict[str, Option]) -> tuple[str, Body]:
+    """An asset is named, not sent. `name` then picks a file in it."""
+    if isinstance(model, str) and model.startswith("sha256:"):
+        if files:
+            raise ValueError("an asset takes no files: upload a ZIP archive of the model with them")
+        return route + _query(f"{model}/{name}" if name else model, options), Body(b"")
+    own_name = "model" if isinstance(model, bytes) else Path(model).name
+    return route + _query(name or own_name, options), model_body(model, name or own_name, files)
+
+
 class Client:
     """Threads may share one. A refusal raises RasterdError, and a daemon out of reach OSError.
 
@@ -85,13 +103,21 @@ class Client:
         """The frame's draws in order, under "draws"."""
         return self._request("POST", "/v1/explain", scene_body(scene, files)).json()
 
-    def preview(self, model: Source, files: Files = (), *, name: str | None = None,
-                **options: str | float | bool | Sequence[str] | None) -> Image:
-        """A model or a shader, framed and lit. `name` tells the format of bytes; `options` are those of /v1/preview."""
-        name = name or ("model" if isinstance(model, bytes) else Path(model).name)
-        query = {key: _option_text(value) for key, value in options.items() if value is not None}
-        path = "/v1/preview?" + urlencode({"name": name, **query}, quote_via=quote)
-        return Image.from_reply(self._request("POST", path, model_body(model, name, files)))
+    def preview(self, model: Source, files: Files = (), *, name: str | None = None, **options: Option) -> Image:
+        """A model, a shader, a ZIP archive or an asset, framed and lit, by the `options` of /v1/preview.
+
+        `name` tells the format of bytes, or picks one of an archive's models.
+        """
+        return Image.from_reply(self._request("POST", *_model_request("/v1/preview", model, files, name, options)))
+
+    def preview_url(self, name: str, **options: Option) -> str:
+        """Where an <img> finds the preview of an asset or a library file."""
+        return f"{self.url}/v1/preview{_query(name, options)}"
+
+    def inspect(self, model: Source, files: Files = (), *, name: str | None = None,
+                **options: Option) -> dict[str, Any]:
+        """The model's size, volume, nodes, materials and so on."""
+        return self._request("POST", *_model_request("/v1/inspect", model, files, name, options)).json()
 
     def check_shader(self, shader: Source, files: Files = (), *, name: str | None = None) -> dict[str, Any]:
         """Compiles ShaderLab source, with its includes in `files`, and describes its properties and passes."""
@@ -118,8 +144,15 @@ class Client:
 
     def submit(self, scene: Scene, files: Files = (), *, idempotency_key: str | None = None) -> Job:
         """Queues a render. Submitting again with the same key gives the same job."""
-        headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
-        return Job.from_reply(self._request("POST", "/v1/jobs", scene_body(scene, files), headers))
+        return self._submit("/v1/jobs", scene_body(scene, files), idempotency_key)
+
+    def submit_preview(self, model: Source, files: Files = (), *, name: str | None = None,
+                       idempotency_key: str | None = None, **options: Option) -> Job:
+        return self._submit(*_model_request("/v1/jobs/preview", model, files, name, options), idempotency_key)
+
+    def submit_inspection(self, model: Source, files: Files = (), *, name: str | None = None,
+                          idempotency_key: str | None = None, **options: Option) -> Job:
+        return self._submit(*_model_request("/v1/jobs/inspect", model, files, name, options), idempotency_key)
 
     def job(self, job: Job | str, *, wait: float = 0) -> Job:
         """The job's state now, or once it finishes if that is within `wait` seconds."""
@@ -136,6 +169,22 @@ class Client:
     def result(self, job: Job | str, *, timeout: float | None = None,
                on_progress: Callable[[Job], object] | None = None) -> Image:
         """Waits for the job's picture. After `timeout` seconds it raises TimeoutError, and the job goes on."""
+        return Image.from_reply(self._await_result(job, timeout, on_progress))
+
+    def inspection(self, job: Job | str, *, timeout: float | None = None) -> dict[str, Any]:
+        """Waits in the same way for the result of submit_inspection."""
+        return self._await_result(job, timeout, None).json()
+
+    def delete_job(self, job: Job | str) -> None:
+        """Cancels an unfinished job, or removes a finished one and its picture."""
+        self._request("DELETE", _job_path(job))
+
+    def _submit(self, path: str, body: Body, idempotency_key: str | None) -> Job:
+        headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
+        return Job.from_reply(self._request("POST", path, body, headers))
+
+    def _await_result(self, job: Job | str, timeout: float | None,
+                      on_progress: Callable[[Job], object] | None) -> Reply:
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
         poll = min(_PROGRESS_POLL_SECONDS if on_progress else _LONG_POLL_SECONDS, self.timeout / 2)
         while True:
@@ -143,13 +192,9 @@ class Client:
             if on_progress:
                 on_progress(state)
             if state.finished:
-                return Image.from_reply(self._request("GET", _job_path(job) + "/result"))
+                return self._request("GET", _job_path(job) + "/result")
             if time.monotonic() >= deadline:
                 raise TimeoutError(f"job {state.id} is still {state.status}")
-
-    def delete_job(self, job: Job | str) -> None:
-        """Cancels an unfinished job, or removes a finished one and its picture."""
-        self._request("DELETE", _job_path(job))
 
     def _request(self, method: str, path: str, body: Body | None = None, headers: dict[str, str] | None = None,
                  *, accept: int = 200) -> Reply:

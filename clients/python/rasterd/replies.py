@@ -46,7 +46,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Image:
-    """A rendered picture, or an archive of arrays. A notebook shows it if it is a PNG."""
+    """A rendered picture, or an archive of arrays. A notebook shows it if it is a PNG or a JPEG."""
 
     data: bytes = field(repr=False)
     content_type: str
@@ -85,6 +85,9 @@ class Image:
 
     def _repr_png_(self) -> bytes | None:
         return self.data if self.data.startswith(b"\x89PNG") else None
+
+    def _repr_jpeg_(self) -> bytes | None:
+        return self.data if self.content_type == "image/jpeg" else None
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,8 @@ Test(files, an_asset_is_its_content)
     cr_assert(load_wrap(load_bench.load, "upload", TEXT_BYTES("abc"), &upload));
     cr_expect_arr_eq(asset.identity, upload.identity, sizeof asset.identity);
     expect_refusal("sha256:abc", "64 hexadecimal digits");
-    expect_refusal("sha256:" ABC_HEX "/..", "64 hexadecimal digits");
+    expect_refusal("sha256:" ABC_HEX "..", "64 hexadecimal digits");
+    expect_refusal("sha256:" ABC_HEX "/..", "outside its archive");
 }
 
 Test(files, a_pinned_asset_outlives_the_store)
