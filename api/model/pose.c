@@ -251,8 +251,7 @@ static bool place_parts(struct pose *pose)
         if (!check_range(pose, mesh->bounds, &to_model))
             return false;
         parts[pose->model->part_count++] = (struct model_part){
-            mesh, asset->meshes.items[asset->parts.items[i].mesh].diagonals, affine_to_mat4(&to_model),
-            asset->parts.items[i].material, asset->parts.items[i].node};
+            mesh, affine_to_mat4(&to_model), asset->parts.items[i].material, asset->parts.items[i].node};
     }
     return true;
 }

@@ -68,6 +68,11 @@ static json_t *read_flag_or_name(const char *text)
     return flag ? flag : read_name_or_index(text);
 }
 
+static json_t *read_flag_or_none(const char *text)
+{
+    return strcasecmp(text, "none") == 0 ? json_null() : read_flag(text);
+}
+
 static json_t *read_list(const char *text)
 {
     json_t *list = json_array();
@@ -92,6 +97,7 @@ static const struct option_kind {
   axis = {read_axis, "an axis", "AXIS"}, name_or_index = {read_name_or_index, "a name or an index", "NAME"},
   flag_or_number = {read_flag_or_number, "true or false, or a number", "[N]"},
   number_or_flag = {read_number_or_flag, "a number, or true or false", "[N]"},
+  flag_or_none = {read_flag_or_none, "true, false or none", "[BOOL|none]"},
   flag_or_name = {read_flag_or_name, "true or false, a name or an index", "[NAME]"};
 
 static const struct option {
@@ -115,14 +121,23 @@ static const struct option {
     {"yaw", &number, "/camera/orbit/yaw", "degrees round the model; 30"},
     {"pitch", &number, "/camera/orbit/pitch", "degrees above the horizon; 20"},
     {"zoom", &number, "/camera/orbit/zoom", "magnifies the picture; 1"},
-    {"environment", &words, "/settings/environment", "studio, or a panorama's file"},
+    {"fov", &number, "/camera/fov", "the vertical field of view, in degrees; 30"},
+    {"projection", &words, "/camera/projection", "perspective or orthographic"},
+    {"environment", &words, "/settings/environment/source",
+     "studio, or a panorama's file, which lights alone"},
+    {"environment_rotation", &number, "/settings/environment/rotation", "turns the light, in degrees; 0"},
+    {"environment_intensity", &number, "/settings/environment/intensity", "multiplies its light; 1"},
+    {"occlusion", &number_or_flag, "/settings/occlusion", "shade in creases, this strong; on if untextured"},
     {"skybox", &flag, "/settings/skybox", "show the environment behind the model"},
     {"shadow", &number_or_flag, "/settings/shadow_floor", "a shadow on a floor, of this opacity"},
     {"time", &number, "/settings/time", "the animation's second to show"},
     {"up", &axis, "/objects/0/up", "the model's axis that points up, such as z or -y"},
     {"animation", &name_or_index, "/objects/0/animation", "the animation to play, or its index"},
     {"variant", &words, "/objects/0/variant", "a material variant"},
-    {"lights", &flag, "/objects/0/lights", "use the model's own lights"},
+    {"color", &color, "/objects/0/color", "of a model with no material of its own"},
+    {"wireframe", &number_or_flag, "/objects/0/wireframe", "the polygons' edges, so many pixels wide"},
+    {"point_size", &number, "/objects/0/point_size", "of a point cloud, in pixels"},
+    {"lights", &flag_or_none, "/objects/0/lights", "the model's own, or none but the environment"},
     {"camera", &flag_or_name, "/objects/0/camera", "look through a camera of the model's"},
     {"frames", &number, "/output/frames/count", "frames of the animation, or else of a turntable"},
     {"turntable", &flag_or_number, "/output/frames/turntable", "go round the model, by so many degrees"},
@@ -137,7 +152,7 @@ static const struct option {
     {"name", &words, NULL, "the model's file name, which also picks one in a ZIP"},
 };
 
-enum { OPTION_COUNT = sizeof options / sizeof options[0], HELP_COLUMN = 23 };
+enum { OPTION_COUNT = sizeof options / sizeof options[0], HELP_COLUMN = 25 };
 
 static const struct option *find_option(const char *name)
 {
@@ -159,6 +174,14 @@ bool preview_option_accepts(const char *name, const char *text)
     bool accepted = value != NULL;
     json_decref(value);
     return accepted;
+}
+
+bool preview_option_is_on(const char *name, const char *text)
+{
+    json_t *value = find_option(name)->kind->read(text);
+    bool on = !json_is_false(value);
+    json_decref(value);
+    return on;
 }
 
 void preview_write_help(FILE *stream)
@@ -188,7 +211,7 @@ const char *preview_option(const struct api_request *request, const char *name)
 static bool refuse_unknown(const char *name, struct problem *problem)
 {
     struct suggestion suggestion = {.wrong = name};
-    char known[OPTION_COUNT * 16];
+    char known[OPTION_COUNT * 24];
     size_t size = 0;
     for (int i = 0; i < OPTION_COUNT; i++) {
         suggestion_offer(&suggestion, options[i].name);
@@ -247,6 +270,21 @@ static bool complete_frames(json_t *document, const struct api_request *request,
     return true;
 }
 
+/* With lights=none, or a panorama of the user's, the rig's lamps stay off. */
+static bool complete_lights(json_t *document, const struct api_request *request, struct problem *problem)
+{
+    json_t *object = json_array_get(json_object_get(document, "objects"), 0);
+    const char *environment = preview_option(request, "environment");
+    bool none = json_is_null(json_object_get(object, "lights"));
+    if (!none && (!environment || strcasecmp(environment, "studio") == 0))
+        return true;
+    if (none)
+        json_object_del(object, "lights");
+    return (place(document, "/lights", json_array()) &&
+            (environment || place(document, "/settings/environment/source", json_string("studio")))) ||
+           problem_out_of_memory(problem);
+}
+
 json_t *preview_document(const struct api_request *request, struct problem *problem)
 {
     json_t *document = json_pack("{s:{s:s, s:s}, s:[{s:s}]}", "output", "background", "transparent",
@@ -255,7 +293,7 @@ json_t *preview_document(const struct api_request *request, struct problem *prob
     bool valid = document || problem_out_of_memory(problem);
     for (size_t i = 0; valid && i < request->option_count; i++)
         valid = !*request->options[i].name || apply(document, &request->options[i], seen, problem);
-    if (valid && complete_frames(document, request, problem))
+    if (valid && complete_frames(document, request, problem) && complete_lights(document, request, problem))
         return document;
     json_decref(document);
     return NULL;

@@ -31,11 +31,22 @@ static int texture_side_for(const json_t *document)
     return side;
 }
 
+/* A studio that is named or shown stands still, as any other environment does. */
+static bool adjusts_rig(const struct api_request *request, const json_t *document)
+{
+    const json_t *settings = json_object_get(document, "settings");
+    return json_object_get(settings, "environment") && !preview_option(request, "environment") &&
+           !json_is_true(json_object_get(settings, "skybox"));
+}
+
 bool preview_open(struct load *load, json_t *document, struct preview_files *files, struct scene_hints *hints)
 {
     struct file *model = &files->model;
-    *hints = (struct scene_hints){
-        .model = model, .centre_models = true, .max_texture_side = texture_side_for(document)};
+    *hints = (struct scene_hints){.model = model,
+                                  .centre_models = true,
+                                  .shows_form = true,
+                                  .adjusts_rig = adjusts_rig(load->request, document),
+                                  .max_texture_side = texture_side_for(document)};
     bool is_subject;
     enum file_result shader = preview_find_shader(load, &files->shader, &is_subject);
     if (shader == FILE_MISSING && preview_option(load->request, "mesh"))

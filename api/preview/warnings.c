@@ -25,6 +25,32 @@ static bool takes_light(const struct scene *scene)
     return false;
 }
 
+static bool has_topology(const struct scene *scene, enum topology topology)
+{
+    for (const struct object *object = scene->objects; object < scene->objects + scene->object_count;
+         object++)
+        if (object->id && object->mesh->topology == topology)
+            return true;
+    return false;
+}
+
+static void warn_of_looks(struct load *load, const struct scene *scene, bool color, bool lit)
+{
+    const char *const *environment = OPTIONS("environment", "environment_rotation", "environment_intensity");
+    warn_if(!color, load, environment, "it is for the color buffer");
+    warn_if(!color, load, OPTIONS("color", "occlusion", "wireframe"), "it is for the color buffer");
+    warn_if(color && !lit, load, OPTIONS("lights", "occlusion"), "the model is unlit");
+    warn_if(color && !lit && !scene->skybox, load, environment, "the model is unlit");
+    warn_if(color && !has_topology(scene, TOPOLOGY_TRIANGLES), load, OPTIONS("wireframe"),
+            "the model has no faces");
+    warn_if(!has_topology(scene, TOPOLOGY_POINTS), load, OPTIONS("point_size"), "the model has no points");
+    const char *camera = preview_option(load->request, "camera");
+    if (camera && preview_option_is_on("camera", camera))
+        warn_if(true, load, OPTIONS("fov", "projection"), "the model's camera has its own");
+    else
+        warn_if(scene->camera.ortho_size > 0, load, OPTIONS("fov"), "the projection is orthographic");
+}
+
 /* The scene reader starts a warning with a pointer into the document, which the client never saw. */
 static void reword(struct warnings *warnings)
 {
@@ -49,14 +75,12 @@ void preview_warn(struct load *load, struct scene_reading *reading, const struct
     bool still = !preview_option(load->request, "animation") && !reading->hints.shader;
     bool played = delivery->layout == FRAMES_ANIMATED && !raw && delivery->format != FORMAT_NPZ;
     reword(load->warnings);
-    warn_if(!color, load,
-            OPTIONS("samples", "background", "exposure", "tonemap", "environment", "skybox", "lights"),
+    warn_if(!color, load, OPTIONS("samples", "background", "exposure", "tonemap", "skybox", "lights"),
             "it is for the color buffer");
     warn_if(!color, load, OPTIONS("shadow"),
             "only the color buffer shows it; the others are just framed alike");
     warn_if(color && scene->skybox, load, OPTIONS("background"), "the skybox hides it");
-    warn_if(color && !lit, load, OPTIONS("lights"), "the model is unlit");
-    warn_if(color && !lit && !scene->skybox, load, OPTIONS("environment"), "the model is unlit");
+    warn_of_looks(load, scene, color, lit);
     warn_if(still, load, OPTIONS("time"), "no \"animation\" is named");
     warn_if(still && !played, load, OPTIONS("duration"), "no \"animation\" is named");
     warn_if(raw, load, OPTIONS("compression", "fps"), "raw rows are not encoded");

@@ -13,6 +13,7 @@
 #include "api/scene/resources/buffers.h"
 #include "api/scene/resources/textures.h"
 #include "api/scene/settings/cameras.h"
+#include "api/scene/settings/looks.h"
 #include "api/scene/settings/settings.h"
 
 #define STILL_FRAMES_PER_SECOND 12
@@ -114,6 +115,7 @@ struct scene_reading *scene_read(struct load *load, json_t *document, const stru
     if (!read_document(reading, delivery) || !snapshots_create(reading) || !rig_add(reading) ||
         !floor_add(reading) || !cameras_complete(reading))
         return NULL;
+    occlusion_complete(reading);
     float duration = reading->motion.duration;
     if (delivery->frames_per_second == 0)
         delivery->frames_per_second = duration > 0

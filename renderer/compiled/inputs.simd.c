@@ -1,6 +1,7 @@
 /* What a routine reads of its vertices and fragments, in Unity's space. */
 #include "renderer/compiled/run.h"
 #include "renderer/lighting/lighting.h"
+#include "renderer/lighting/occlusion.h"
 
 /* Unity converts no vertex colour, and shaders keep weights and masks in them. So these leave the working
  * space. */
@@ -159,6 +160,19 @@ static void load_shadow(const struct uniforms *uniforms, const struct fragment_g
                                       (unsigned)((1ull << at->vectors) - 1)});
 }
 
+static void load_openness(const struct uniforms *uniforms, const struct fragment_group *group,
+                          const struct interpolator *at, float *plane)
+{
+    for (int i = 0; i < at->vectors; i++) {
+        vfloat3 position, normal;
+        locate_fragments(uniforms, group, at, i, &position, &normal);
+        vstore(plane + i * LANES, uniforms->occlusion
+                                      ? occlusion_at(uniforms->occlusion, vload(group->x + i * LANES),
+                                                     vload(group->y + i * LANES), position, normal)
+                                      : vf(1.0f));
+    }
+}
+
 void load_fragment_inputs(const struct uniforms *uniforms, enum ssa_routine_kind kind,
                           const struct fragment_group *group, group_plane *planes)
 {
@@ -176,6 +190,8 @@ void load_fragment_inputs(const struct uniforms *uniforms, enum ssa_routine_kind
     if (group->vertices)
         load_varyings(variant->module, map, group->vertices, &at, planes);
     for (int i = 0; map->locates && i < routine->input_count; i++)
-        if (routine->inputs[i].slot < SSA_IN_VARYING && i != map->shadow)
+        if (routine->inputs[i].slot == SSA_IN_OPENNESS)
+            load_openness(uniforms, group, &at, planes[i]);
+        else if (routine->inputs[i].slot < SSA_IN_VARYING && i != map->shadow)
             load_located(routine->inputs[i], group, &at, planes[i]);
 }

@@ -59,8 +59,9 @@ struct draw {
     bool late_discard;    /* it writes nothing but colour, so the colour function's word will do */
     bool drops_invisible; /* it discards what its pass's own blend would leave no trace of */
     bool at_far_plane;
-    int number;  /* its place in the list */
-    int segment; /* how many grabs come before it */
+    bool is_wireframe; /* it shades lines in place of its pass's colour */
+    int number;        /* its place in the list */
+    int segment;       /* how many grabs come before it */
     struct instance *instance;
     struct geometry *geometry;
     const struct vertex_buffer *vertices; /* or NULL */

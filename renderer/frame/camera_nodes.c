@@ -63,7 +63,7 @@ struct camera_plan *frame_camera(struct frame *frame, const struct camera *camer
 {
     struct camera_plan *plan = camera_plan_create(&frame->planner, camera, width, height, own);
     struct buffer_node *buffers = ARENA_NEW(frame->work->arena, struct buffer_node, CAMERA_BUFFERS);
-    if (!plan || !buffers)
+    if (!plan || !buffers || !occlusion_node_add(frame, plan) || (!own && !contact_node_add(frame, plan)))
         return NULL;
     for (int i = CAMERA_BUFFERS - 1; i >= 0; i--) {
         struct buffer_node *buffer = &buffers[i];

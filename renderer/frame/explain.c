@@ -70,10 +70,11 @@ enum render_status render_explain(const struct scene *scene, const struct worksp
     struct explained_draw *draws = ARENA_NEW(work->arena, struct explained_draw, list.count + shadow_count);
     if (!draws || !frame_accepts(&frame, &list))
         return frame_failure(&frame);
+    size_t count = 0;
     for (const struct draw *draw = list.first; draw; draw = draw->next)
-        draws[draw->number] = explain_draw(draw, work->arena);
-    explain_shadows(plan, draws + list.count);
-    *explanation = (struct explanation){draws, draws + list.count, (size_t)list.count, shadow_count,
-                                        plan->lights_demoted};
+        if (!draw->is_wireframe)
+            draws[count++] = explain_draw(draw, work->arena);
+    explain_shadows(plan, draws + count);
+    *explanation = (struct explanation){draws, draws + count, count, shadow_count, plan->lights_demoted};
     return arena_exhausted(work->arena) ? RENDER_OUT_OF_MEMORY : RENDER_OK;
 }

@@ -10,12 +10,12 @@ struct copy {
     size_t size;
 };
 
-enum { COPY_OBJECTS, COPY_LIGHTS, COPY_RENDER_TEXTURES, COPY_SETTINGS, COPIES };
+enum { COPY_OBJECTS, COPY_LIGHTS, COPY_RENDER_TEXTURES, COPY_SETTINGS, COPY_CONTACT, COPIES };
 
 struct frame_history {
     struct workspace work;
     struct copy copies[COPIES];
-    struct kept_image *images; /* the render textures', then each light's maps */
+    struct kept_image *images; /* the render textures', each light's maps, then the contact shadow */
     int texture_count, image_count;
 };
 
@@ -61,11 +61,11 @@ static bool unchanged(struct frame_history *history, int which, const void *byte
 
 bool history_begin(struct frame_history *history, const struct scene *scene)
 {
-    int count = scene->render_texture_count + scene->light_count * SHADOW_MAX_MAPS;
+    int count = scene->render_texture_count + scene->light_count * SHADOW_MAX_MAPS + 1;
     if (!history->images || count != history->image_count ||
         scene->render_texture_count != history->texture_count) {
         forget_images(history);
-        if (!(history->images = calloc((size_t)count + 1, sizeof *history->images)))
+        if (!(history->images = calloc((size_t)count, sizeof *history->images)))
             return false;
         history->image_count = count;
         history->texture_count = scene->render_texture_count;
@@ -79,15 +79,22 @@ bool history_begin(struct frame_history *history, const struct scene *scene)
     all &= unchanged(history, COPY_RENDER_TEXTURES, scene->render_textures,
                      scene->render_texture_count * sizeof *scene->render_textures);
     all &= unchanged(history, COPY_SETTINGS, &settings, sizeof settings) && objects;
+    bool floor = unchanged(history, COPY_CONTACT, &scene->contact, sizeof scene->contact);
     /* A shadow map's light is in its view, but a cutout may read a render texture. */
     for (int i = 0; i < count; i++)
         history->images[i].valid &= history->texture_count ? all : objects;
+    history_contact(history)->valid &= floor;
     return !arena_exhausted(history->work.arena);
 }
 
 struct kept_image *history_shadow(struct frame_history *history, int light, int map)
 {
     return &history->images[history->texture_count + light * SHADOW_MAX_MAPS + map];
+}
+
+struct kept_image *history_contact(struct frame_history *history)
+{
+    return &history->images[history->image_count - 1];
 }
 
 struct kept_image *history_render_texture(struct frame_history *history, int index)

@@ -17,6 +17,7 @@ struct kept_image {
 bool history_begin(struct frame_history *history, const struct scene *scene);
 
 struct kept_image *history_shadow(struct frame_history *history, int light, int map);
+struct kept_image *history_contact(struct frame_history *history);
 struct kept_image *history_render_texture(struct frame_history *history, int index);
 
 /* Points the first planes of a texture that is laid out at the kept image, growing it if it must. False if

@@ -21,6 +21,11 @@ void node_fit_target(struct frame_node *node);
 /* Adds a light's shadow maps to what a list reads. */
 bool shadow_nodes_add(struct frame *frame, struct draw_list *list, struct bound_light *light);
 
+/* Each adds its node if the scene asks for it: a camera's ambient occlusion, and the scene's contact shadow,
+ * which is cast by this camera's instances. */
+bool occlusion_node_add(struct frame *frame, struct camera_plan *plan);
+bool contact_node_add(struct frame *frame, struct camera_plan *plan);
+
 /* Frees all since `mark`, which was taken after frame_camera, and forgets the images that were there. */
 void frame_rewind(struct frame *frame, const struct camera_plan *plan, size_t mark);
 

@@ -16,9 +16,9 @@ struct strokes {
     mat4 to_view, from_view;
     vec3 facing; /* the object-space normal that points at the camera */
     bool mirrored;
-    float pixel_aspect;  /* a pixel's width over its height */
-    float spacing;       /* between points, in scene units */
-    float widest_pixels; /* of a point */
+    float pixel_aspect;                /* a pixel's width over its height */
+    float spacing;                     /* between points, in scene units */
+    float least_pixels, widest_pixels; /* of a point */
 };
 
 /* A place `share` of the way between two vertices. */
@@ -91,7 +91,7 @@ static float point_pixels(const struct strokes *strokes, const struct end *point
 {
     const struct view *view = strokes->view;
     float pixel = 2 * view->half_height / (float)view->height * perspective_of(view, point);
-    return max_float(min_float(strokes->spacing / pixel, strokes->widest_pixels), least_point_pixels);
+    return max_float(min_float(strokes->spacing / pixel, strokes->widest_pixels), strokes->least_pixels);
 }
 
 /* As if the points lay evenly on a surface that fills their box, or else on a line. */
@@ -172,8 +172,8 @@ static bool allocate(struct mesh_builder *out, const struct mesh *source, size_t
     return true;
 }
 
-const struct mesh *mesh_expand_strokes(const struct mesh *mesh, const mat4 *to_world, const struct view *view,
-                                       const struct workspace *work)
+const struct mesh *mesh_expand_strokes(const struct mesh *mesh, const mat4 *to_world, float point_size,
+                                       const struct view *view, const struct workspace *work)
 {
     struct strokes strokes = {.source = mesh,
                               .view = view,
@@ -183,6 +183,9 @@ const struct mesh *mesh_expand_strokes(const struct mesh *mesh, const mat4 *to_w
     strokes.spacing = spacing_of(mesh, to_world);
     strokes.widest_pixels = (float)min_int(view->width, view->height) *
                             min_float(widest_point, widest_cloud / sqrtf((float)mesh->primitive_count));
+    strokes.least_pixels = least_point_pixels;
+    if (point_size > 0)
+        strokes.least_pixels = strokes.widest_pixels = point_size;
     /* A flattened object has no direction left to widen a stroke in. */
     size_t quads = mat4_invert_affine(&strokes.to_view, &strokes.from_view) ? mesh->primitive_count : 0;
     const float *depth_row = strokes.to_view.m[2];

@@ -21,7 +21,7 @@ static bool generates_tangents(const struct mesh_source *source)
 bool mesh_allocate(struct mesh_builder *builder, const struct mesh_source *source, uint32_t vertex_count,
                    const struct workspace *work)
 {
-    enum { HEADER, VERTICES, INDICES, TANGENTS, COLORS, UVS2, CLUSTERS, PARTS };
+    enum { HEADER, VERTICES, INDICES, TANGENTS, COLORS, UVS2, DIAGONALS, CLUSTERS, PARTS };
     size_t corners = mesh_corner_count(source->topology);
     size_t primitives = (source->indices ? source->index_count : source->vertex_count) / corners;
     size_t clusters = corners == 3 ? (primitives + CLUSTER_TRIANGLES - 1) / CLUSTER_TRIANGLES : 0;
@@ -32,6 +32,7 @@ bool mesh_allocate(struct mesh_builder *builder, const struct mesh_source *sourc
         [TANGENTS] = source->tangents || generates_tangents(source) ? vertex_count * sizeof(vec4) : 0,
         [COLORS] = source->colors ? vertex_count * sizeof(vec4) : 0,
         [UVS2] = source->uvs2 ? vertex_count * sizeof(float[2]) : 0,
+        [DIAGONALS] = source->diagonals && corners == 3 ? primitives : 0,
         [CLUSTERS] = clusters >= FEWEST_CLUSTERS ? clusters * sizeof(struct cluster) : 0,
     };
     size_t total = 0;
@@ -45,6 +46,8 @@ bool mesh_allocate(struct mesh_builder *builder, const struct mesh_source *sourc
         parts[i] = sizes[i] || i <= INDICES ? next : NULL;
         memset(next + sizes[i], 0, padded(sizes[i]) - sizes[i]);
     }
+    if (parts[DIAGONALS])
+        memcpy(parts[DIAGONALS], source->diagonals, primitives);
     *builder = (struct mesh_builder){parts[HEADER], parts[VERTICES], parts[INDICES], parts[TANGENTS],
                                      parts[COLORS], parts[UVS2],     parts[CLUSTERS]};
     *builder->mesh = (struct mesh){
@@ -56,6 +59,7 @@ bool mesh_allocate(struct mesh_builder *builder, const struct mesh_source *sourc
         .tangents = builder->tangents,
         .colors = builder->colors,
         .uvs2 = builder->uvs2,
+        .diagonals = parts[DIAGONALS],
         .clusters = builder->clusters,
         .srgb_colors = source->srgb_colors,
         .size_bytes = total,

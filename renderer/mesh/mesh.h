@@ -41,10 +41,12 @@ struct mesh {
     uint32_t vertex_count;
     uint32_t primitive_count;
     const struct vertex *vertices;
-    const uint32_t *indices;        /* 3, 2 or 1 for each primitive, in the source's order */
-    const vec4 *tangents;           /* or NULL; the bitangent is cross(normal, tangent) * w */
-    const vec4 *colors;             /* or NULL; in the scene's working colour space */
-    const float *uvs2;              /* or NULL; two for each vertex */
+    const uint32_t *indices; /* 3, 2 or 1 for each primitive, in the source's order */
+    const vec4 *tangents;    /* or NULL; the bitangent is cross(normal, tangent) * w */
+    const vec4 *colors;      /* or NULL; in the scene's working colour space */
+    const float *uvs2;       /* or NULL; two for each vertex */
+    /* NULL, or for each triangle, bit k if its edge from corner k crosses one of the source's polygons. */
+    const uint8_t *diagonals;
     const struct cluster *clusters; /* NULL for lines and points, and where culling is not worth it */
     struct box bounds;              /* of the vertices that the indices use */
     bool srgb_colors;               /* as in its source */
@@ -56,12 +58,13 @@ struct mesh {
 struct mesh_source {
     enum topology topology;
     uint32_t vertex_count, index_count;
-    const uint32_t *indices; /* NULL: the vertices in order */
-    const float *positions;  /* 3 each */
-    const float *normals;    /* 3 each, or NULL; missing and zero ones come from the faces */
-    const float *uvs, *uvs2; /* 2 each, or NULL */
-    const float *tangents;   /* 4 each, or NULL */
-    const float *colors;     /* 4 each, or NULL */
+    const uint32_t *indices;  /* NULL: the vertices in order */
+    const float *positions;   /* 3 each */
+    const float *normals;     /* 3 each, or NULL; missing and zero ones come from the faces */
+    const float *uvs, *uvs2;  /* 2 each, or NULL */
+    const float *tangents;    /* 4 each, or NULL */
+    const float *colors;      /* 4 each, or NULL */
+    const uint8_t *diagonals; /* as in a mesh, or NULL */
     /* For generated normals: faces that meet at more than this keep a sharp edge. 0 is flat shading. */
     float crease_degrees;
     /* Generate missing tangents from the uvs, with the bitangent towards the texture's top. Without them a

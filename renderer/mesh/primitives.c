@@ -16,6 +16,7 @@ struct shape {
     vec4 tangents[MOST_VERTICES];
     float uvs[MOST_VERTICES][2];
     uint32_t indices[MOST_INDICES];
+    uint8_t diagonals[MOST_INDICES / 3];
 };
 
 /* A point of a profile, with its normal's parts away from the axis and along it. */
@@ -46,13 +47,25 @@ static void add_vertex(struct shape *shape, vec3 position, vec3 normal, vec3 tan
 }
 
 /* Leaves out a triangle that has collapsed at a pole. */
-static void add_triangle(struct shape *shape, uint32_t a, uint32_t b, uint32_t c)
+static bool add_triangle(struct shape *shape, uint32_t a, uint32_t b, uint32_t c)
 {
     const vec3 *at = shape->positions;
     if (vec3_length(vec3_cross(vec3_sub(at[b], at[a]), vec3_sub(at[c], at[a]))) == 0)
-        return;
+        return false;
+    shape->diagonals[shape->index_count / 3] = 0;
     memcpy(shape->indices + shape->index_count, (uint32_t[]){a, b, c}, sizeof(uint32_t[3]));
     shape->index_count += 3;
+    return true;
+}
+
+static void add_cell(struct shape *shape, uint32_t top, uint32_t bottom)
+{
+    uint8_t *diagonals = shape->diagonals + shape->index_count / 3;
+    bool has_first = add_triangle(shape, top, bottom, bottom + 1);
+    if (add_triangle(shape, top, bottom + 1, top + 1) && has_first) {
+        diagonals[0] = 1 << 2;
+        diagonals[1] = 1 << 0;
+    }
 }
 
 /* Joins the latest vertices, which are a grid of this many cells. */
@@ -63,9 +76,8 @@ static void join_grid(struct shape *shape, int columns, int rows)
         for (int step = 0; step < rows; step++) {
             int row = left / BAND_COLUMNS % 2 ? rows - 1 - step : step;
             for (int column = left; column < min_int(left + BAND_COLUMNS, columns); column++) {
-                uint32_t top = first + row * stride + column, bottom = top + stride;
-                add_triangle(shape, top, bottom, bottom + 1);
-                add_triangle(shape, top, bottom + 1, top + 1);
+                uint32_t top = first + row * stride + column;
+                add_cell(shape, top, top + stride);
             }
         }
     }
@@ -213,6 +225,7 @@ struct mesh *mesh_create_primitive(int index, const struct workspace *work)
         .normals = (const float *)shape->normals,
         .uvs = (const float *)shape->uvs,
         .tangents = (const float *)shape->tangents,
+        .diagonals = shape->diagonals,
     };
     struct mesh *mesh = mesh_create(&source, work);
     block_refund(shape, sizeof *shape, work);

@@ -105,6 +105,36 @@ struct draw_list plan_gbuffer(struct camera_plan *plan, int target)
     return plan_opaque(plan, PASS_DEFERRED, WANT_GBUFFER + target);
 }
 
+bool instance_occludes(const struct instance *instance)
+{
+    return instance->queue <= QUEUE_LAST_OPAQUE && !instance->is_skybox &&
+           instance->object->mesh->topology == TOPOLOGY_TRIANGLES;
+}
+
+struct draw_list plan_occluders(struct camera_plan *plan, const struct view *view)
+{
+    struct draw_list list = draw_list_create(plan, view);
+    for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {
+        struct instance *instance = plan->instances[i];
+        if (!instance->visible || !instance_occludes(instance))
+            continue;
+        unsigned modes =
+            (instance->modes | MODE(PASS_ALWAYS)) & ~(MODE(PASS_FORWARD_ADD) | MODE(PASS_PREPASS_FINAL));
+        for (const struct pass *pass = instance->material->passes;
+             (pass = next_pass(instance->material, pass, modes)); pass++) {
+            struct render_state state = pass->state;
+            if (pass->grab || !(state.depth_write || stencil_writes(&state.stencil)))
+                continue;
+            state.color_mask = 0;
+            struct draw *draw = unlit_draw(&list, instance, pass, ROLE_DEPTH, state);
+            if (draw)
+                draw->drops_invisible = state.alpha_to_mask;
+            draw_list_append(&list, draw_complete(&list, draw));
+        }
+    }
+    return list;
+}
+
 struct draw_list plan_blit(struct camera_plan *plan, const struct post_step *step, struct view *view,
                            const struct named_image *images)
 {

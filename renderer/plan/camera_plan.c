@@ -98,7 +98,8 @@ static bool finish_meshes(struct camera_plan *plan)
         struct instance *instance = plan->instances[i];
         const struct object *object = instance->object;
         if (object->mesh->topology != TOPOLOGY_TRIANGLES) {
-            instance->mesh = mesh_expand_strokes(object->mesh, &object->to_world, &plan->view, plan->work);
+            instance->mesh = mesh_expand_strokes(object->mesh, &object->to_world, object->point_size,
+                                                 &plan->view, plan->work);
             if (!instance->mesh)
                 return false;
             instance->bounds =

@@ -73,8 +73,9 @@ struct camera_plan {
     struct box bounds;       /* of the visible instances */
     struct bound_light *lights;
     const struct bound_light *main_light;
-    const struct harmonics *environment; /* or NULL */
-    struct ranked_light *ranking;        /* scratch */
+    const struct harmonics *environment;   /* or NULL */
+    const struct occlusion_map *occlusion; /* or NULL */
+    struct ranked_light *ranking;          /* scratch */
     bool lights_demoted;
     bool casters_measured, casters_animated;
     int list_count;

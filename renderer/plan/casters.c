@@ -53,6 +53,24 @@ struct draw_list plan_shadow(struct camera_plan *plan, const struct bound_light 
     return list;
 }
 
+struct draw_list plan_undersides(struct camera_plan *plan, const struct view *view)
+{
+    struct draw_list list = draw_list_create(plan, view);
+    for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {
+        struct instance *instance = plan->instances[i];
+        if (instance->queue > QUEUE_LAST_OPAQUE) /* glass would show its own, black */
+            continue;
+        for (const struct pass *pass = instance->object->material->passes;
+             (pass = caster_pass(instance, pass)); pass++) {
+            struct render_state state = pass->state;
+            state.cull = CULL_OFF;
+            draw_list_append(&list, draw_complete(&list, draw_begin(&list, instance, pass, ROLE_DEPTH, state,
+                                                                    KEYWORD(SHADOWS_DEPTH))));
+        }
+    }
+    return list;
+}
+
 /* Runs a caster's position function under a parallel view whose clip space is the world, with y and z
  * negated. A function that ignores the view could give anything, so the result stays near the object. */
 static bool measure(struct camera_plan *plan, struct instance *instance, const struct pass *pass,

@@ -2,6 +2,9 @@
 
 #include "renderer/base/invariant.h"
 #include "renderer/geometry/geometry.h"
+#include "renderer/lighting/occlusion_map.h"
+#include "renderer/programs/builtin.h"
+#include "renderer/programs/wireframe.h"
 
 #include <string.h>
 
@@ -175,6 +178,8 @@ struct draw *draw_complete(struct draw_list *list, struct draw *draw)
     draw->geometry = geometry_for(list, draw);
     if (uniforms->lightmap)
         draw_list_reads(list, uniforms->lightmap->sampler.texture, draw);
+    if (uniforms->occlusion)
+        draw_list_reads(list, &uniforms->occlusion->depths, NULL);
     note_light_reads(list, draw, uniforms->lights, uniforms->light_count);
     note_light_reads(list, draw, uniforms->vertex_lights, uniforms->vertex_light_count);
     if (own.binder.scratch_bytes > list->scratch_bytes)
@@ -182,6 +187,25 @@ struct draw *draw_complete(struct draw_list *list, struct draw *draw)
     list->alpha_is_data |= draw->role == ROLE_COLOR && draw->stages.alpha_is_data;
     list->unmapped |= draw->role == ROLE_COLOR && uniforms->pass->unmapped;
     return arena_exhausted(own.binder.arena) ? NULL : draw;
+}
+
+struct draw *draw_wireframe(struct draw_list *list, const struct draw *surface)
+{
+    struct draw *draw = arena_take_raw(list->plan->work->arena, 1, sizeof *draw);
+    if (!draw)
+        return NULL;
+    *draw = *surface;
+    draw->is_wireframe = true;
+    draw->added = draw->literal = draw->next = NULL;
+    draw->state = state_for_same_samples(surface->state);
+    draw->state.color = (struct blend){BLEND_SRC_ALPHA, BLEND_ONE_MINUS_SRC_ALPHA, BLEND_ADD};
+    draw->state.alpha = (struct blend){BLEND_ONE, BLEND_ONE_MINUS_SRC_ALPHA, BLEND_ADD};
+    draw->state.color_mask = MASK_RGBA;
+    draw->state.alpha_to_mask = false;
+    draw->stages.color = SIMD_PICK(list->plan->work->simd, wireframe_color);
+    draw->stages.color_covers = draw->stages.alpha_is_data = false;
+    choose_route(draw);
+    return draw;
 }
 
 void draw_list_append(struct draw_list *list, struct draw *draw)

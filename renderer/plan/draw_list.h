@@ -38,6 +38,9 @@ struct draw *draw_begin(struct draw_list *list, struct instance *instance, const
                         enum draw_role role, struct render_state state, unsigned keywords);
 struct draw *draw_complete(struct draw_list *list, struct draw *draw);
 
+/* Its object's wireframe, over just the samples that a complete draw shows in. It is not yet in the list. */
+struct draw *draw_wireframe(struct draw_list *list, const struct draw *surface);
+
 void draw_list_append(struct draw_list *list, struct draw *draw);
 
 /* Makes the grab of a GrabPass the latest, and copies the frame to it unless it is named and has a copy. */

@@ -39,19 +39,26 @@ static bool receives_shadows(const struct instance *instance, const struct pass 
            (!pass->source || instance->queue <= QUEUE_LAST_OPAQUE);
 }
 
+/* What is not in the depths that occlusion is made from takes none. */
+static bool takes_occlusion(const struct camera_plan *plan, const struct instance *instance)
+{
+    return plan->occlusion && instance_occludes(instance);
+}
+
 /* `light` is the pass's first, or NULL. */
-static unsigned keywords_for(const struct scene *scene, const struct instance *instance,
+static unsigned keywords_for(const struct camera_plan *plan, const struct instance *instance,
                              const struct pass *pass, const struct bound_light *light)
 {
     static const unsigned fogs[] = {[FOG_LINEAR] = KEYWORD(FOG_LINEAR),
                                     [FOG_EXPONENTIAL] = KEYWORD(FOG_EXP),
                                     [FOG_EXPONENTIAL_SQUARED] = KEYWORD(FOG_EXP2)};
     unsigned own = light ? light_keywords(light->light, receives_shadows(instance, pass)) : 0;
-    unsigned keywords = fogs[scene->fog.mode] | KEYWORD(UNITY_HDR_ON);
+    unsigned keywords = fogs[plan->scene->fog.mode] | KEYWORD(UNITY_HDR_ON);
     if (pass->light_mode == PASS_FORWARD_ADD)
         return keywords | own;
     keywords |=
         KEYWORD(DIRECTIONAL) | (instance->object->lightmap ? KEYWORD(LIGHTMAP_ON) : KEYWORD(LIGHTPROBE_SH));
+    keywords |= takes_occlusion(plan, instance) ? KEYWORD(RASTERD_OCCLUSION) : 0;
     if (pass->light_mode == PASS_FORWARD_BASE)
         keywords |=
             (own & KEYWORD(SHADOWS_SCREEN)) | (instance->lighting.vertex_count ? KEYWORD(VERTEXLIGHT_ON) : 0);
@@ -81,6 +88,8 @@ static void give_indirect_light(struct camera_plan *plan, struct draw *draw)
         return;
     if (!(mode & LIGHTMAP_MODES))
         uniforms->ambient = plan->scene->ambient;
+    if (takes_occlusion(plan, draw->instance))
+        uniforms->occlusion = plan->occlusion;
     if (uniforms->object->lightmap && !(mode & (MODE(PASS_ALWAYS) | MODE(PASS_VERTEX)))) {
         uniforms->lightmap = uniforms->object->lightmap;
     } else {
@@ -105,7 +114,7 @@ static struct draw *lit_draw(struct draw_list *list, struct instance *instance, 
         mode & GBUFFER_MODES && pass->state.color_mask ? unblended(pass->state) : pass->state;
     struct draw *draw =
         draw_begin(list, instance, pass, mode == MODE(PASS_PREPASS_BASE) ? ROLE_LIGHT : ROLE_COLOR, state,
-                   keywords_for(list->plan->scene, instance, pass, count ? *lights : NULL));
+                   keywords_for(list->plan, instance, pass, count ? *lights : NULL));
     if (!draw)
         return NULL;
     draw->uniforms.base = mode != MODE(PASS_FORWARD_ADD);
@@ -154,6 +163,7 @@ static void add_passes(struct draw_list *list, struct instance *instance, unsign
     static const struct pass unnamed_grab = {.grab = ""};
     const struct material *material = instance->material;
     const struct lighting *lighting = &instance->lighting;
+    const struct draw *surface = NULL;
     for (const struct pass *pass = material->passes; (pass = next_pass(material, pass, modes)); pass++) {
         if (pass->grab) {
             draw_list_grab(list, instance, pass);
@@ -177,11 +187,14 @@ static void add_passes(struct draw_list *list, struct instance *instance, unsign
         struct draw *draw = fusion != FUSION_NONE ? fused_draw(list, instance, pass, add, fusion)
                                                   : lit_draw(list, instance, pass, 0, count);
         draw_list_append(list, draw);
+        surface = draw && draw->role == ROLE_COLOR ? draw : surface;
         if (adds && fusion == FUSION_NONE)
             add_light_passes(list, instance, add, draw);
         if (adds)
             pass = add;
     }
+    if (surface && instance->object->wireframe && instance->object->mesh->topology == TOPOLOGY_TRIANGLES)
+        draw_list_append(list, draw_wireframe(list, surface));
 }
 
 /* Adds the passes with the wanted modes, for the visible instances in a range of queues. */

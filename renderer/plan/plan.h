@@ -16,6 +16,11 @@ struct draw_list plan_data(struct camera_plan *plan, bool with_normals);
 struct draw_list plan_camera_depth(struct camera_plan *plan);
 struct draw_list plan_gbuffer(struct camera_plan *plan, int target);
 
+/* The depths that ambient occlusion is made from, in a view that must outlive the list, and whether an
+ * instance is among them. */
+struct draw_list plan_occluders(struct camera_plan *plan, const struct view *view);
+bool instance_occludes(const struct instance *instance);
+
 /* A quad across a target. `view` comes with the target's size, is completed here, and must outlive the list.
  */
 struct draw_list plan_blit(struct camera_plan *plan, const struct post_step *step, struct view *view,
@@ -25,6 +30,8 @@ struct draw_list plan_blit(struct camera_plan *plan, const struct post_step *ste
 struct draw_list plan_shadow(struct camera_plan *plan, const struct bound_light *light,
                              const struct shadow_map *map);
 bool shadow_has_casters(const struct camera_plan *plan, const struct shadow_map *map);
+/* The same passes for a contact shadow, whose parallel view sees both sides of each face. */
+struct draw_list plan_undersides(struct camera_plan *plan, const struct view *view);
 
 /* Gives a light its maps, all but their depths. It gets none if nothing casts. False if planning has halted.
  */

@@ -45,20 +45,25 @@ struct render_state shader_builtin_state(const struct program *program, enum mod
     return state;
 }
 
-/* The state that adds a light to just the samples that the main pass drew. */
-static struct render_state added_light_state(struct render_state state)
+struct render_state state_for_same_samples(struct render_state state)
 {
     if (state.depth_write && state.depth_test != COMPARE_NEVER)
         state.depth_test = state.depth_test == COMPARE_LESS_EQUAL ? COMPARE_LESS_EQUAL : COMPARE_EQUAL;
     state.depth_write = false;
+    /* The first pass may have changed what its stencil test read. */
+    if (state.stencil.pass != STENCIL_KEEP)
+        state.stencil.compare = state.stencil.pass == STENCIL_REPLACE ? COMPARE_EQUAL : COMPARE_ALWAYS;
+    state.stencil.pass = state.stencil.fail = state.stencil.depth_fail = STENCIL_KEEP;
+    return state;
+}
+
+static struct render_state added_light_state(struct render_state main)
+{
+    struct render_state state = state_for_same_samples(main);
     state.color.destination = BLEND_ONE;
     if (state.color.op == BLEND_SUB)
         state.color.op = BLEND_ADD;
     state.alpha = (struct blend){BLEND_ZERO, BLEND_ONE, BLEND_ADD};
-    /* The main pass may have changed what its stencil test read. */
-    if (state.stencil.pass != STENCIL_KEEP)
-        state.stencil.compare = state.stencil.pass == STENCIL_REPLACE ? COMPARE_EQUAL : COMPARE_ALWAYS;
-    state.stencil.pass = state.stencil.fail = state.stencil.depth_fail = STENCIL_KEEP;
     return state;
 }
 

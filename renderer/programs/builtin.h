@@ -19,6 +19,8 @@ int shader_builtin_passes(const struct program *program, enum mode mode, const s
                           const char *grab, struct pass passes[BUILTIN_MAX_PASSES]);
 /* The state that its main passes have by default, for a material to override. */
 struct render_state shader_builtin_state(const struct program *program, enum mode mode);
+/* The tests with which a second pass reaches just the samples that a pass in this state drew. */
+struct render_state state_for_same_samples(struct render_state state);
 /* Its mode when none is given, and its default tags. */
 enum mode shader_builtin_mode(const struct program *program, int queue);
 int shader_builtin_queue(const struct program *program, enum mode mode);

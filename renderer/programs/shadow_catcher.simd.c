@@ -2,7 +2,7 @@
  * no shadows, and it sets its own blend and alpha. */
 #include "renderer/surface/lights.h"
 
-enum { P_SHADOW_COLOR = P_COMMON_COUNT, P_FADE };
+enum { P_SHADOW_COLOR = P_COMMON_COUNT, P_FADE, P_CONTACT_TEX };
 
 static const struct property properties[] = {
     {"_ShadowColor", PROPERTY_COLOR, {0, 0, 0, 1}, 0, 0, "The shadow's colour; _Color gives only its alpha."},
@@ -12,9 +12,15 @@ static const struct property properties[] = {
      0,
      1,
      "The share of the way from uv edge to centre that fades in."},
+    {"_ContactTex",
+     PROPERTY_DATA_TEXTURE,
+     {0, 0, 0, 1},
+     0,
+     0,
+     "Its red is a further shadow, of three times the opacity."},
 };
 
-enum { EXTRA_OPACITY };
+enum { EXTRA_OPACITY, EXTRA_CONTACT };
 
 KERNEL vfloat edge_fade(vfloat coordinate, float width)
 {
@@ -27,6 +33,8 @@ static void surface(const struct uniforms *uniforms, const struct fragments *in,
     out->extra[EXTRA_OPACITY] = albedo_of(uniforms, in).a * uniforms->values[P_SHADOW_COLOR].vector.w;
     if (fade > 0)
         out->extra[EXTRA_OPACITY] *= edge_fade(in->uv.u, fade) * edge_fade(in->uv.v, fade);
+    out->extra[EXTRA_CONTACT] =
+        saturate(texture_of(uniforms, P_CONTACT_TEX, in).rgb.x) * saturate(3.0f * out->extra[EXTRA_OPACITY]);
 }
 
 /* Keeps the deepest shadow in the specular sum, which nothing else adds to. */
@@ -61,7 +69,8 @@ static void finish(const struct uniforms *uniforms, const struct surface *surfac
 {
     const struct scene *scene = uniforms->scene;
     vec4 background = scene->skybox ? (vec4){1, 1, 1, 1} : scene->output.background;
-    vfloat alpha = saturate(sum->specular.x * surface->extra[EXTRA_OPACITY]);
+    vfloat alpha =
+        lerp(saturate(sum->specular.x * surface->extra[EXTRA_OPACITY]), 1.0f, surface->extra[EXTRA_CONTACT]);
     if (scene->linear && background.w > 0) {
         float brightest = max_float(background.x, max_float(background.y, background.z));
         alpha = lerp(alpha, alpha_in_linear_light(alpha, clamp_float(brightest, 0.01f, 1)), background.w);

@@ -394,7 +394,8 @@ KERNEL void layered_surface(const struct uniforms *uniforms, const struct fragme
         if (uniforms->harmonics)
             rest = add3(rest, scale3(sub3(layers.irradiance, environment_harmonics(scene, out->normal)),
                                      out->occlusion));
-        out->emission = add3(out->emission, add3(scale3(layers.reflection, open), mul3(out->albedo, rest)));
+        rest = add3(scale3(layers.reflection, open), mul3(out->albedo, rest));
+        out->emission = add3(out->emission, uniforms->occlusion ? scale3(rest, in->openness) : rest);
     }
     if (transmits && uniforms->grab) /* the other buffers are drawn without grabs */
         add_transmitted(uniforms, in, out, base.roughness, layers.through * base.transmission);

@@ -17,6 +17,7 @@
     X(FOG_LINEAR)                                                      \
     X(FOG_EXP)                                                         \
     X(FOG_EXP2)                                                        \
+    X(RASTERD_OCCLUSION)                                               \
     X(UNITY_HDR_ON)
 
 #define KEYWORD_CONSTANT(name) KEYWORD_##name,

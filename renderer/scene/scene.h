@@ -26,6 +26,12 @@ struct lightmap {
     enum lightmap_encoding encoding;
 };
 
+/* Lines over a surface, along the edges of its mesh that are no diagonals. */
+struct wireframe {
+    vec4 color;
+    float width; /* in pixels */
+};
+
 /* One mesh with one material. A model becomes several, which share its name and id. */
 struct object {
     const char *name;
@@ -36,8 +42,10 @@ struct object {
     const struct material *material;
     mat4 to_world;
     bool cast_shadows, receive_shadows;
-    const struct lightmap *lightmap; /* or NULL */
-    const struct light *sole_light;  /* if not NULL, the one of the scene's lights that reaches it */
+    float point_size;                  /* in pixels; 0 fits it to the gaps between the points */
+    const struct wireframe *wireframe; /* or NULL */
+    const struct lightmap *lightmap;   /* or NULL */
+    const struct light *sole_light;    /* if not NULL, the one of the scene's lights that reaches it */
 };
 
 enum light_type { LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT };
@@ -111,6 +119,22 @@ struct fog {
     float start, end, density;
 };
 
+/* Surfaces within the radius hide a share of the ambient light. What is left is raised to the strength. */
+struct occlusion {
+    float radius;   /* in scene units, above 0 */
+    float strength; /* 0 is off */
+};
+
+/* How dark a level floor is under the shadow casters, in the red of `target`, which the renderer fills when
+ * it is first needed. Its u runs along +x and its v along -z. */
+struct contact_shadow {
+    struct texture *target; /* or NULL */
+    vec3 centre;
+    float width, depth; /* along x and z */
+    float height;       /* what is further above the floor casts none */
+    float spread;       /* how far it reaches sideways from what casts it */
+};
+
 enum tonemap { TONEMAP_NONE, TONEMAP_NEUTRAL, TONEMAP_ACES };
 
 /* As arrays, each pixel of these holds: */
@@ -166,6 +190,8 @@ struct scene {
     int first_queue, last_queue;
     float time;
     vec3 ambient;
+    struct occlusion occlusion;
+    struct contact_shadow contact;
     struct fog fog;
     const struct environment *environment; /* or NULL */
     float environment_intensity;

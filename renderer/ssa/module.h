@@ -28,7 +28,8 @@ enum ssa_fragment_input {
     SSA_IN_FACE = 4,     /* 1 for a front face, -1 for a back one */
     SSA_IN_SHADOW = 5,   /* how much of the pass's light its shadows let through; has no derivative */
     SSA_IN_TRIANGLE = 6, /* an integer */
-    SSA_IN_VARYING = 7,
+    SSA_IN_OPENNESS = 7, /* how much ambient light the occlusion lets through; has no derivative */
+    SSA_IN_VARYING = 8,
 };
 
 enum ssa_fragment_output {

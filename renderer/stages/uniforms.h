@@ -3,6 +3,8 @@
 
 #include "renderer/lighting/bound_light.h"
 
+struct occlusion_map;
+
 struct transform {
     mat4 to_world, normals_to_world;
     bool mirrored;
@@ -53,9 +55,10 @@ struct uniforms {
     /* For culling, or NULL: every light's x, then every y, every z and every range², and 16 spare floats. */
     const float *light_spheres;
     vec3 ambient;
-    const struct harmonics *harmonics; /* or NULL */
-    const struct lightmap *lightmap;   /* or NULL */
-    bool base;                         /* false in a pass that only adds a light */
+    const struct harmonics *harmonics;     /* or NULL */
+    const struct lightmap *lightmap;       /* or NULL */
+    const struct occlusion_map *occlusion; /* of its ambient and environment light, or NULL */
+    bool base;                             /* false in a pass that only adds a light */
     bool shadowed;
     bool vertex_lit; /* its vertex lights go through the program's own model */
     bool fogged;

@@ -1,5 +1,6 @@
 /* The model's coverage and colour functions. Each step runs over a whole group before the next begins, so
  * that one vector's cache misses and long operations overlap with the others'. */
+#include "renderer/lighting/occlusion.h"
 #include "renderer/surface/fog.h"
 #include "renderer/surface/steps.h"
 
@@ -94,6 +95,14 @@ static void read_main_texels(const struct uniforms *uniforms, struct surface *su
                     sizeof *surfaces, count);
 }
 
+static void read_occlusion(const struct occlusion_map *map, struct surface *surfaces, int count)
+{
+    for (int i = 0; i < count; i++) {
+        struct fragments *in = &surfaces[i].in;
+        in->openness = occlusion_at(map, in->x, in->y, in->position, in->normal);
+    }
+}
+
 KERNEL void store3(float *const planes[3], int at, vfloat3 value)
 {
     vstore(planes[0] + at, value.x);
@@ -140,7 +149,8 @@ static void begin_sums(const struct uniforms *uniforms, const struct fragment_gr
                        struct surface *surfaces, struct reflected *restrict sums)
 {
     int count = group->count / LANES;
-    bool varies = uniforms->harmonics || uniforms->lightmap || uniforms->vertex_light_count;
+    bool varies =
+        uniforms->harmonics || uniforms->occlusion || uniforms->lightmap || uniforms->vertex_light_count;
     vfloat3 ambient = splat3(uniforms->ambient);
     for (int i = 0; i < count && !varies; i++)
         sums[i] = (struct reflected){scale3(ambient, surfaces[i].occlusion), gray3(vf(0.0f))};
@@ -177,6 +187,8 @@ void surface_color(const struct uniforms *uniforms, const struct fragment_group 
     for (int i = 0; i < count && uniforms->pass->turns_back_faces; i++)
         turn_to_viewer(uniforms, &surfaces[i].in);
     read_main_texels(uniforms, surfaces, count);
+    if (uniforms->occlusion)
+        read_occlusion(uniforms->occlusion, surfaces, count);
     binding->describe(uniforms, surfaces, count, group->request == WANT_NORMAL);
     begin_sums(uniforms, group, surfaces, sums);
     if (group->request > WANT_LIGHT) {

@@ -61,6 +61,8 @@ vfloat3 surface_indirect(const struct uniforms *uniforms, struct surface *surfac
     vfloat3 light = splat3(uniforms->ambient);
     if (uniforms->harmonics)
         light = add3(light, harmonic_light(uniforms->harmonics, surface->normal));
+    if (uniforms->occlusion)
+        light = scale3(light, surface->in.openness);
     if (uniforms->lightmap)
         light = add3(light, baked_light(uniforms->lightmap, &surface->in, uniforms->scene->linear));
     if (uniforms->vertex_light_count)

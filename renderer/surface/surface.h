@@ -45,6 +45,7 @@ struct fragments {
     vfloat3 normal_dx, normal_dy; /* the normal's change over one pixel */
     vfloat weights[3];
     vfloat3 corner_positions[3], corner_normals[3];
+    vfloat openness; /* the share of ambient and environment light; only if the uniforms have occlusion */
 };
 
 /* A program's description of a point. It is all that `light` sees.

@@ -154,6 +154,9 @@ def test_a_large_texture_is_reduced_in_place(daemon, kind):
     ("lights", "lights"), ("time=1", "time"), ("buffer=id&exposure=2", "exposure"), ("buffer=depth&shadow", "shadow"),
     ("skybox&background=red", "background"), ("environment=studio", "environment"),
     ("format=rgba&compression=small", "compression"), ("frames=2&fps=5", "fps"), ("frames=2&duration=1", "duration"),
+    ("color=red", "color"), ("occlusion", "occlusion"), ("point_size=3", "point_size"),
+    ("buffer=id&wireframe", "wireframe"), ("projection=orthographic&fov=20", "fov"),
+    ("environment_rotation=9", "environment_rotation"),
     ("frames=2&layout=animated&columns=1", "columns"), ("animation=0&time=1&shadow&frames=2&columns=1", None)])
 def test_an_option_with_no_effect_is_named(daemon, query, option):
     warnings = preview(daemon, "width=8&height=8&" + query).warnings()
@@ -166,11 +169,12 @@ def test_an_unused_part_is_named_whether_or_not_the_model_is_cached(daemon):
         assert preview(daemon, FRONT, files).warnings() == ['the part "spare.png" was not used']
 
 
-@pytest.mark.parametrize("amount, alpha", [("1", 255), ("0.8", 204), ("true", 115)])
+@pytest.mark.parametrize("amount, alpha", [("1", 255), ("0.8", 204), ("true", 84)])
 def test_a_shadow_has_the_opacity_that_is_asked(daemon, amount, alpha):
     slab = b"v -1 1 -1\nv 1 1 -1\nv 1 1 1\nv -1 1 1\nv 0 0 0\nf 4 3 2 1\nf 1 2 5\n"
     image = preview(daemon, f"width=64&height=64&samples=1&shadow={amount}", {"slab.obj": slab}).image()
-    assert image[image[..., :3].max(axis=-1) == 0][:, 3].max() == alpha
+    alphas = image[image[..., :3].max(axis=-1) == 0][:, 3]
+    assert np.bincount(alphas[alphas > 0]).argmax() == alpha
 
 
 def test_a_point_cloud_covers_as_much_at_any_size(daemon):

@@ -116,3 +116,11 @@ def test_other_routes_give_the_fused_picture(daemon, seed, settings):
     difference = np.abs(daemon.render(busy_scene(seed)) - daemon.render(busy_scene(seed, **settings))).max(-1)
     # Where two surfaces cross, a sample may have the same depth in both, and literal passes light it twice.
     assert (difference > 1).sum() <= 1
+
+
+@pytest.mark.parametrize("width, height", [(1, 37), (97, 61), (333, 201)])
+def test_occlusion_contact_and_wireframes_are_the_same_everywhere(machines, width, height):
+    scene = busy_scene(2, occlusion=True, shadow_floor=True)
+    scene["objects"] = [{"wireframe": True, "children": scene["objects"]}]
+    scene["output"] |= {"width": width, "height": height}
+    assert_same_everywhere(machines, scene)

@@ -40,3 +40,36 @@ def test_it_is_as_dark_on_any_background(daemon, grey, tonemap):
     shadow = clear[..., 3] < 255
     assert clear[shadow][:, 3].max() > 150
     assert_color(solid[shadow][:, :3], grey * (1 - clear[shadow][:, 3:] / 255) * np.ones(3))
+
+
+def from_above(daemon, *objects, opacity=True):
+    """The alpha of a floor 4 units wide, under a sun so low that its own shadows fall to the left."""
+    return daemon.render({
+        "output": {"width": 200, "height": 200, "samples": 1, "background": "transparent"},
+        "settings": {"shadow_floor": opacity}, "lights": [directional([-1, -0.3, 0], shadows="hard")],
+        "camera": {"position": [0, 9, 0], "up": [0, 0, -1], "ortho_size": 2}, "objects": list(objects)})[..., 3] / 255
+
+
+def test_the_contact_shadow_is_dark_at_the_foot_and_fades(daemon):
+    beside = from_above(daemon, {"mesh": "cube"})[100, 125:]
+    assert beside[0] > 0.35 and (np.diff(beside) <= 0).all() and beside[5] > 0
+    assert not beside[round(0.12 * 3 ** 0.5 * 50):].any(), "it reaches 0.12 of the diagonal"
+
+
+def test_the_contact_shadow_fades_with_height(daemon):
+    def beside(height):
+        post = {"mesh": "cube", "scale": [0.1, 2, 0.1], "position": [-1, 1, -1.5]}
+        return from_above(daemon, post, {"mesh": "cube", "position": [0, 0.5 + height, 1]})[150, 125:]
+
+    resting, low, high, far = (beside(height) for height in (0, 0.1, 0.5, 1.3))
+    assert resting[0] > 1.2 * low[0] > 1.44 * high[0] > 0 and not far.any()
+    assert resting[5] / resting[0] < high[5] / high[0]
+
+
+def test_only_casters_leave_a_contact_shadow(daemon):
+    assert not from_above(daemon, {"mesh": "cube", "cast_shadows": False})[:, 125:].any()
+
+
+def test_every_frame_of_a_turntable_has_the_contact_shadow(daemon):
+    frames = on_floor(daemon, True, output={"frames": {"count": 4, "columns": 1}})[..., 3].reshape(4, 96, 96)
+    assert np.abs(frames.astype(int) - frames[0]).mean() < 0.2

@@ -311,6 +311,9 @@ static bool apply_to_whole(const struct operation *operation, const struct expre
         for (int i = 0; i < size; i++)
             result[i] = OP(MUL, a[i], shared);
         return true;
+    case INTRINSIC_rasterd_openness:
+        *result = lowering->is_fragment ? ssa_input(builder, SSA_IN_OPENNESS) : NUMBER(1);
+        return true;
     case INTRINSIC_rasterd_shadow:
         *result = lowering->is_fragment ? ssa_input(builder, SSA_IN_SHADOW) : NUMBER(1);
         return true;

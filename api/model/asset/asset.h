@@ -6,6 +6,7 @@
 #pragma once
 
 #include "api/model/asset/affine.h"
+#include "api/model/asset/maps.h"
 #include "api/model/asset/posed.h"
 #include "api/model/asset/scratch.h"
 
@@ -21,7 +22,6 @@ struct asset_mesh {
     struct mesh *mesh; /* NULL if it is made for each pose, from `deformation` */
     double origin[3];  /* was subtracted from every vertex */
     const struct deformation *deformation;
-    const uint8_t *diagonals; /* as in a model_part */
     uint32_t primitive_count;
 };
 
@@ -187,16 +187,6 @@ int asset_label_image(struct asset_builder *builder, int image, const char *labe
  * property's type decides whether the image is sRGB-encoded. */
 bool asset_set_texture(struct asset_builder *builder, int material, const char *property, int image,
                        struct sampler sampler);
-
-enum map_role { ROLE_NONE, ROLE_OPACITY, ROLE_ROUGHNESS, ROLE_METALNESS, ROLE_BUMP };
-
-/* An image that gives one number. */
-struct number_map {
-    enum map_role role;
-    enum image_channel channel;
-    bool inverted;
-    struct sampler sampler;
-};
 
 /* It goes into the texture that holds that number, so set that one first. An opacity map also chooses the
  * material's mode, and a bump map may hold heights or normals. */

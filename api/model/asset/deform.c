@@ -18,6 +18,7 @@ struct mesh_source rest_mesh_as_source(const struct rest_mesh *rest)
         .uvs = of[ATTRIBUTE_UV],
         .uvs2 = of[ATTRIBUTE_UV2],
         .colors = of[ATTRIBUTE_COLOR],
+        .diagonals = rest->diagonals,
         .crease_degrees = rest->crease_degrees,
         .want_tangents = rest->want_tangents,
         .srgb_colors = rest->srgb_colors,
@@ -155,6 +156,18 @@ static bool skin_vertex(const mat4 *matrix, float *const copies[ATTRIBUTE_COUNT]
     return mirrors;
 }
 
+/* With a triangle's first and last corners exchanged, so are its first two edges. */
+static bool reverse_diagonals(struct scratch *scratch, struct rest_mesh *rest)
+{
+    uint8_t *reversed = SCRATCH_NEW(scratch, uint8_t, rest->index_count / 3);
+    for (uint32_t i = 0; reversed && i < rest->index_count / 3; i++) {
+        unsigned bits = rest->diagonals[i];
+        reversed[i] = (uint8_t)((bits & 4) | (bits & 1) << 1 | (bits & 2) >> 1);
+    }
+    rest->diagonals = reversed;
+    return reversed != NULL;
+}
+
 static bool reverse_winding(struct scratch *scratch, struct rest_mesh *rest)
 {
     uint32_t count = (rest->indices ? rest->index_count : rest->vertex_count) / 3 * 3;
@@ -167,7 +180,7 @@ static bool reverse_winding(struct scratch *scratch, struct rest_mesh *rest)
     }
     rest->indices = reversed;
     rest->index_count = count;
-    return true;
+    return !rest->diagonals || reverse_diagonals(scratch, rest);
 }
 
 static bool apply_skin(struct scratch *scratch, struct rest_mesh *rest, const mat4 *matrices,

@@ -1,12 +1,15 @@
 /* An asset's images. Readers only note which image goes where; the images that drawn materials
  * use are decoded together at the end, each once for each colour encoding. */
 #include "api/image/image.h"
-#include "api/model/asset/maps.h"
+#include "api/model/asset/asset.h"
 
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* In a model's height map, white stands this much of its side above black. */
+#define BUMP_RELIEF 0.01f
 
 enum image_state { IMAGE_UNREAD, IMAGE_READ, IMAGE_MISSING };
 
@@ -227,10 +230,12 @@ static bool make_from_number_map(struct asset_builder *builder, struct image_use
         return true;
     }
     int index = LIST_ADD(builder, builder->asset->textures, NULL);
-    if (index < 0)
+    const struct texture *source = map->sampler.texture;
+    if (index < 0 ||
+        (map->role == ROLE_BUMP && !load_count_texels(builder->load, (double)source->width * source->height)))
         return false;
     struct texture *made = map->role == ROLE_BUMP
-                               ? map_slopes(builder->load, map)
+                               ? map_slopes(builder->load, map, BUMP_RELIEF)
                                : map_merge(builder->load, use->target, map, roles[map->role].channel,
                                            builder->options->max_texture_side, &use->made);
     use->made.texture = builder->asset->textures.items[index] = made;

@@ -1,9 +1,9 @@
 #include "api/model/asset/maps.h"
 
+#include "api/model/asset/scratch.h"
+
 #include <string.h>
 
-/* White stands this much of the map's width above black. */
-#define RELIEF 0.01f
 /* Opacities this near to 0 or 1 count as those. */
 #define NEARLY 0.06f
 
@@ -72,6 +72,7 @@ struct baking {
     struct sampler base;
     struct number_map map;
     int channel;
+    float relief;
 };
 
 static void bake_rows(void *context, size_t task, int slot)
@@ -93,8 +94,6 @@ static void bake_rows(void *context, size_t task, int slot)
 static struct texture *bake(struct load *load, struct baking *baking, int width, int height)
 {
     struct scratch scratch = {.load = load};
-    if (!load_count_texels(load, (double)width * height))
-        return NULL;
     baking->bitmap = (struct bitmap){PIXELS_U16, width, height,
                                      SCRATCH_NEW(&scratch, uint16_t, 4 * (size_t)width * (size_t)height)};
     struct texture *texture = NULL;
@@ -152,7 +151,8 @@ struct texture *map_merge(struct load *load, const struct sampler *base, const s
     for (int axis = 0; axis < 2; axis++)
         sides[axis] =
             max_int(texels_along(&baking.base, axis, most), texels_along(&baking.map.sampler, axis, most));
-    struct texture *texture = bake(load, &baking, sides[0], sides[1]);
+    struct texture *texture =
+        load_count_texels(load, (double)sides[0] * sides[1]) ? bake(load, &baking, sides[0], sides[1]) : NULL;
     *sampler = result;
     sampler->texture = texture;
     return texture;
@@ -163,17 +163,17 @@ static void shade_slopes(const struct baking *baking, int x, int y, float rgba[4
     const struct number_map *map = &baking->map;
     float across = (number_at(map, x - 1, y) - number_at(map, x + 1, y)) * (float)baking->bitmap.width;
     float upwards = (number_at(map, x, y + 1) - number_at(map, x, y - 1)) * (float)baking->bitmap.height;
-    vec3 normal = vec3_normalize((vec3){across * RELIEF / 2, upwards * RELIEF / 2, 1});
+    vec3 normal = vec3_normalize((vec3){across * baking->relief / 2, upwards * baking->relief / 2, 1});
     rgba[0] = 0.5f + 0.5f * normal.x;
     rgba[1] = 0.5f + 0.5f * normal.y;
     rgba[2] = 0.5f + 0.5f * normal.z;
 }
 
-struct texture *map_slopes(struct load *load, const struct number_map *heights)
+struct texture *map_slopes(struct load *load, const struct number_map *heights, float relief)
 {
     const struct texture *texture = heights->sampler.texture;
-    return bake(load, &(struct baking){.shade = shade_slopes, .map = *heights}, texture->width,
-                texture->height);
+    return bake(load, &(struct baking){.shade = shade_slopes, .map = *heights, .relief = relief},
+                texture->width, texture->height);
 }
 
 /* Most of a normal map's texels are unit vectors that face outwards. An atlas may leave the rest black. */

@@ -38,6 +38,8 @@ struct model_options {
     int edit_count;
 };
 
+#define BARE_ROUGHNESS 0.45f /* of a model that has no material */
+
 /* A built-in shader with its values: what the scene reader needs to make a material, or its replacement. */
 struct model_material {
     const char *name;
@@ -46,12 +48,11 @@ struct model_material {
     enum mode mode;
     int queue; /* 0: the mode's */
     bool double_sided;
+    bool bare; /* it stands in where the file gives none */
 };
 
 struct model_part {
     const struct mesh *mesh; /* posed */
-    /* NULL, or for each triangle, bit k if its edge from corner k crosses one of the file's polygons. */
-    const uint8_t *diagonals;
     mat4 to_model;
     int material;
     int node; /* or -1 */

@@ -42,7 +42,8 @@ enum { MAX_INFLUENCE_SETS = 16 };
 struct rest_mesh {
     enum topology topology;
     uint32_t vertex_count, index_count;
-    const uint32_t *indices; /* or NULL */
+    const uint32_t *indices;  /* or NULL */
+    const uint8_t *diagonals; /* as in a mesh, or NULL */
     bool want_tangents, srgb_colors;
     float crease_degrees;
     struct attributes base;

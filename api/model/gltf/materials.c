@@ -235,6 +235,7 @@ static void read_material(struct gltf *gltf, int index, bool without_normals, st
 
     struct model_material *made = &gltf->builder->asset->materials.items[material->index];
     made->mode = gltf_choice(gltf, object, "alphaMode", alpha_modes);
+    made->bare = index < 0;
     made->double_sided = gltf_flag(gltf, object, "doubleSided", false);
     if (gltf->builder->options->geometry_only)
         return;

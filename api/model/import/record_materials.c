@@ -5,7 +5,6 @@
 /* For a model with no material: a light, slightly cool grey with some gloss, which shows form well on white
  * and on black. Points and lines without normals are unlit, and so darker. */
 static const vec4 bare_color = {0.42f, 0.45f, 0.5f, 1}, bare_unlit_color = {0.16f, 0.18f, 0.22f, 1};
-#define BARE_ROUGHNESS 0.45f
 
 bool record_read_image(struct reading *reading, const struct record *record)
 {
@@ -98,6 +97,7 @@ static int make_material(struct reading *reading, const struct material_record *
     if (record)
         return set_properties(reading, material, record) ? material : -1;
     asset_set_number(builder, material, "_Roughness", BARE_ROUGHNESS);
+    builder->asset->materials.items[material].bare = !mesh->colored;
     if (!mesh->colored)
         asset_set_color(builder, material, "_Color", mesh->unlit ? bare_unlit_color : bare_color);
     return material;

@@ -42,6 +42,7 @@ static bool read_mesh(struct reading *reading, const struct record *record)
         .uvs = arrays[ARRAY_UV],
         .uvs2 = arrays[ARRAY_UV2],
         .colors = arrays[ARRAY_COLOR],
+        .diagonals = diagonal_count ? (const uint8_t *)record->content + diagonals_start : NULL,
         .crease_degrees = CREASE_DEGREES,
         .want_tangents = reading->builder->options->want_tangents,
         .srgb_colors = true,
@@ -52,14 +53,7 @@ static bool read_mesh(struct reading *reading, const struct record *record)
                                                mesh->skin == NO_SKIN ? NULL : &reading->skins[mesh->skin]);
     reading->meshes[reading->mesh_count++] =
         (struct mesh_slot){index, source.topology != TOPOLOGY_TRIANGLES && !source.normals, source.colors};
-    if (index < 0 || !diagonal_count)
-        return index >= 0;
-    uint8_t *diagonals = asset_take(reading->builder, diagonal_count, 1);
-    if (!diagonals)
-        return false;
-    reading->builder->asset->meshes.items[index].diagonals =
-        memcpy(diagonals, record->content + diagonals_start, diagonal_count);
-    return true;
+    return index >= 0;
 }
 
 static bool read_part(struct reading *reading, const struct record *record)

@@ -5,14 +5,16 @@
 #include "api/scene/reading/transforms.h"
 #include "api/scene/resources/meshes.h"
 #include "api/scene/resources/textures.h"
+#include "api/scene/settings/looks.h"
 
 enum { MAX_ID = (1 << 24) - 1 };
 
 struct object_keys {
     const char *name, *variant;
-    struct node mesh, model, material, children, lightmap, animation, camera, materials, nodes;
+    struct node mesh, model, material, children, lightmap, animation, camera, materials, nodes, wireframe;
     vec3 position, scale;
-    vec4 rotation;
+    vec4 rotation, color;
+    float point_size;
     mat4 matrix;
     int label;
     bool cast_shadows, receive_shadows, vertex_colors, lights;
@@ -52,6 +54,13 @@ static const struct key object_keys[] = {
      .summary = "False on a group applies to all of it."},
     {KEY(object_keys, vertex_colors, FLAG), DEFAULT(true),
      .summary = "False ignores them, for a clay render. On a group it applies to all of it."},
+    {KEY(object_keys, wireframe, NODE), .form = "boolean|number|wireframe",
+     .summary = "Draws its polygons' edges over its surface. A number is their width. On a group it applies "
+                "to all of it."},
+    {KEY(object_keys, point_size, NUMBER), RANGE(0.5, 100),
+     .summary = "The width of a model's points, in pixels. Left out, they fill the gaps between them."},
+    {KEY(object_keys, color, COLOR),
+     .summary = "Of the parts of a model that have no material of their own."},
     {KEY(object_keys, lightmap, NODE), .form = "texture_reference|lightmap",
      .summary = "Baked light, read on the second uv set."},
     {KEY(object_keys, materials, NODE), .form = "material_reference{}",
@@ -138,8 +147,8 @@ static bool read_model(struct scene_reading *reading, const struct object_keys *
 
 static bool check_kind(const struct node *node, const struct object_keys *keys)
 {
-    static const char *const model_keys[] = {"animation", "variant",   "up",   "lights",
-                                             "camera",    "materials", "nodes"};
+    static const char *const model_keys[] = {"animation", "variant", "up",    "lights",    "camera",
+                                             "materials", "nodes",   "color", "point_size"};
     if (!keys_exclude(node, "position", "matrix") || !keys_exclude(node, "rotation", "matrix") ||
         !keys_exclude(node, "scale", "matrix"))
         return false;
@@ -185,17 +194,21 @@ static bool read_object(struct scene_reading *reading, struct placement *placeme
         .id = (uint32_t)reading->placement_count,
         .label = (uint16_t)keys.label,
         .material = parent->material,
+        .point_size = keys.point_size,
+        .wireframe = parent->wireframe,
         .to_world = mat4_multiply(&parent->to_world, &local),
         .cast_shadows = keys.cast_shadows && parent->cast_shadows,
         .receive_shadows = keys.receive_shadows && parent->receive_shadows,
     };
     placement->mesh = keys.mesh;
     placement->camera = keys.camera;
+    placement->color = keys.color;
     placement->wants_lights = keys.lights;
     placement->ignores_colors = !keys.vertex_colors || above->ignores_colors;
     bool needs_material = keys.material.json || (keys.mesh.json && !object->material);
     if (!object->name || !check_transform(node, &object->to_world) ||
         (needs_material && !(object->material = material_find(reading, &keys.material))) ||
+        !wireframe_read(reading->load, &keys.wireframe, &object->wireframe) ||
         (keys.lightmap.json && !read_lightmap(reading, &keys.lightmap, object)) ||
         (keys.model.json && !read_model(reading, &keys, placement)))
         return false;

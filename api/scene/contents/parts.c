@@ -1,6 +1,7 @@
 /* Names need not be unique in a model, so an entry reaches all that have its name. */
 #include "api/scene/contents/parts.h"
 
+#include "api/scene/contents/bare_color.h"
 #include "api/scene/materials/materials.h"
 #include "api/scene/reading/transforms.h"
 
@@ -226,6 +227,7 @@ bool parts_resolve(struct scene_reading *reading, const struct placement *placem
 {
     struct part_changes *changes = placement->changes;
     const struct model *model = placement->model->model;
+    bare_color_check(placement);
     if (!changes || changes->resolved)
         return true;
     changes->resolved = true;
@@ -246,6 +248,8 @@ static const struct material *material_of(struct scene_reading *reading, const s
     const struct material *given = of_node ? of_node : placement->object.material;
     if (given)
         return preset->double_sided ? material_two_sided(reading, given) : given;
+    if (preset->bare && node_has(&placement->node, "color"))
+        return bare_color_material(reading, placement, part->material);
     if (!use->materials[part->material])
         use->materials[part->material] = material_from_preset(reading, preset);
     return use->materials[part->material];

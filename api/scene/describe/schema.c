@@ -16,6 +16,7 @@
 #include "api/scene/resources/patterns.h"
 #include "api/scene/resources/textures.h"
 #include "api/scene/settings/cameras.h"
+#include "api/scene/settings/looks.h"
 #include "api/scene/settings/settings.h"
 
 #include <ctype.h>
@@ -32,7 +33,7 @@ static const struct key_table *const tables[] = {
     &light_table,    &attenuation_table, &object_table,     &model_node_table, &lightmap_table,
     &mesh_table,     &texture_table,     &checker_table,    &gradient_table,   &noise_table,
     &material_table, &state_table,       &stencil_table,    &shader_table,     &subshader_table,
-    &pass_table,     &job_table,
+    &pass_table,     &job_table,         &occlusion_table,  &wireframe_table,
 };
 
 json_t *schema_number(double value)

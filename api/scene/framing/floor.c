@@ -2,6 +2,7 @@
 #include "renderer/programs/builtin.h"
 
 #include "api/scene/contents/lights.h"
+#include "api/scene/framing/rig.h"
 #include "api/scene/materials/materials.h"
 #include "api/scene/materials/values.h"
 #include "api/scene/resources/meshes.h"
@@ -10,10 +11,13 @@
 /* Under the rig, the shadow leans this far away from the key light: in the camera's frame, the way to it. */
 static const vec3 rig_lean = {-0.11f, 0.13f, 0.14f};
 
-enum { SHADOW_RESOLUTION = 128, SHADOW_SOFTNESS = 7 };
+enum { SHADOW_RESOLUTION = 128, SHADOW_SOFTNESS = 9 };
 /* How far that softness spreads a shadow, as a share of the subject's size across the light. */
-#define SHADOW_SPREAD 0.08f
+#define SHADOW_SPREAD 0.11f
 #define FLOOR_SIZES 3 /* its side, in diagonals of the subject */
+/* The contact shadow's reach sideways and upwards, as shares of contact_size. */
+#define CONTACT_SPREAD 0.12f
+#define CONTACT_HEIGHT 0.3f
 
 /* The height of the subject's lowest vertex in any frame. */
 static bool find_lowest(struct scene_reading *reading, float *height)
@@ -56,8 +60,7 @@ static vec3 shadow_direction(const struct scene_reading *reading, const struct s
         const struct light *main = find_main_light(snapshot);
         return main ? main->direction : (vec3){0, -1, 0};
     }
-    vec3 lean = vec3_add(vec3_add(vec3_scale(axes[0], rig_lean.x), vec3_scale(axes[1], rig_lean.y)),
-                         vec3_scale(axes[2], rig_lean.z));
+    vec3 lean = rig_direction(reading, axes, rig_lean);
     return vec3_normalize((vec3){-lean.x, -1, -lean.z});
 }
 
@@ -79,11 +82,40 @@ static const struct light *add_light(const struct scene_reading *reading, struct
     return own;
 }
 
+/* A plate or a pole shades less floor than its diagonal would say. */
+static float contact_size(struct box bounds)
+{
+    vec3 size = vec3_sub(bounds.high, bounds.low);
+    float diagonal = vec3_length(size), slightest = min_float(size.y, hypotf(size.x, size.z));
+    return max_float(min_float(diagonal, 3 * slightest + 0.1f * diagonal), 1e-15f);
+}
+
+/* Asks the renderer for the contact shadow, and lays it on the floor. */
+static bool add_contact(struct scene_reading *reading, struct sampler *sampler)
+{
+    struct box bounds = reading->subject_bounds;
+    float size = contact_size(bounds), margin = 2.2f * CONTACT_SPREAD * size;
+    struct contact_shadow *contact = &reading->scene.contact;
+    *contact = (struct contact_shadow){.target = LOAD_NEW(reading->load, struct texture, 1),
+                                       .centre = reading->floor.centre,
+                                       .width = bounds.high.x - bounds.low.x + margin,
+                                       .depth = bounds.high.z - bounds.low.z + margin,
+                                       .height = CONTACT_HEIGHT * size,
+                                       .spread = CONTACT_SPREAD * size};
+    float across = reading->floor.side / contact->width, along = -reading->floor.side / contact->depth;
+    *sampler = (struct sampler){.texture = contact->target,
+                                .filter = FILTER_BILINEAR,
+                                .wrap_u = WRAP_CLAMP,
+                                .wrap_v = WRAP_CLAMP,
+                                .transform = {{across, 0, (1 - across) / 2}, {0, along, (1 - along) / 2}}};
+    return contact->target != NULL;
+}
+
 static bool add_objects(struct scene_reading *reading)
 {
     const struct program *program = program_find("ShadowCatcher");
     union value *values = values_default(reading, program);
-    if (!values)
+    if (!values || !add_contact(reading, &value_named(program, values, "_ContactTex")->sampler))
         return false;
     values[P_COLOR].vector.w = reading->floor.opacity;
     float side = reading->floor.side;
@@ -135,14 +167,12 @@ void floor_aim(const struct scene_reading *reading, struct snapshot *snapshot)
 }
 
 /* A vertex v's shadow lies at v + light (height - v.y) / light.y, which is linear in v: its reach along one
- * direction is the subject's own along another. */
-bool floor_measure_shadow(const struct scene_reading *reading, const struct snapshot *snapshot,
-                          const vec3 axes[3], vec3 origin, const vec3 directions[EXTENT_DIRECTIONS],
-                          float reach[EXTENT_DIRECTIONS])
+ * direction is the subject's own along another. `spread` is how far it is blurred, across the light. */
+static bool measure_cast(const struct scene_reading *reading, const struct snapshot *snapshot, vec3 light,
+                         float spread, vec3 origin, const vec3 directions[EXTENT_DIRECTIONS],
+                         float reach[EXTENT_DIRECTIONS])
 {
-    vec3 light = shadow_direction(reading, snapshot, axes), centre = reading->floor.centre;
-    if (reading->floor.side == 0 || light.y > -1e-3f)
-        return true;
+    vec3 centre = reading->floor.centre;
     vec3 sheared[EXTENT_DIRECTIONS];
     float own[EXTENT_DIRECTIONS];
     for (int k = 0; k < EXTENT_DIRECTIONS; k++) {
@@ -152,9 +182,6 @@ bool floor_measure_shadow(const struct scene_reading *reading, const struct snap
     }
     if (!extent_measure(reading->load, snapshot, centre, sheared, own))
         return false;
-    mat4 to_light = mat4_look(centre, light, fabsf(light.z) < 0.9f ? (vec3){0, 0, 1} : (vec3){0, 1, 0});
-    struct box seen = box_transform(reading->subject_bounds, &to_light);
-    float spread = SHADOW_SPREAD * max_float(seen.high.x - seen.low.x, seen.high.y - seen.low.y);
     for (int k = 0; k < EXTENT_DIRECTIONS; k++) {
         /* A long shadow fades out before the floor's edge. */
         float edge = reading->floor.side / 2 * (fabsf(directions[k].x) + fabsf(directions[k].z));
@@ -162,4 +189,19 @@ bool floor_measure_shadow(const struct scene_reading *reading, const struct snap
         reach[k] = max_float(shadow + vec3_dot(directions[k], vec3_sub(centre, origin)), reach[k]);
     }
     return true;
+}
+
+bool floor_measure_shadow(const struct scene_reading *reading, const struct snapshot *snapshot,
+                          const vec3 axes[3], vec3 origin, const vec3 directions[EXTENT_DIRECTIONS],
+                          float reach[EXTENT_DIRECTIONS])
+{
+    if (reading->floor.side == 0)
+        return true;
+    vec3 light = shadow_direction(reading, snapshot, axes), centre = reading->floor.centre;
+    mat4 to_light = mat4_look(centre, light, fabsf(light.z) < 0.9f ? (vec3){0, 0, 1} : (vec3){0, 1, 0});
+    struct box seen = box_transform(reading->subject_bounds, &to_light);
+    float spread = SHADOW_SPREAD * max_float(seen.high.x - seen.low.x, seen.high.y - seen.low.y);
+    float contact_spread = CONTACT_SPREAD * contact_size(reading->subject_bounds);
+    return measure_cast(reading, snapshot, (vec3){0, -1, 0}, contact_spread, origin, directions, reach) &&
+           (light.y > -1e-3f || measure_cast(reading, snapshot, light, spread, origin, directions, reach));
 }

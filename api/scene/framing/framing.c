@@ -173,6 +173,15 @@ static vec3 fit_eye(const struct shot *shot, const float *reach, const float slo
                    : (vec3){0, 0, distance};
 }
 
+/* Half the height of a parallel view from that eye. */
+static float fit_ortho_size(const struct shot *shot, const float *reach, vec3 eye, float size)
+{
+    float across = half_span(reach, 0, 0) + fabsf(middle(reach, 0, 0) - eye.x);
+    float upward = half_span(reach, 1, 0) + fabsf(middle(reach, 1, 0) - eye.y);
+    float fitted = max_float(across / shot->aspect, upward) / FILL;
+    return fitted > 1e-6f * size ? fitted : size;
+}
+
 bool shot_frame(struct scene_reading *reading, struct shot *shot)
 {
     struct camera *camera = &shot->camera;
@@ -204,6 +213,8 @@ bool shot_frame(struct scene_reading *reading, struct shot *shot)
     camera->look_at = vec3_add(shot->pivot, vec3_add(vec3_scale(axes[0], eye.x), vec3_scale(axes[1], eye.y)));
     camera->position = vec3_add(camera->look_at, vec3_scale(axes[2], eye.z));
     camera->up = axes[1];
+    if (camera->ortho_size > 0 && !node_has(shot->node, "ortho_size"))
+        camera->ortho_size = fit_ortho_size(shot, reach, eye, size);
     camera->ortho_size /= shot->orbit.zoom;
     if (camera->intrinsics.fx) { /* about the picture's middle */
         struct intrinsics *lens = &camera->intrinsics;

@@ -7,3 +7,5 @@
 bool rig_add(struct scene_reading *reading);
 /* Turns the rig to follow the scene's camera. */
 void rig_aim(struct scene_reading *reading, struct snapshot *snapshot);
+/* A direction of the rig's in the world. `axes` are the camera's right, up and backward directions. */
+vec3 rig_direction(const struct scene_reading *reading, const vec3 axes[3], vec3 local);

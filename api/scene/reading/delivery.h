@@ -25,5 +25,7 @@ struct scene_hints {
     const struct file *model;  /* if set, stands for every object's `model` */
     const struct file *shader; /* and this for every shader's file */
     bool centre_models;
+    bool shows_form;  /* if nothing has a texture, the rig and occlusion bring out its form */
+    bool adjusts_rig; /* the environment's intensity and rotation are relative to the studio rig's */
     int max_texture_side;
 };

@@ -35,6 +35,7 @@ struct placement {
     struct node node;
     struct node mesh, camera;
     struct model_use *model;
+    vec4 color;                   /* of a model's parts that have no material, if the node gives one */
     struct part_changes *changes; /* to the model, or NULL */
     bool wants_lights, ignores_colors;
 };
@@ -76,7 +77,8 @@ struct scene_reading {
         vec3 centre;
     } floor;
     struct {
-        bool lit, turns_environment;
+        bool lit, turns_environment, shows_form;
+        float rotation; /* degrees about +Y, from where the camera puts it */
     } rig;
 };
 

@@ -1,5 +1,6 @@
 #include "api/scene/resources/textures.h"
 
+#include "api/model/asset/maps.h"
 #include "api/scene/resources/buffers.h"
 #include "api/scene/resources/patterns.h"
 #include "api/scene/settings/cameras.h"
@@ -10,6 +11,7 @@
 struct texture_keys {
     struct node source, pixels, checker, gradient, noise, faces, panorama, camera;
     int width, height, samples;
+    float normal_map;
     vec4 background;
     enum filter filter;
     enum wrap wrap;
@@ -36,6 +38,9 @@ static const struct key texture_keys[] = {
     {KEY(texture_keys, samples, INTEGER), SAMPLE_COUNTS,
      .summary = "A camera's samples per pixel; the output's if left out."},
     {KEY(texture_keys, background, COLOR), .summary = "A camera's background; the output's if left out."},
+    {KEY(texture_keys, normal_map, NUMBER), RANGE(0, 100), DEFAULT(0),
+     .summary = "Above 0, makes a normal map of the `source`'s grey, this steep: at 1, white stands a tenth "
+                "of the picture's width above black."},
     {KEY(texture_keys, filter, CHOICE), CHOICES("trilinear", "bilinear", "point"), DEFAULT(FILTER_TRILINEAR),
      .summary = "Only `trilinear` uses mipmaps."},
     {KEY(texture_keys, wrap, CHOICE), CHOICES("repeat", "clamp", "mirror"), DEFAULT(WRAP_REPEAT),
@@ -52,6 +57,8 @@ const struct key_table texture_table = {
     KEYS(texture_keys)};
 
 enum { ORIGIN_COUNT = 8, GENERATED_SIDE = 256, CUBE_FACES = 6 };
+
+#define UNIT_RELIEF 0.1f
 
 static const struct {
     const char *name;
@@ -124,6 +131,27 @@ static bool make_from_file(struct scene_reading *reading, const struct node *nod
     found->identity[0] ^= use & (TEXTURE_DECODED | TEXTURE_COVERAGE);
     found->sampler.texture = image_load_texture(reading->load, file, options);
     return found->sampler.texture || node_blame(node);
+}
+
+/* Heights are data, so they are read undecoded. The wrap decides the slopes along the edges. */
+static bool make_from_heights(struct scene_reading *reading, const struct texture_keys *keys,
+                              struct found_texture *found)
+{
+    if (!make_from_file(reading, &keys->source, NULL, 0, found))
+        return false;
+    struct load *load = reading->load;
+    struct number_map heights = {.role = ROLE_BUMP, .sampler = found->sampler};
+    struct cache_key key = {.variant = "slopes"};
+    struct sha256_ctx hash;
+    const float settings[] = {keys->normal_map, (float)keys->wrap};
+    sha256_init(&hash);
+    sha256_update(&hash, sizeof found->identity, found->identity);
+    sha256_update(&hash, sizeof settings, (const uint8_t *)settings);
+    sha256_digest(&hash, sizeof key.identity, key.identity);
+    const struct texture *source = heights.sampler.texture;
+    return recall_texture(load, &key, (double)source->width * source->height, found) &&
+           (found->sampler.texture ||
+            cache_texture(load, &key, map_slopes(load, &heights, UNIT_RELIEF * keys->normal_map), found));
 }
 
 /* From six faces or one panorama. `cube` may be one of the sources. */
@@ -213,6 +241,11 @@ static const struct node *find_origin(const struct node *node, const struct text
         node_fail(node, "needs one of source, pixels, checker, gradient, noise, faces, panorama and camera");
         return NULL;
     }
+    if (origin != &keys->source && node_has(node, "normal_map")) {
+        struct node key = node_member(node, "normal_map");
+        node_fail(&key, "needs \"source\"; \"noise\" has a \"normal_map\" of its own");
+        return NULL;
+    }
     bool has_own_size = origin == &keys->source || origin == &keys->faces || origin == &keys->panorama;
     if (has_own_size &&
         !(keys_exclude(node, origin->key, "width") && keys_exclude(node, origin->key, "height")))
@@ -239,7 +272,8 @@ static bool make_defined(struct scene_reading *reading, const struct node *node,
     found->sampler.wrap_u = found->sampler.wrap_v =
         origin == &keys.camera && !node_has(node, "wrap") ? WRAP_CLAMP : keys.wrap;
     if (origin == &keys.source)
-        return make_from_file(reading, origin, NULL, use, found);
+        return keys.normal_map > 0 ? make_from_heights(reading, &keys, found)
+                                   : make_from_file(reading, origin, NULL, use, found);
     if (origin == &keys.faces || origin == &keys.panorama)
         return make_from_sides(reading, &keys, use, found);
     if (origin == &keys.camera)

@@ -7,7 +7,10 @@
 /* Of a pose's axes from unit length and from right angles: enough for numbers that were rounded. */
 #define POSE_TOLERANCE 0.02f
 
+enum projection_kind { PERSPECTIVE, ORTHOGRAPHIC };
+
 struct camera_keys {
+    enum projection_kind projection;
     struct camera camera;
     mat4 pose;
     struct node intrinsics, orbit, replacement;
@@ -30,6 +33,9 @@ static const struct key camera_keys[] = {
      .summary = "In place of `fov`: a calibrated lens."},
     {CAMERA(fov, NUMBER), RANGE(0.001, 179), DEFAULT(60),
      .summary = "The vertical field of view. A framed scene's default is 30."},
+    {KEY(camera_keys, projection, CHOICE), CHOICES("perspective", "orthographic"),
+     .summary = "`orthographic` without an `ortho_size` fits a framed scene, or else shows what `fov` would "
+                "at `look_at`."},
     {CAMERA(ortho_size, NUMBER), RANGE(1e-15, MAX_COORDINATE),
      .summary = "Makes it orthographic, with this half height in scene units."},
     {CAMERA(near, NUMBER), RANGE(0, MAX_COORDINATE),
@@ -111,6 +117,25 @@ static bool check_camera(const struct node *node, const struct camera *camera)
     return true;
 }
 
+/* A framed camera's size stands until it is fitted. */
+static bool apply_projection(const struct node *node, struct camera_keys *keys)
+{
+    struct camera *camera = &keys->camera;
+    struct node key = node_member(node, "projection");
+    if (keys->projection == PERSPECTIVE)
+        return !key.json || camera->ortho_size == 0 ||
+               node_fail(&key, "must be \"orthographic\" with \"ortho_size\"");
+    if (keys->intrinsics.json)
+        return node_fail(&key, "must be \"perspective\" with \"intrinsics\"");
+    if (camera->ortho_size > 0)
+        return true;
+    if (node_has(node, "pose"))
+        return node_fail(&key, "needs \"ortho_size\" with a \"pose\"");
+    float distance = camera_is_placed(node) ? vec3_length(vec3_sub(camera->look_at, camera->position)) : 1;
+    camera->ortho_size = max_float(distance * tanf(radians(camera->fov) / 2), 1e-15f);
+    return true;
+}
+
 struct shot *camera_read(struct scene_reading *reading, const struct node *node, int width, int height,
                          struct camera *target)
 {
@@ -121,7 +146,8 @@ struct shot *camera_read(struct scene_reading *reading, const struct node *node,
     if (!shot || !kept || !keys_read(&camera_table, node, &keys) || !check_camera(node, &keys.camera) ||
         !keys_read(&orbit_table, &keys.orbit, &orbit) ||
         (keys.intrinsics.json && !keys_read(&intrinsics_table, &keys.intrinsics, &keys.camera.intrinsics)) ||
-        (node_has(node, "pose") && !apply_pose(node, &keys.pose, &keys.camera)))
+        (node_has(node, "pose") && !apply_pose(node, &keys.pose, &keys.camera)) ||
+        !apply_projection(node, &keys))
         return NULL;
     if (!camera_is_placed(node) && !node_has(node, "fov"))
         keys.camera.fov = FRAMED_FOV;

@@ -3,9 +3,10 @@
 #include "api/image/lossy.h"
 #include "api/scene/reading/tags.h"
 #include "api/scene/settings/cameras.h"
+#include "api/scene/settings/looks.h"
 
 #define FULL_TURN 360
-#define FLOOR_OPACITY 0.45f
+#define FLOOR_OPACITY 0.33f
 
 enum { SPACE_LINEAR, SPACE_GAMMA };
 
@@ -276,9 +277,13 @@ static const struct key settings_keys[] = {
      .summary = "True shows the environment, which is then `studio` unless given. A cubemap or a panorama is "
                 "shown and lights nothing, and so is a material."},
     {SETTING(fog, CUSTOM), .read = read_fog, .form = "fog", .summary = "Fades distant things."},
+    {SETTING(occlusion, CUSTOM), .read = occlusion_read, .form = "boolean|number|occlusion",
+     .summary = "Darkens ambient and environment light in creases, and where things meet. A number is its "
+                "strength."},
     {KEY(settings_keys, shadow_floor, NUMBER), RANGE(0, 1), DEFAULT(0), .read = read_floor,
      .form = "boolean|number",
-     .summary = "A soft shadow on an invisible floor under the scene: true, or the shadow's opacity."},
+     .summary = "A soft shadow on an invisible floor under the scene, darker where they touch: true, or its "
+                "opacity."},
     {SETTING(time, NUMBER), RANGE(-1e9, 1e9), DEFAULT(0),
      .summary = "Seconds, for animations and moving shaders."},
     {KEY(settings_keys, globals, NODE), .form = "object",

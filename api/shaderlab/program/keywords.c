@@ -9,8 +9,10 @@ enum { MAX_SHORTCUT_SETS = 8, MAX_SHORTCUT_KEYWORDS = 6 };
 static const char *const engine_names[] = {ENGINE_KEYWORDS(KEYWORD_NAME)};
 
 /* Shaders of Unity 4 and 5 test the _OFF names. */
-#define LIGHTMAPS "LIGHTMAP_OFF LIGHTMAP_ON", "DIRLIGHTMAP_OFF", "DYNAMICLIGHTMAP_OFF", "_ LIGHTPROBE_SH"
-#define FORWARD_BASE "DIRECTIONAL", LIGHTMAPS, "SHADOWS_OFF SHADOWS_SCREEN", "_ VERTEXLIGHT_ON"
+#define INDIRECT                                                                             \
+    "LIGHTMAP_OFF LIGHTMAP_ON", "DIRLIGHTMAP_OFF", "DYNAMICLIGHTMAP_OFF", "_ LIGHTPROBE_SH", \
+        "_ RASTERD_OCCLUSION"
+#define FORWARD_BASE "DIRECTIONAL", INDIRECT, "SHADOWS_OFF SHADOWS_SCREEN", "_ VERTEXLIGHT_ON"
 #define LIGHTS "POINT DIRECTIONAL SPOT POINT_COOKIE DIRECTIONAL_COOKIE"
 #define SHADOWS "SHADOWS_OFF SHADOWS_DEPTH SHADOWS_SCREEN SHADOWS_CUBE", "_ SHADOWS_SOFT"
 
@@ -19,11 +21,11 @@ static const struct shortcut {
 } shortcuts[] = {
     {"multi_compile_fwdbase", .sets = {FORWARD_BASE}},
     {"multi_compile_fwdbase_fullshadows", .sets = {FORWARD_BASE}},
-    {"multi_compile_fwdbasealpha", .sets = {"DIRECTIONAL", LIGHTMAPS, "SHADOWS_OFF", "_ VERTEXLIGHT_ON"}},
+    {"multi_compile_fwdbasealpha", .sets = {"DIRECTIONAL", INDIRECT, "SHADOWS_OFF", "_ VERTEXLIGHT_ON"}},
     {"multi_compile_fwdadd", .sets = {LIGHTS}},
     {"multi_compile_fwdadd_fullshadows", .sets = {LIGHTS, SHADOWS}},
     {"multi_compile_lightpass", .sets = {LIGHTS, SHADOWS, "_ UNITY_HDR_ON"}},
-    {"multi_compile_prepassfinal", .sets = {LIGHTMAPS, "_ UNITY_HDR_ON"}},
+    {"multi_compile_prepassfinal", .sets = {INDIRECT, "_ UNITY_HDR_ON"}},
     {"multi_compile_shadowcaster", .sets = {"SHADOWS_DEPTH SHADOWS_CUBE"}},
     {"multi_compile_fog", .sets = {"_ FOG_LINEAR FOG_EXP FOG_EXP2"}},
     {"multi_compile_particles", .sets = {"_ SOFTPARTICLES_ON"}, .material_keyword = "SOFTPARTICLES_ON"},

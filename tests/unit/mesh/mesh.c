@@ -235,7 +235,7 @@ Test(strokes, keep_their_width_face_the_camera_and_end_at_the_near_plane)
     for (; source.topology <= TOPOLOGY_POINTS; source.topology++) {
         bool line = source.topology == TOPOLOGY_LINES;
         struct mesh *mesh = mesh_create(&source, &work);
-        const struct mesh *quads = mesh_expand_strokes(mesh, &doubled, &view, &work);
+        const struct mesh *quads = mesh_expand_strokes(mesh, &doubled, 0, &view, &work);
         cr_assert_eq(quads->primitive_count, line ? 4 : 8);
         for (int end = 0; end < 4; end += 2) {
             vec3 a = on_screen(&view, mat4_point(&doubled, quads->vertices[end].position));

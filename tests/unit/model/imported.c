@@ -13,7 +13,7 @@ Test(model_imported, a_quads_diagonal_is_marked)
     static const char text[] = SQUARE "f 1 2 4\nf 1 2 3 4\nf 2 3 4\n";
     const struct model *model = sample_load_file("a.obj", text, strlen(text));
     cr_assert(model, "%s", sample.problem.detail);
-    cr_assert_arr_eq(model->parts[0].diagonals, ((uint8_t[]){0, 4, 1, 0}), 4);
+    cr_assert_arr_eq(model->parts[0].mesh->diagonals, ((uint8_t[]){0, 4, 1, 0}), 4);
     assert_near(corner_position(model, 0, 5), 1, 1, 0);
     assert_near(corner_position(model, 0, 7), 1, 1, 0);
 }

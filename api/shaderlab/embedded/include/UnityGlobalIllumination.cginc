@@ -37,7 +37,7 @@ float3 UnityGI_IndirectSpecular(UnityGIInput data, float occlusion, Unity_Glossy
 #ifdef _GLOSSYREFLECTIONS_OFF
     return occlusion * unity_IndirectSpecColor.rgb;
 #else
-    return occlusion * Unity_GlossyEnvironment(UNITY_PASS_TEXCUBE(unity_SpecCube0), data.probeHDR[0], lobe);
+    return RASTERD_OPENNESS * occlusion * Unity_GlossyEnvironment(UNITY_PASS_TEXCUBE(unity_SpecCube0), data.probeHDR[0], lobe);
 #endif
 }
 

@@ -58,7 +58,14 @@ int unity_StereoEyeIndex;
 #define UNITY_MATRIX_MVP unity_MatrixMVP
 #define UNITY_MATRIX_T_MV unity_MatrixTMV
 #define UNITY_MATRIX_IT_MV unity_MatrixITMV
+// The share of ambient light that the scene's occlusion lets through. It is 1 in a vertex function.
+#ifdef RASTERD_OCCLUSION
+#define RASTERD_OPENNESS rasterd_openness()
+#define UNITY_LIGHTMODEL_AMBIENT (2 * float4(RASTERD_OPENNESS.xxx, 1) * glstate_lightmodel_ambient)
+#else
+#define RASTERD_OPENNESS 1
 #define UNITY_LIGHTMODEL_AMBIENT (2 * glstate_lightmodel_ambient)
+#endif
 
 // Older names, which Unity rewrites when it imports a shader.
 #define _Object2World unity_ObjectToWorld

@@ -54,7 +54,7 @@ float3 ShadeSHPerVertex(float3 normal, float3 ambient) { return rasterd_to_linea
 float3 ShadeSHPerPixel(float3 normal, float3 ambient, float3 position)
 {
     float4 facing = float4(normal, 1);
-    return rasterd_from_linear(max(ambient + SHEvalLinearL0L1(facing) + SHEvalLinearL2(facing), 0));
+    return RASTERD_OPENNESS * rasterd_from_linear(max(ambient + SHEvalLinearL0L1(facing) + SHEvalLinearL2(facing), 0));
 }
 float3 ShadeSHPerPixel(float3 normal, float3 ambient) { return ShadeSHPerPixel(normal, ambient, 0); }
 

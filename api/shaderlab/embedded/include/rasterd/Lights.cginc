@@ -70,6 +70,9 @@ float3 SHEvalLinearL2(float4 n)
 float3 rasterd_from_linear(float3 color) { return IsGammaSpace() ? LinearToGammaSpace(color) : color; }
 float3 rasterd_to_linear(float3 color) { return IsGammaSpace() ? GammaToLinearSpace(color) : color; }
 
-float3 ShadeSH9(float4 normal) { return rasterd_from_linear(SHEvalLinearL0L1(normal) + SHEvalLinearL2(normal)); }
+float3 ShadeSH9(float4 normal)
+{
+    return RASTERD_OPENNESS * rasterd_from_linear(SHEvalLinearL0L1(normal) + SHEvalLinearL2(normal));
+}
 float3 ShadeSH3Order(float4 normal) { return rasterd_from_linear(SHEvalLinearL2(normal)); }
 float3 ShadeSH12Order(float4 normal) { return rasterd_from_linear(SHEvalLinearL0L1(normal)); }

@@ -70,7 +70,7 @@ float3 rasterd_ambient(rasterd_varyings i)
 #ifdef LIGHTMAP_ON
     return DecodeLightmap(UNITY_SAMPLE_TEX2D(unity_Lightmap, i.lightmap_uv));
 #else
-    return i.ambient_light;
+    return RASTERD_OPENNESS * i.ambient_light;
 #endif
 }
 
