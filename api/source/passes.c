@@ -26,7 +26,7 @@ struct material_pass {
 struct lookup {
     struct uniform_value value;
     double room[4];
-    bool is_default;
+    bool is_default, is_global;
 };
 
 /* A built-in material's tiling is for a v that runs downwards. */
@@ -69,7 +69,7 @@ static bool find_value(const struct material_spec *spec, const struct source_sha
                        struct lookup *found)
 {
     const struct built_material *original = spec->original;
-    found->is_default = false;
+    found->is_default = found->is_global = false;
     if (original && original->material.pass_count) {
         const struct pass *passes = original->material.passes;
         for (int i = 0; i < original->material.pass_count; i++)
@@ -82,27 +82,50 @@ static bool find_value(const struct material_spec *spec, const struct source_sha
                    find_default(spec->shader, name, found)))
         return true;
     if (!given && (given = uniform_values_find(owner->set->globals, name)))
-        given->was_declared = true;
+        found->is_global = given->was_declared = true;
     if (given)
         found->value = *given;
     return given || find_default(&owner->shader, name, found);
 }
 
-static void give_values(const struct material_pass *pass, const struct ssa_module *module,
+/* With no variable, a texture is wanted. A material's own values were checked as they were read. */
+static bool check_global(const struct material_pass *pass, const struct lookup *found,
+                         const struct ssa_variable *variable)
+{
+    const struct uniform_value *value = &found->value;
+    if (!found->is_global || value->kind == UNIFORM_UNREAD)
+        return true;
+    const struct uniform_values *globals = pass->origin->owner->set->globals;
+    char expected[96] = "a texture";
+    bool fits =
+        variable ? uniform_fits(value, variable, expected, sizeof expected) && value->kind == UNIFORM_NUMBERS
+                 : value->kind == UNIFORM_TEXTURE;
+    return fits || globals->refuse(globals->context, value->name, expected);
+}
+
+static bool give_values(const struct material_pass *pass, const struct ssa_module *module,
                         struct compiled_variant *variant)
 {
     struct lookup found;
     for (int i = 0; i < module->variable_count; i++) {
         const struct ssa_variable *variable = &module->variables[i];
-        if (variable->offset >= 0 && find_value(pass->spec, pass->origin->owner, variable->name, &found) &&
-            found.value.kind == UNIFORM_NUMBERS && !(found.is_default && compiled_engine_has(variable->name)))
+        if (variable->offset < 0 || !find_value(pass->spec, pass->origin->owner, variable->name, &found))
+            continue;
+        if (!check_global(pass, &found, variable))
+            return false;
+        if (found.value.kind == UNIFORM_NUMBERS && !(found.is_default && compiled_engine_has(variable->name)))
             uniform_store(&found.value, variable, compiled_variant_words(variant, i));
     }
-    for (int i = 0; i < module->texture_count; i++)
-        if (find_value(pass->spec, pass->origin->owner, module->textures[i].name, &found) &&
-            found.value.kind == UNIFORM_TEXTURE &&
+    for (int i = 0; i < module->texture_count; i++) {
+        if (!find_value(pass->spec, pass->origin->owner, module->textures[i].name, &found))
+            continue;
+        if (!check_global(pass, &found, NULL))
+            return false;
+        if (found.value.kind == UNIFORM_TEXTURE &&
             (!found.value.sampler.texture || found.value.is_cube == module->textures[i].is_cube))
             compiled_variant_set_texture(variant, i, &found.value.sampler, found.is_default);
+    }
+    return true;
 }
 
 static struct compiled_variant *create_variant(const struct material_pass *pass,
@@ -117,8 +140,7 @@ static struct compiled_variant *create_variant(const struct material_pass *pass,
         load_own(load, compiled_variant_create(shared->module, shared->executable, &size_bytes), free);
     if (!variant || !load_reserve(load, size_bytes + sizeof *pass->drawn))
         return NULL;
-    give_values(pass, shared->module, variant);
-    return variant;
+    return give_values(pass, shared->module, variant) ? variant : NULL;
 }
 
 /* A shader's properties turn on keywords of their own, so one that is not the material's has its defaults. */
@@ -174,7 +196,8 @@ static bool find_number(void *context, const char *name, float *number)
 {
     const struct material_pass *pass = context;
     struct lookup found;
-    if (!find_value(pass->spec, pass->origin->owner, name, &found) || !found.value.count)
+    if (!find_value(pass->spec, pass->origin->owner, name, &found) ||
+        !check_global(pass, &found, &(struct ssa_variable){.rows = 1, .columns = 1}) || !found.value.count)
         return false;
     *number = (float)found.value.numbers[0];
     return true;
@@ -196,7 +219,7 @@ static bool specialize(const struct shader_pass *self, const struct material_spe
         {variant_for}, origin, spec, lab_program_engine_keywords(origin->lab->program), NULL};
     copy->source = &pass->source;
     copy->state = resolve_state(origin, spec);
-    return true;
+    return origin->owner->set->load->problem->fault == FAULT_NONE;
 }
 
 struct shader_pass source_pass_model(const struct source_pass *pass)

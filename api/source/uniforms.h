@@ -21,6 +21,10 @@ struct uniform_values {
     int count;
     const char **keywords; /* those that are on */
     int keyword_count;
+    /* Globals are given with no shader in mind, so a wrong shape shows only as one is drawn. This records the
+     * failure, and returns false. */
+    bool (*refuse)(void *context, const char *name, const char *expected);
+    void *context;
 };
 
 void uniform_values_sort(struct uniform_values *values);

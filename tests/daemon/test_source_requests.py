@@ -7,6 +7,7 @@ from model_files import ply
 from scenes import assert_color, flat_view, paint, srgb_encode, wall
 from sources import drawn_with, cg, giving, shader
 from test_gltf import CORNERS, Gltf
+from traffic import assert_problem
 
 GREEN = shader('Name "Fill"' + giving("float4(0, 1, 0, 1)"), name="Lender/Green")
 LINEAR = {"color_space": "linear"}
@@ -56,6 +57,19 @@ def test_wrong_names_and_shapes_are_refused(daemon):
     assert "16 numbers" in refusal(daemon, drawn_with(code, material={"_Matrix": [1, 2]}))["detail"]
     assert "FANCY" in refusal(daemon, drawn_with(code, material={"keywords": ["FANCI"]}))["detail"]
     assert "_Other" in daemon.post("/v1/render", drawn_with(code, settings={"globals": {"_Other": 1}})).warnings()[0]
+
+
+@pytest.mark.parametrize("declaration, read, value, expected", [
+    ("float4x4 _V;", "_V[0]", [1, 2], "16 numbers"), ("float _V;", "_V", [1, 2], "a number"),
+    ("float _V;", "_V", "#f00", "a number"), ("float4 _V;", "_V", [1] * 5, "up to 4"),
+    ("float _V[2];", "_V[1]", [1, 2, 3], "up to 2"), ("float4 _V;", "_V", {"checker": True}, "up to 4"),
+    ("sampler2D _V;", "tex2D(_V, i.uv)", 1, "a texture"), ("", "1", [0, 1], "a number")])
+def test_a_global_of_the_wrong_shape_is_refused(daemon, declaration, read, value, expected):
+    code = shader(("" if declaration else "Cull [_V]") + giving(read, declaration))
+    for path in "/v1/render", "/v1/explain":
+        reply = daemon.post(path, drawn_with(code, settings={"globals": {"_V": value}}))
+        assert_problem(reply, 422, "_V", expected)
+        assert reply.json()["pointer"] == "/settings/globals/_V"
 
 
 def test_a_keyword_brings_in_its_own_uniform(daemon):

@@ -162,6 +162,13 @@ static struct uniform_values *create_values(struct load *load, const struct node
     return values;
 }
 
+static bool refuse_global(void *context, const char *name, const char *expected)
+{
+    struct scene_reading *reading = context;
+    struct node all = node_member(&reading->sections.settings, "globals"), node = node_member(&all, name);
+    return node_fail(&node, "must be %s", expected);
+}
+
 bool globals_read(struct scene_reading *reading, const struct node *node)
 {
     if (!node->json)
@@ -169,6 +176,8 @@ bool globals_read(struct scene_reading *reading, const struct node *node)
     struct uniform_values *globals = reading->sources.globals = create_values(reading->load, node, 0);
     if (!globals)
         return false;
+    globals->refuse = refuse_global;
+    globals->context = reading;
     FOR_EACH_MEMBER(member, node) {
         struct uniform_value *value = &globals->items[globals->count++];
         value->name = member.key;
