@@ -287,19 +287,19 @@ static void get_vertex_lights(const struct uniforms *uniforms, int which, vec4 *
 }
 
 /* One channel's factors of x, y, z and 1; of xy, yz, zz and zx; and of xx - yy. Shaders take them as linear
- * in any scene, so a gamma scene's are scaled to decode their mean. */
+ * in any scene, so a gamma scene's ambient is decoded. */
 static void harmonics_of(const struct uniforms *uniforms, int channel, vec4 out[3])
 {
     float t[10] = {0};
     for (int i = 0; uniforms->harmonics && i < 10; i++)
         t[i] = (const float[]){uniforms->harmonics->terms[i].x, uniforms->harmonics->terms[i].y,
                                uniforms->harmonics->terms[i].z}[channel];
-    t[0] += (const float[]){uniforms->ambient.x, uniforms->ambient.y, uniforms->ambient.z}[channel];
-    float mean = t[0] + (t[4] + t[5] + t[6]) / 3, level = 0.5f * (t[4] + t[5]);
-    float k = uniforms->scene->linear || !(mean > 0) ? 1 : srgb_decode(mean) / mean;
-    out[0] = (vec4){k * t[1], k * t[2], -k * t[3], k * (t[0] + level)};
-    out[1] = (vec4){k * t[7], -k * t[8], k * (t[6] - level), -k * t[9]};
-    out[2] = (vec4){k * 0.5f * (t[4] - t[5]), 0, 0, 0};
+    float ambient = (const float[]){uniforms->ambient.x, uniforms->ambient.y, uniforms->ambient.z}[channel];
+    t[0] += uniforms->scene->linear ? ambient : srgb_decode(ambient);
+    float level = 0.5f * (t[4] + t[5]);
+    out[0] = (vec4){t[1], t[2], -t[3], t[0] + level};
+    out[1] = (vec4){t[7], -t[8], t[6] - level, -t[9]};
+    out[2] = (vec4){0.5f * (t[4] - t[5]), 0, 0, 0};
 }
 
 /* Red, green and blue of the first kind, then of the second, and then the third kind for all. */

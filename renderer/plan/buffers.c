@@ -1,4 +1,5 @@
 /* The lists that draw something other than the camera's colour or a shadow. */
+#include "renderer/plan/lighting.h"
 #include "renderer/plan/plan.h"
 #include "renderer/scene/keywords.h"
 
@@ -87,7 +88,7 @@ static struct draw_list plan_opaque(struct camera_plan *plan, enum light_mode mo
             if (draw) {
                 draw->request = request;
                 draw->uniforms.ambient = plan->scene->ambient;
-                draw->uniforms.harmonics = plan->environment;
+                draw->uniforms.harmonics = lighting_harmonics(plan, instance, pass);
             }
             draw_list_append(&list, draw_complete(&list, draw));
         }

@@ -208,6 +208,15 @@ static int collect_group(const struct ranked_light *ranking, int count, enum lig
     return found;
 }
 
+/* Unity's base passes have no variant with a cookie, so such a light is left to the added pass. */
+static bool adds_cookies(const struct material *material)
+{
+    for (const struct pass *pass = material->passes; pass < material->passes + material->pass_count; pass++)
+        if (pass->source && pass->light_mode == PASS_FORWARD_ADD)
+            return true;
+    return false;
+}
+
 bool lighting_rank(struct camera_plan *plan, struct instance *instance, enum lighting_rule rule)
 {
     struct lighting *lighting = &instance->lighting;
@@ -231,24 +240,54 @@ bool lighting_rank(struct camera_plan *plan, struct instance *instance, enum lig
                                    ? 0
                                    : collect_group(plan->ranking, count, GROUP_HARMONIC, lighting->harmonic);
     lighting->has_main = lighting->pixel_count && (sole || lighting->pixel[0] == plan->main_light);
+    if (lighting->has_main && lighting->pixel[0]->light->cookie.texture && adds_cookies(instance->material))
+        lighting->has_main = false;
     return true;
 }
 
-const struct harmonics *lighting_harmonics(const struct camera_plan *plan, const struct instance *instance)
+static vec3 decoded(vec3 color)
 {
+    return (vec3){srgb_decode(color.x), srgb_decode(color.y), srgb_decode(color.z)};
+}
+
+static float decoding_factor(float value)
+{
+    return value > 0 ? srgb_decode(value) / value : 1;
+}
+
+/* A curve cannot be applied to them term by term, so they are scaled to decode their mean. */
+static void decode_harmonics(struct harmonics *harmonics)
+{
+    vec3 *terms = harmonics->terms;
+    vec3 mean = vec3_add(terms[0], vec3_scale(vec3_add(terms[4], vec3_add(terms[5], terms[6])), 1 / 3.0f));
+    vec3 factors = {decoding_factor(mean.x), decoding_factor(mean.y), decoding_factor(mean.z)};
+    for (size_t i = 0; i < COUNT_OF(harmonics->terms); i++)
+        terms[i] = (vec3){terms[i].x * factors.x, terms[i].y * factors.y, terms[i].z * factors.z};
+}
+
+const struct harmonics *lighting_harmonics(const struct camera_plan *plan, const struct instance *instance,
+                                           const struct pass *pass)
+{
+    int count = pass->light_mode == PASS_FORWARD_BASE ? instance->lighting.harmonic_count : 0;
+    bool decodes = pass->source && !plan->scene->linear;
+    if (!count && !(decodes && plan->environment))
+        return plan->environment;
     struct harmonics *sum = ARENA_NEW(plan->work->arena, struct harmonics, 1);
     if (sum && plan->environment)
         *sum = *plan->environment;
+    if (sum && decodes)
+        decode_harmonics(sum);
     vec3 centre = box_centre(instance->bounds);
-    for (int i = 0; sum && i < instance->lighting.harmonic_count; i++) {
+    for (int i = 0; sum && i < count; i++) {
         const struct bound_light *light = instance->lighting.harmonic[i];
         vec3 toward = light->type == LIGHT_DIRECTIONAL ? light->toward
                                                        : vec3_normalize(vec3_sub(light->position, centre));
         float cone =
             clamp_float(vec3_dot(toward, light->toward) * light->cone_scale + light->cone_offset, 0, 1);
         float strength = attenuation_at(light, centre) * (light->type == LIGHT_SPOT ? cone * cone : 1);
+        vec3 peak = vec3_scale(light->color, strength);
         /* max(0, c) projects to (3 + 16 c + 15 c²) / 32, which is rescaled to peak at 1. */
-        vec3 color = vec3_scale(light->color, strength / 34);
+        vec3 color = decodes ? vec3_scale(decoded(peak), 1 / 34.0f) : vec3_scale(light->color, strength / 34);
         add_term(sum, 0, color, 3);
         add_linear(sum, color, vec3_scale(toward, 16));
         add_product(sum, color, toward, vec3_scale(toward, 15));

@@ -16,8 +16,10 @@ enum lighting_rule {
 bool lighting_bind(struct camera_plan *plan);
 /* Fills in the instance's lighting. */
 bool lighting_rank(struct camera_plan *plan, struct instance *instance, enum lighting_rule rule);
-/* The environment's light plus that of the instance's harmonic lights. */
-const struct harmonics *lighting_harmonics(const struct camera_plan *plan, const struct instance *instance);
+/* The environment's light, plus that of the instance's harmonic lights in a base pass; NULL if there is
+ * neither. For a pass in source they are linear in any scene, as Unity's are. */
+const struct harmonics *lighting_harmonics(const struct camera_plan *plan, const struct instance *instance,
+                                           const struct pass *pass);
 /* How many of the lights' ranges end within the box. */
 int lighting_count_partial(const struct bound_light *const *lights, int count, struct box box);
 /* A draw's light_spheres. */

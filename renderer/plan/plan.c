@@ -93,8 +93,7 @@ static void give_indirect_light(struct camera_plan *plan, struct draw *draw)
     if (uniforms->object->lightmap && !(mode & (MODE(PASS_ALWAYS) | MODE(PASS_VERTEX)))) {
         uniforms->lightmap = uniforms->object->lightmap;
     } else {
-        bool own = mode == MODE(PASS_FORWARD_BASE) && lighting->harmonic_count;
-        uniforms->harmonics = own ? lighting_harmonics(plan, draw->instance) : plan->environment;
+        uniforms->harmonics = lighting_harmonics(plan, draw->instance, uniforms->pass);
     }
     if (mode & (MODE(PASS_FORWARD_BASE) | MODE(PASS_VERTEX)) && lighting->vertex_count) {
         uniforms->vertex_lights = lighting->vertex;
@@ -118,6 +117,8 @@ static struct draw *lit_draw(struct draw_list *list, struct instance *instance, 
     if (!draw)
         return NULL;
     draw->uniforms.base = mode != MODE(PASS_FORWARD_ADD);
+    if (mode == MODE(PASS_FORWARD_BASE) && pass->source && !instance->lighting.has_main)
+        draw->uniforms.main_light = NULL; /* an added pass has it, if there is one */
     if (count)
         give_lights(list->plan, draw, lights, count);
     if (draw->uniforms.base && mode != MODE(PASS_PREPASS_BASE))
