@@ -130,13 +130,37 @@ static bool prepare_render_texture(struct frame *frame, struct frame_node *node)
                         .grid = grid_create(source->width, source->height, source->samples),
                         .tone = tone_create(source->background, TONEMAP_NONE, 1, frame->scene->linear),
                         .image = source->target};
-    return plan && node_plan_color(frame, node, plan);
+    if (!plan || !node_plan_color(frame, node, plan))
+        return false;
+    /* What shaders in source draw is read back as they wrote it: four channels, with no coverage. */
+    if (node->target.alpha_is_data) {
+        node->target.tone.background = vec4_xyz(source->background);
+        node->target.tone.alpha_behind = 1;
+        node_fit_target(node);
+    }
+    return true;
+}
+
+/* Premultiplying by an alpha of 0 lost it. */
+static void restore_background(const struct texture *image, vec4 background)
+{
+    size_t stride = (size_t)texture_stride(TEXELS_PLANAR, image->width);
+    for (size_t row = 0; row < stride * image->height; row += stride)
+        for (size_t at = row; at < row + image->width; at++)
+            if (image->planes[PLANE_ALPHA][at] == 0) {
+                image->planes[0][at] = background.x;
+                image->planes[1][at] = background.y;
+                image->planes[2][at] = background.z;
+            }
 }
 
 static bool finish_render_texture(struct frame *frame, struct frame_node *node)
 {
     struct kept_image *kept = kept_texture(frame, node);
+    vec4 background = node->render_texture->background;
     node->target.image->alpha_is_coverage = !node->target.alpha_is_data;
+    if (!node->target.alpha_is_data && background.w == 0 && background.x + background.y + background.z > 0)
+        restore_background(node->target.image, background);
     if (!texture_finish(node->target.image, frame->work))
         return false;
     if (kept)
