@@ -69,7 +69,7 @@ add_files() {
 }
 
 # add_scene SCENE FILE...: the scene, the given files, and each file below its folder that one of its strings names.
-# With a shader go the include files whose names those mention.
+# With a shader go the include files and shaders that it names.
 add_scene() {
     local scene=$1 name given
     shift
@@ -86,16 +86,53 @@ add_scene() {
     done < <([[ -f $scene ]] &&
         jq -j '[del(.comment, ."$schema") | .. | strings | select(length < 1024 and contains("."))] |
             unique[] + "\u0000"' <"$scene" 2>/dev/null)
-    if printf '%s\n' "${files[@]}" | grep -qi '\.shader$'; then
-        while IFS= read -r -d '' name; do
-            name=$(dirname -- "$scene")/$name
-            for given in "${files[@]}"; do
-                [[ ! $given -ef $name ]] || continue 2
-            done
-            ! grep -qaiF -- "${name##*/}" "${files[@]}" || files+=("$name")
-        done < <(files_ending "$(dirname -- "$scene")" 'cginc|hlsl')
-    fi
+    add_shader_files "$scene"
     add_files "$scene" "${files[@]}"
+}
+
+# quoted_after WORDS: in lower case, each quoted text that follows one of a|b|c on standard input. That may be
+# UTF-16, or source inside JSON.
+quoted_after() {
+    tr -d '\0' | LC_ALL=C grep -zaoiP "($1)(\\s|\\\\[nrt])*\\\\?[\"<]\\K[^\">\\n]*[^\">\\\\\\n]" |
+        LC_ALL=C tr 'A-Z\0\134' 'a-z\n/' || true
+}
+
+# add_shader_files SCENE: extends $files with the files below SCENE's folder that its shaders name by #include, UsePass
+# or Fallback, and with those that these name.
+add_shader_files() {
+    local folder file given name wanted unread=() candidates=()
+    folder=$(dirname -- "$1")
+    [[ ! -f $1 ]] || unread=("$1")
+    for file in "${files[@]}"; do
+        [[ ! -f $file || ${file,,} != *.@(shader|cginc|hlsl) ]] || unread+=("$file")
+    done
+    while ((${#unread[@]})); do
+        wanted=$(cat -- "${unread[@]}" | quoted_after '#\s*include|UsePass|Fallback')
+        unread=()
+        [[ -n $wanted ]] || break
+        ((${#candidates[@]})) || mapfile -d '' candidates < <(files_ending "$folder" 'shader|cginc|hlsl')
+        for file in "${candidates[@]}"; do
+            file=$folder/$file
+            for given in "${files[@]}"; do
+                [[ ! $given -ef $file ]] || continue 2
+            done
+            if is_wanted "$file" $'\n'"$wanted"$'\n'; then
+                files+=("$file")
+                unread+=("$file")
+            fi
+        done
+    done
+}
+
+# is_wanted FILE LINES: whether a line ends in the file's name, or is its declared name with or without a pass's.
+is_wanted() {
+    local LC_ALL=C name=${1##*/}
+    [[ $2 != *[$'\n'/]"${name,,}"$'\n'* ]] || return 0
+    [[ ${name,,} == *.shader && -r $1 ]] || return 1
+    while IFS= read -r name; do
+        [[ $2 != *$'\n'"$name"[$'\n'/]* ]] || return 0
+    done < <(quoted_after Shader <"$1")
+    return 1
 }
 
 # files_ending FOLDER ENDINGS: the paths from FOLDER of its files with one of a|b|c, each followed by a NUL.
@@ -149,7 +186,8 @@ request() {
 }
 
 describe_problem() {
-    jq -r '.detail + if (.pointer // "") != "" then " (at \(.pointer))" else "" end' 2>/dev/null ||
+    jq -r 'if .file and .line then "\(.file):\(.line):\(.column): " else "" end + .detail +
+        if (.pointer // "") != "" then " (at \(.pointer))" else "" end' 2>/dev/null ||
         echo "the reply is not from rasterd"
 }
 

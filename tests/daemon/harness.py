@@ -49,7 +49,7 @@ def multipart(files, scene=None):
 class Daemon:
     """`rasterd serve` with a scratch data folder and library. Leaving the block checks for a clean exit."""
 
-    def __init__(self, *flags, env=None, data_dir=None):
+    def __init__(self, *flags, env=None, data_dir=None, before_exec=None):
         self.folder = tempfile.TemporaryDirectory()
         self.library = Path(self.folder.name, "library")
         self.library.mkdir()
@@ -60,7 +60,8 @@ class Daemon:
         command = [BINARY, "serve", "--listen", f"127.0.0.1:{self.port}", "--data-dir", self.data_dir,
                    "--library", self.library, *map(str, flags)]
         with self.log.open("wb") as log:
-            self.process = subprocess.Popen(command, env={**os.environ, **(env or {})}, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, env={**os.environ, **(env or {})}, stdout=log, stderr=log,
+                                            preexec_fn=before_exec)
         self.wait_until_listening()
 
     def wait_until_listening(self):

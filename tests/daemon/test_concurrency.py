@@ -2,11 +2,13 @@
 import http.client
 import io
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import Daemon, multipart
 from PIL import Image
-from scenes import assert_color, flat_view, paint, wall
+from scenes import assert_color, directional, flat_view, paint, wall
+from sources import drawn_with, giving, shader, surface
 from traffic import assert_problem, endless, flat_color, metrics, send_scene, wait_for_metrics, wait_until
 
 SHADOWED = {"output": {"width": 200, "height": 150}, "post": [{"effect": "gaussian_blur"}],
@@ -66,6 +68,27 @@ def test_mixed_clients_each_get_their_own_answer():
             with ThreadPoolExecutor(count) as clients:
                 list(clients.map(client, range(count)))
         wait_for_metrics(daemon, renders_running=0, queue_depth=0, memory_used_bytes=0)
+
+
+def test_first_requests_for_one_variant_come_together():
+    count = 6
+    together = threading.Barrier(count, timeout=120)
+    codes = [shader(giving(f"_R + {k} * 0.0001", "float _R;")) for k in range(3)]
+    codes.append(surface("o.Albedo = _R;").replace("struct Input", "float _R; struct Input"))
+    with Daemon("--threads", 4) as daemon:
+        def client(index):
+            images = []
+            for code in codes:
+                together.wait()
+                scene = drawn_with(code, lights=[directional()], material={"_R": index / count},
+                                   output={"width": 200, "height": 200})
+                images.append(daemon.post("/v1/render", scene))
+            for reply in images:
+                assert_color(reply.image(), [index / count] * 3)
+
+        with ThreadPoolExecutor(count) as clients:
+            list(clients.map(client, range(count)))
+        wait_for_metrics(daemon, renders_running=0, memory_used_bytes=0)
 
 
 def test_sigterm_amid_traffic_exits_cleanly():
