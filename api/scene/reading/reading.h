@@ -56,20 +56,17 @@ struct scene_reading {
     struct shot **frame_shots; /* with `cameras`, each frame's; the first is the main one */
 
     struct placement *placements;
-    int placement_count;
     struct snapshot *snapshots;
-    int snapshot_count;
+    int placement_count, snapshot_count;
     struct box subject_bounds; /* of what is framed, over all snapshots */
 
     struct light *lights; /* the document's */
-    int light_count;
-    struct render_texture *render_textures;
+    int light_count, material_count;
     struct scene_material *materials; /* all of them, the newest first */
-    int material_count;
+    struct render_texture *render_textures;
     struct shot *shots, *main_shot; /* every camera */
-    bool wants_tangents;
     struct source_set sources;
-    bool has_announced_files;
+    bool wants_tangents, has_announced_files;
 
     struct {
         float opacity;
