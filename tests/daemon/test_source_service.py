@@ -51,7 +51,7 @@ def test_the_python_client_checks_a_shader(daemon, tmp_path):
     path, include = write_files(tmp_path, {"a b.shader": TONED, "tone.cginc": TONE})
     for source, files in (path, [include]), (str(path), [include]), (TONED, {"tone.cginc": TONE}):
         assert client.check_shader(source, files)["passes"] == [{"name": "Fill", "light_mode": "Always"}]
-    with pytest.raises(rasterd.RasterdError, match=r"a b\.shader:6:\d+.*tone\.cginc"):
+    with pytest.raises(rasterd.RasterdError, match=r"a b\.shader:7:\d+.*tone\.cginc"):
         client.check_shader(path)
     with pytest.raises(rasterd.RasterdError, match=r"tone\.cginc:2:\d+.*missing"):
         client.check_shader(path, {"tone.cginc": b"\nstatic float TONE = missing;"})

@@ -24,7 +24,8 @@ class RasterdError(Exception):
         self.pointer: str | None = problem.get("pointer")
 
     def __str__(self) -> str:
-        return f"{self.status}: {self.detail}" + (f" (at {self.pointer})" if self.pointer else "")
+        place = "{file}:{line}:{column}: ".format_map(self.problem) if {"file", "line"} <= self.problem.keys() else ""
+        return f"{self.status}: {place}{self.detail}" + (f" (at {self.pointer})" if self.pointer else "")
 
 
 @dataclass(frozen=True)
