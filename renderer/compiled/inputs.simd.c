@@ -61,27 +61,27 @@ void load_vertex_inputs(const struct ssa_routine *routine, const struct vertex_g
     }
 }
 
-/* The varyings from the first-th, up to four. `places` are the input map's. Up is the reverse of our y. */
-static void interpolate_row(const struct interpolator *at, const float *items, const int16_t (*places)[3],
-                            int count, group_plane *planes)
+/* Up is the reverse of our y. */
+static void interpolate_row(const struct interpolator *restrict at, const float *items,
+                            const struct row_map *restrict map, group_plane *planes)
 {
-    struct row rows[GROUP_VECTORS];
-    for (int i = 0; i < at->vectors; i++)
-        if (starts_triangles(at, i))
-            load_row(at->triangles[i], items, sizeof(struct vertex), &rows[i]);
-    for (int k = 0; k < count; k++) {
-        const int16_t *place = places[k];
-        for (int i = 0; i < at->vectors && place[SSA_AXIS_NONE] >= 0; i++)
-            vstore(planes[place[SSA_AXIS_NONE]] + i * LANES,
-                   value_of(&rows[at->triangles[i] - at->storage], k, &at->weights[i]));
-        for (int i = 0; i < at->vectors && place[SSA_AXIS_X] >= 0; i++)
-            vstore(planes[place[SSA_AXIS_X]] + i * LANES,
-                   change_of(&rows[at->triangles[i] - at->storage], k, at->weights[i].b_dx,
-                             at->weights[i].c_dx));
-        for (int i = 0; i < at->vectors && place[SSA_AXIS_Y] >= 0; i++)
-            vstore(planes[place[SSA_AXIS_Y]] + i * LANES,
-                   -change_of(&rows[at->triangles[i] - at->storage], k, at->weights[i].b_dy,
-                              at->weights[i].c_dy));
+    for (int i = 0, vectors = at->vectors; i < vectors;) {
+        struct row row;
+        int first = i;
+        load_row(at->triangles[i], items, sizeof(struct vertex), &row);
+        do {
+            struct weights w = {.b = at->weights[i].b, .c = at->weights[i].c};
+#pragma GCC unroll 4
+            for (int k = 0; k < 4; k++)
+                vstore(planes[map->planes[k][SSA_AXIS_NONE]] + i * LANES, value_of(&row, k, &w));
+        } while (++i < vectors && !starts_triangles(at, i));
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; k++)
+            for (int j = first; j < i && map->sloped >> k & 1; j++) {
+                const struct weights *w = &at->weights[j];
+                vstore(planes[map->planes[k][SSA_AXIS_X]] + j * LANES, change_of(&row, k, w->b_dx, w->c_dx));
+                vstore(planes[map->planes[k][SSA_AXIS_Y]] + j * LANES, -change_of(&row, k, w->b_dy, w->c_dy));
+            }
     }
 }
 
@@ -89,14 +89,10 @@ static void load_varyings(const struct ssa_module *module, const struct input_ma
                           const struct vertex_buffer *buffer, const struct interpolator *at,
                           group_plane *planes)
 {
-    for (int first = 0; first < module->smooth_count; first += 4) {
-        int count = min_int(4, module->smooth_count - first), unread = -1;
-        for (int k = 0; k < 3 * count; k++)
-            unread &= map->varyings[first + k / 3][k % 3];
-        if (unread >= 0)
-            interpolate_row(at, vertex_buffer_row(buffer, buffer->first_varying_row + first / 4),
-                            map->varyings + first, count, planes);
-    }
+    for (int row = 0; 4 * row < module->smooth_count; row++)
+        if (map->rows[row].read)
+            interpolate_row(at, vertex_buffer_row(buffer, buffer->first_varying_row + row), &map->rows[row],
+                            planes);
     for (int k = module->smooth_count; k < module->varying_count; k++)
         for (int i = 0, place = map->varyings[k][SSA_AXIS_NONE]; i < at->vectors && place >= 0; i++) {
             vfloat row[4];

@@ -23,38 +23,47 @@ KERNEL vcolor in_every_channel(vfloat value)
     return (vcolor){gray3(value), value};
 }
 
-static void read_cube(const struct sampler *sampler, const struct texture_read *read, int count, vcolor *out)
+static void read_cube(const struct sampler *sampler, const struct texture_read *read, int count,
+                      const struct channels *out)
 {
     for (int i = 0; i < count; i++) {
         vfloat level = operand(read, 3, i);
         if (read->form == SSA_READ_CUBE_FOOTPRINT)
             level = vlog2(vclamp(level * (float)sampler->texture->width, 1.0f, 1e9f));
-        out[i] = sample_cube(sampler, direction_of(read, i), level);
+        channels_store(out, i, sample_cube(sampler, direction_of(read, i), level));
     }
 }
 
-static void read_flat(struct sampler sampler, const struct texture_read *read, int count, vcolor *out)
+static void read_flat(struct sampler sampler, const struct texture_read *restrict read, int count,
+                      const struct channels *out)
 {
     vfloat u[SAMPLE_MANY], v[SAMPLE_MANY], levels[SAMPLE_MANY];
-    bool texel = read->form == SSA_READ_TEXEL;
-    float last = sampler.filter == FILTER_TRILINEAR || texel ? (float)(sampler.texture->levels - 1) : 0;
+    bool texel = read->form == SSA_READ_TEXEL, mipmapped = sampler.filter == FILTER_TRILINEAR || texel;
+    /* A copy, whose sizes stay in registers. */
+    const struct texture sizes = {.width = sampler.texture->width,
+                                  .height = sampler.texture->height,
+                                  .levels = mipmapped ? sampler.texture->levels : 1};
     for (int i = 0; i < count; i++) {
         u[i] = operand(read, 0, i);
         v[i] = 1.0f - operand(read, 1, i);
-        if (read->form == SSA_READ_GRADIENT)
-            levels[i] =
-                level_for(&sampler, &(struct texcoord){u[i], v[i], operand(read, 2, i), operand(read, 3, i),
-                                                       operand(read, 4, i), operand(read, 5, i)});
-        else
-            levels[i] = vclamp(operand(read, 2, i), 0.0f, last);
     }
+    if (read->form == SSA_READ_GRADIENT)
+        for (int i = 0; i < count; i++)
+            levels[i] = level_of(&sizes, &(struct texcoord){.du_dx = operand(read, 2, i),
+                                                            operand(read, 3, i),
+                                                            operand(read, 4, i),
+                                                            operand(read, 5, i)});
+    else
+        for (int i = 0; i < count; i++)
+            levels[i] = vclamp(operand(read, 2, i), 0.0f, (float)(sizes.levels - 1));
     if (texel)
         sampler.filter = FILTER_POINT;
     if (count > 0)
-        sample_levels(&sampler, u, v, levels, out, sizeof *out, count);
+        sample_levels(&sampler, u, v, levels, out, count);
 }
 
-static void read_stored(struct sampler sampler, const struct texture_read *read, int count, vcolor *out)
+static void read_stored(struct sampler sampler, const struct texture_read *read, int count,
+                        const struct channels *out)
 {
     struct texture written;
     if (sampler.texture && sampler.texture->planes[PLANE_WRITTEN_ALPHA]) {
@@ -65,7 +74,7 @@ static void read_stored(struct sampler sampler, const struct texture_read *read,
     }
     if (!sampler.texture)
         for (int i = 0; i < count; i++)
-            out[i] = (vcolor){splat3(vec4_xyz(sampler.constant)), vf(sampler.constant.w)};
+            channels_store(out, i, (vcolor){splat3(vec4_xyz(sampler.constant)), vf(sampler.constant.w)});
     else if (reads_cube(read))
         read_cube(&sampler, read, count, out);
     else
@@ -154,12 +163,18 @@ void read_texture(void *context, const struct texture_read *read)
         read_attenuation(pass_light(run->uniforms)->light, read);
         return;
     }
-    vcolor colors[SAMPLE_MANY];
+    vfloat unread[4][SAMPLE_MANY];
     int count = read->count / LANES;
-    read_stored(link->sampler, read, count, colors);
-    for (int i = 0; i < count && link->origin != TEXTURE_OWN && link->origin != TEXTURE_PICTURE; i++)
-        colors[i] = finish_read(run, link, read, i, &colors[i]);
-    FOR_EACH_BIT(k, read->channels)
-        for (int i = 0; i < count; i++)
-            vstore(read->results[k] + i * LANES, ((const vfloat *)&colors[i])[k]);
+    struct channels out = {.stride = sizeof(vfloat)};
+    for (int k = 0; k < 4; k++)
+        out.first[k] = read->channels >> k & 1 ? read->results[k] : (float *)unread[k];
+    if (link->origin == TEXTURE_OWN || link->origin == TEXTURE_PICTURE) {
+        read_stored(link->sampler, read, count, &out);
+        return;
+    }
+    vcolor stored[SAMPLE_MANY];
+    const struct channels first = channels_of(stored, sizeof *stored);
+    read_stored(link->sampler, read, count, &first);
+    for (int i = 0; i < count; i++)
+        channels_store(&out, i, finish_read(run, link, read, i, &stored[i]));
 }

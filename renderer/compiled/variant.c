@@ -58,6 +58,18 @@ static void link_variable(struct compiled_variant *variant, int index)
     }
 }
 
+static void map_rows(int smooth_count, int spare, struct input_map *map)
+{
+    for (int k = 0; k < SSA_MAX_VARYINGS; k++)
+        for (int axis = 0; axis < 3; axis++) {
+            struct row_map *row = &map->rows[k / 4];
+            bool read = k < smooth_count && map->varyings[k][axis] >= 0;
+            row->planes[k % 4][axis] = (int16_t)(read ? map->varyings[k][axis] : spare);
+            row->read |= read;
+            row->sloped |= (read && axis != SSA_AXIS_NONE) << k % 4;
+        }
+}
+
 static void map_inputs(const struct ssa_routine *routine, struct input_map *map)
 {
     memset(map->varyings, -1, sizeof map->varyings);
@@ -100,6 +112,9 @@ struct compiled_variant *compiled_variant_create(const struct ssa_module *module
         variant->most_inputs = max_int(variant->most_inputs, module->routines[i].input_count);
     map_inputs(&module->routines[SSA_COVERAGE], &variant->coverage_inputs);
     map_inputs(&module->routines[SSA_COLOR], &variant->color_inputs);
+    int spare = variant->most_inputs++;
+    map_rows(module->smooth_count, spare, &variant->coverage_inputs);
+    map_rows(module->smooth_count, spare, &variant->color_inputs);
     return variant;
 }
 

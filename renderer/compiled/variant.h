@@ -44,8 +44,17 @@ struct texture_link {
     bool given; /* by the material */
 };
 
+/* The input planes of four smooth varyings, by axis. What nothing reads goes to a spare plane, since storing
+ * it costs less than asking. */
+struct row_map {
+    int16_t planes[4][3];
+    bool read;
+    uint8_t sloped; /* a bit for each varying with a derivative that is read */
+};
+
 /* For each varying and axis, its place among a routine's inputs, or -1. */
 struct input_map {
+    struct row_map rows[SSA_MAX_VARYINGS / 4];
     int16_t varyings[SSA_MAX_VARYINGS][3];
     bool locates; /* it reads where the fragment is, or which way it faces */
     int shadow;   /* its place, or -1 */

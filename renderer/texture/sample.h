@@ -39,10 +39,29 @@ KERNEL vfloat level_for(const struct sampler *sampler, const struct texcoord *at
 
 enum { SAMPLE_MANY = 128 / LANES };
 
-/* Reads up to SAMPLE_MANY vectors, each between the levels around its own, which the texture must have.
- * Results are `stride` bytes apart. */
+/* Where the first vector's red, green, blue and alpha go. The next vector's are `stride` bytes on. */
+struct channels {
+    void *first[4];
+    size_t stride;
+};
+
+KERNEL struct channels channels_of(vcolor *first, size_t stride)
+{
+    return (struct channels){{&first->rgb.x, &first->rgb.y, &first->rgb.z, &first->a}, stride};
+}
+
+KERNEL void channels_store(const struct channels *channels, int vector, vcolor color)
+{
+    size_t offset = (size_t)vector * channels->stride;
+    vstore((char *)channels->first[0] + offset, color.rgb.x);
+    vstore((char *)channels->first[1] + offset, color.rgb.y);
+    vstore((char *)channels->first[2] + offset, color.rgb.z);
+    vstore((char *)channels->first[3] + offset, color.a);
+}
+
+/* Reads up to SAMPLE_MANY vectors, each between the levels around its own, which the texture must have. */
 void sample_levels(const struct sampler *sampler, const vfloat *u, const vfloat *v, const vfloat *levels,
-                   vcolor *out, size_t stride, int count) SIMD_SYMBOL(sample_levels);
+                   const struct channels *out, int count) SIMD_SYMBOL(sample_levels);
 
 /* texcoord_transform and sample_filtered for up to SAMPLE_MANY vectors, whose cache misses then overlap. The
  * sampler has a texture. In both arrays, items are `stride` bytes apart. */

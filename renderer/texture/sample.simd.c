@@ -186,23 +186,24 @@ KERNEL void locate(const struct texture *texture, const struct place *place, vfl
         out->coarse = footprint_of(&pair->coarse, place);
 }
 
-static void fetch_floats(const struct texture *texture, const struct lookup *lookup, vcolor *out)
+static vcolor fetch_floats(const struct texture *texture, const struct lookup *lookup)
 {
     vcolor (*bilinear)(const struct texture *, const struct footprint *) =
         texture->format == TEXELS_FLOAT ? bilinear_float : bilinear_planar;
-    *out = bilinear(texture, &lookup->fine);
-    if (lookup->between)
-        *out = mix_colors(*out, bilinear(texture, &lookup->coarse),
-                          to_float(lookup->weight) * (1.0f / WEIGHT_ONE));
+    vcolor fine = bilinear(texture, &lookup->fine);
+    if (!lookup->between)
+        return fine;
+    return mix_colors(fine, bilinear(texture, &lookup->coarse),
+                      to_float(lookup->weight) * (1.0f / WEIGHT_ONE));
 }
 
-KERNEL void fetch_packed(const void *texels, const struct lookup *lookup, vcolor *out)
+KERNEL vcolor fetch_packed(const void *texels, const struct lookup *lookup)
 {
     struct packed_color color = bilinear_packed(texels, &lookup->fine);
     if (lookup->between)
         color = mix_packed(color, bilinear_packed(texels, &lookup->coarse), both_halves(lookup->weight));
     const float unit = 1.0f / TEXEL_ONE;
-    *out = (vcolor){{to_float((vint)color.rg & 0xffff) * unit, to_float((vint)color.rg >> 16) * unit,
+    return (vcolor){{to_float((vint)color.rg & 0xffff) * unit, to_float((vint)color.rg >> 16) * unit,
                      to_float((vint)color.ba & 0xffff) * unit},
                     to_float((vint)color.ba >> 16) * unit};
 }
@@ -210,14 +211,10 @@ KERNEL void fetch_packed(const void *texels, const struct lookup *lookup, vcolor
 static vcolor read_place(const struct texture *texture, const struct place *place, vfloat level)
 {
     struct lookup lookup;
-    vcolor color;
     struct level_pair pair;
     locate(texture, place, level, true, &pair, &lookup);
-    if (texture->format == TEXELS_Q15)
-        fetch_packed(texture->texels, &lookup, &color);
-    else
-        fetch_floats(texture, &lookup, &color);
-    return color;
+    return texture->format == TEXELS_Q15 ? fetch_packed(texture->texels, &lookup)
+                                         : fetch_floats(texture, &lookup);
 }
 
 KERNEL vcolor constant_of(const struct sampler *sampler)
@@ -245,7 +242,7 @@ KERNEL void locate_all(struct sampler sampler, const vfloat *u, const vfloat *v,
 }
 
 void sample_levels(const struct sampler *sampler, const vfloat *u, const vfloat *v, const vfloat *levels,
-                   vcolor *out, size_t stride, int count)
+                   const struct channels *out, int count)
 {
     const struct texture *texture = sampler->texture;
     const void *texels = texture->texels;
@@ -256,13 +253,14 @@ void sample_levels(const struct sampler *sampler, const vfloat *u, const vfloat 
                    count); /* without its tests */
     else
         locate_all(*sampler, u, v, levels, lookups, count);
+    const struct channels to = *out;
     if (texture->format != TEXELS_Q15) {
         for (int i = 0; i < count; i++)
-            fetch_floats(texture, &lookups[i], (vcolor *)((char *)out + i * stride));
+            channels_store(&to, i, fetch_floats(texture, &lookups[i]));
         return;
     }
     for (int i = 0; i < count; i++)
-        fetch_packed(texels, &lookups[i], (vcolor *)((char *)out + i * stride));
+        channels_store(&to, i, fetch_packed(texels, &lookups[i]));
 }
 
 void sample_many(const struct sampler *sampler, const struct texcoord *at, vcolor *out, size_t stride,
@@ -277,8 +275,9 @@ void sample_many(const struct sampler *sampler, const struct texcoord *at, vcolo
         v[i] = moved.v;
         levels[i] = level_for(&held, &moved);
     }
+    const struct channels to = channels_of(out, stride);
     if (count > 0)
-        sample_levels(sampler, u, v, levels, out, stride, count);
+        sample_levels(sampler, u, v, levels, &to, count);
 }
 
 void sample_filtered(const struct sampler *sampler, const struct texcoord *at, vcolor *out)

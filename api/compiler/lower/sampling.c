@@ -2,6 +2,8 @@
 #include "api/compiler/lower/lowering.h"
 #include "api/compiler/lower/spelling.h"
 
+#include <string.h>
+
 /* The words of NAME_TexelSize. */
 enum { TEXEL_SIZE = 0, TEXTURE_SIZE = 2 };
 
@@ -150,6 +152,15 @@ static void load_texel(const struct read *read, const ssa_value *place, const ss
         result[channel] = SELECT(inside, result[channel], WORD(0));
 }
 
+/* The engine's curve, which is read along its diagonal, has no mipmaps to choose among. */
+static bool reads_attenuation(const struct read *read, const struct expression *sample,
+                              const ssa_value *place)
+{
+    const char *name = read->lowering->bindings->textures.items[read->texture].name;
+    return sample->sampling.dimensions == 2 && place[0] == place[1] &&
+           (strcmp(name, "_LightTexture0") == 0 || strcmp(name, "_LightTextureB0") == 0);
+}
+
 static void aim(struct read *read, const struct expression *sample, const ssa_value *const *operands)
 {
     struct ssa_builder *builder = read->lowering->builder;
@@ -159,7 +170,7 @@ static void aim(struct read *read, const struct expression *sample, const ssa_va
     ssa_value detail = operands[SAMPLE_DETAIL] ? *operands[SAMPLE_DETAIL] : last;
     if (form == SAMPLE_LEVEL)
         read->level = detail;
-    else if (form == SAMPLE_GATHER || form == SAMPLE_COMPARE ||
+    else if (form == SAMPLE_GATHER || form == SAMPLE_COMPARE || reads_attenuation(read, sample, given) ||
              (!read->lowering->is_fragment && form != SAMPLE_GRADIENT))
         read->level = WORD(0);
 
