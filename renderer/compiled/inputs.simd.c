@@ -15,9 +15,11 @@ static void load_stored_colors(const struct mesh *mesh, vint numbers, bool linea
             color[k][lane] = (linear ? srgb_encode : srgb_decode)(color[k][lane]);
 }
 
-void load_vertex_inputs(const struct ssa_routine *routine, const struct vertex_group *group, bool linear,
-                        group_plane *planes)
+void load_vertex_inputs(const struct uniforms *uniforms, enum ssa_routine_kind kind,
+                        const struct vertex_group *group, group_plane *planes)
 {
+    const struct compiled_variant *variant = compiled_binding_of(uniforms)->variant;
+    const struct ssa_routine *routine = &variant->module->routines[kind];
     const struct mesh *mesh = group->mesh;
     unsigned wanted = 0;
     for (int i = 0; i < routine->input_count; i++)
@@ -30,9 +32,10 @@ void load_vertex_inputs(const struct ssa_routine *routine, const struct vertex_g
         if (wanted & 0xf << SSA_IN_TANGENT)
             load_optional(mesh->tangents, numbers, (vec4){1, 0, 0, 1}, t);
         if (wanted & 0xf << SSA_IN_COLOR)
-            load_stored_colors(mesh, numbers, linear, c);
-        second[0] = p[3];
-        second[1] = n[3];
+            load_stored_colors(mesh, numbers, uniforms->scene->linear, c);
+        /* A missing second uv set reads as 0, but a lightmap then lies on the first. */
+        second[0] = variant->reads_lightmap ? p[3] : vf(0.0f);
+        second[1] = variant->reads_lightmap ? n[3] : vf(1.0f);
         if (wanted & 3 << SSA_IN_UV2 && mesh->uvs2)
             gather4(mesh->uvs2, numbers, 2 * sizeof(float), second);
         const vfloat slots[SSA_VERTEX_INPUTS] = {

@@ -39,8 +39,7 @@ static void run_vertices(const struct uniforms *uniforms, const struct vertex_gr
 {
     const struct ssa_module *module = compiled_binding_of(uniforms)->variant->module;
     group_plane *clip = group->outputs;
-    load_vertex_inputs(&module->routines[kind], group, uniforms->scene->linear,
-                       input_planes(group->invocation));
+    load_vertex_inputs(uniforms, kind, group, input_planes(group->invocation));
     run_routine((struct routine_run){uniforms, group->invocation, NULL}, kind, group->count, group->outputs);
     /* From OpenGL's clip space to ours. */
     float across = 0.5f * (float)uniforms->target->width, down = -0.5f * (float)uniforms->target->height;

@@ -19,8 +19,9 @@ KERNEL const struct compiled_binding *compiled_binding_of(const struct uniforms 
 void read_texture(void *context, const struct texture_read *read) SIMD_SYMBOL(read_texture);
 
 /* Each fills a plane for each of a routine's inputs. */
-void load_vertex_inputs(const struct ssa_routine *routine, const struct vertex_group *group, bool linear,
-                        group_plane *planes) SIMD_SYMBOL(load_vertex_inputs);
+void load_vertex_inputs(const struct uniforms *uniforms, enum ssa_routine_kind kind,
+                        const struct vertex_group *group, group_plane *planes)
+    SIMD_SYMBOL(load_vertex_inputs);
 void load_fragment_inputs(const struct uniforms *uniforms, enum ssa_routine_kind kind,
                           const struct fragment_group *group, group_plane *planes)
     SIMD_SYMBOL(load_fragment_inputs);

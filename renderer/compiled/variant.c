@@ -105,9 +105,12 @@ struct compiled_variant *compiled_variant_create(const struct ssa_module *module
     for (int i = 0; i < module->variable_count; i++)
         if (module->variables[i].offset >= 0)
             link_variable(variant, i);
-    for (int i = 0; i < module->texture_count; i++)
+    for (int i = 0; i < module->texture_count; i++) {
         variant->textures[i] = (struct texture_link){origin_of(module->textures[i].name),
                                                      sampler_of(NULL, (vec4){0.5f, 0.5f, 0.5f, 0.5f}), false};
+        variant->reads_lightmap |=
+            variant->textures[i].origin == TEXTURE_LIGHTMAP && module->textures[i].stages;
+    }
     for (int i = 0; i < SSA_ROUTINES; i++)
         variant->most_inputs = max_int(variant->most_inputs, module->routines[i].input_count);
     map_inputs(&module->routines[SSA_COVERAGE], &variant->coverage_inputs);

@@ -69,6 +69,7 @@ struct compiled_variant {
     struct input_map coverage_inputs, color_inputs;
     int most_inputs;
     int vertex_words; /* of the variables that the vertex stage reads */
+    bool reads_lightmap;
 };
 
 struct compiled_binding {

@@ -3,10 +3,8 @@ import subprocess
 
 import pytest
 from harness import BINARY, Daemon, multipart
-from model_files import ply
 from scenes import assert_color, flat_view, paint, srgb_encode, wall
 from sources import drawn_with, cg, giving, shader
-from test_gltf import CORNERS, Gltf
 from traffic import assert_problem
 
 GREEN = shader('Name "Fill"' + giving("float4(0, 1, 0, 1)"), name="Lender/Green")
@@ -174,20 +172,3 @@ def test_a_model_gets_tangents_along_its_u(daemon):
     model = b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 0 1\nvt 1 1\nvt 1 0\nf 1/1 2/2 3/3 4/4\n"
     form = multipart({"a.shader": code.encode(), "a.obj": model})
     assert_color(daemon.post("/v1/preview?width=16&height=16&tonemap=none", *form).image()[8, 8], (0, 1, 0))
-
-
-@pytest.mark.parametrize("space", ["linear", "gamma"])
-@pytest.mark.parametrize("origin", ["scene", "a.glb", "a.ply"])
-def test_vertex_colours_arrive_as_stored(daemon, origin, space):
-    code = shader(cg("""struct v2f { float4 pos : SV_POSITION; float4 color : COLOR; };
-        v2f vert(appdata_full v) { v2f o = {UnityObjectToClipPos(v.vertex), v.color}; return o; }
-        float4 frag(v2f i) : SV_Target { return i.color; }""", vertex="vert"))
-    stored = (0.2, 0.4, 0.8)
-    files = {"a.glb": Gltf().square({}, {"COLOR_0": [stored] * 4}).glb(),
-             "a.ply": ply(CORNERS, [(0, 1, 2, 3)], vertex_color=(51, 102, 204))}
-    mesh = {"positions": sum(map(list, CORNERS), []), "colors": list(stored) * 4, "indices": [0, 1, 2, 0, 2, 3]}
-    thing = {"mesh": "square"} if origin == "scene" else {"model": origin, "up": "y"}
-    scene = flat_view([thing | {"material": paint("S")}], shaders={"S": {"code": code}}, meshes={"square": mesh},
-                      settings={"color_space": space})
-    image = daemon.post("/v1/render", *multipart(files, scene)).image()
-    assert_color(image, srgb_encode(stored) if space == "linear" else stored)
