@@ -68,23 +68,34 @@ void load_vertex_inputs(const struct uniforms *uniforms, enum ssa_routine_kind k
 static void interpolate_row(const struct interpolator *restrict at, const float *items,
                             const struct row_map *restrict map, group_plane *planes)
 {
-    for (int i = 0, vectors = at->vectors; i < vectors;) {
+    for (int first = 0, end; first < at->vectors; first = end) {
         struct row row;
-        int first = i;
-        load_row(at->triangles[i], items, sizeof(struct vertex), &row);
-        do {
-            struct weights w = {.b = at->weights[i].b, .c = at->weights[i].c};
-#pragma GCC unroll 4
-            for (int k = 0; k < 4; k++)
-                vstore(planes[map->planes[k][SSA_AXIS_NONE]] + i * LANES, value_of(&row, k, &w));
-        } while (++i < vectors && !starts_triangles(at, i));
+        end = triangles_end(at, first);
+        load_row(&at->storage[first], items, sizeof(struct vertex), &row);
+        const struct weights *from = at->weights + first, *past = at->weights + end;
+        float *start = *planes + first * LANES;
+        ptrdiff_t to[4];
 #pragma GCC unroll 4
         for (int k = 0; k < 4; k++)
-            for (int j = first; j < i && map->sloped >> k & 1; j++) {
-                const struct weights *w = &at->weights[j];
-                vstore(planes[map->planes[k][SSA_AXIS_X]] + j * LANES, change_of(&row, k, w->b_dx, w->c_dx));
-                vstore(planes[map->planes[k][SSA_AXIS_Y]] + j * LANES, -change_of(&row, k, w->b_dy, w->c_dy));
+            to[k] = map->planes[k][SSA_AXIS_NONE] * GROUP_ITEMS;
+        float *item = start;
+        for (const struct weights *w = from; w < past; w++, item += LANES) {
+            const struct weights held = {.b = w->b, .c = w->c};
+#pragma GCC unroll 4
+            for (int k = 0; k < 4; k++)
+                vstore(item + to[k], value_of(&row, k, &held));
+        }
+        FOR_EACH_BIT(k, map->sloped) {
+            vfloat to_b = row.first[k], to_c = row.second[k];
+            ptrdiff_t x = map->planes[k][SSA_AXIS_X] * GROUP_ITEMS,
+                      y = map->planes[k][SSA_AXIS_Y] * GROUP_ITEMS;
+            item = start;
+            for (const struct weights *w = from; w < past; w++, item += LANES) {
+                vfloat across = mad(to_c, w->c_dx, to_b * w->b_dx), down = mad(to_c, w->c_dy, to_b * w->b_dy);
+                vstore(item + x, across);
+                vstore(item + y, -down);
             }
+        }
     }
 }
 

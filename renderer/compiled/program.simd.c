@@ -1,6 +1,8 @@
 /* A variant's routines as stages. */
 #include "renderer/compiled/run.h"
 
+#include <string.h>
+
 /* What a half-float target holds. */
 #define BRIGHTEST 65504.0f
 
@@ -81,15 +83,24 @@ static void coverage(const struct uniforms *uniforms, const struct fragment_grou
     run_fragments(uniforms, group, SSA_COVERAGE);
 }
 
-/* An output as a target would hold it: 0 if it is NaN or was never written. */
-KERNEL void store_output(const struct ssa_routine *routine, const group_plane *outputs, int slot, int count,
-                         float low, float high, float *to)
+/* A target's four outputs as it would hold them: 0 where one is NaN or was never written. */
+KERNEL void store_target(const struct ssa_routine *routine, group_plane *outputs, int target, int count,
+                         bool unit_alpha, float *const to[4])
 {
-    bool written = slot < routine->output_count && routine->outputs[slot] != SSA_NONE;
-    for (int at = 0; at < count; at += LANES) {
-        vfloat value = written ? vload(outputs[slot] + at) : vf(0.0f);
-        vstore(to + at, pick(equal(value, value), vclamp(value, low, high), 0.0f));
-    }
+    group_plane *from = outputs + 4 * target;
+    for (int k = 0, slot = 4 * target; k < 4; k++, slot++)
+        if (slot >= routine->output_count || routine->outputs[slot] == SSA_NONE)
+            memset(from[k], 0, sizeof *from);
+    float *const planes[4] = {to[0], to[1], to[2], to[3]};
+    const vfloat lows[2] = {vf(-BRIGHTEST), vf(unit_alpha ? 0 : -BRIGHTEST)},
+                 highs[2] = {vf(BRIGHTEST), vf(unit_alpha ? 1 : BRIGHTEST)};
+    for (ptrdiff_t at = 0; at < count; at += LANES)
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; k++) {
+            vfloat value = vload(from[k] + at);
+            vstore(planes[k] + at,
+                   pick(equal(value, value), vclamp(value, lows[k == 3], highs[k == 3]), 0.0f));
+        }
 }
 
 static void color(const struct uniforms *uniforms, const struct fragment_group *group)
@@ -98,17 +109,16 @@ static void color(const struct uniforms *uniforms, const struct fragment_group *
     group_plane *outputs = run_fragments(uniforms, group, SSA_COLOR);
     if (group->request == WANT_LIGHT ||
         (group->request == WANT_COLOR && uniforms->pass->light_mode == PASS_DEFERRED)) {
-        for (int slot = 0; slot < 4 * SSA_TARGETS; slot++)
-            store_output(routine, outputs, slot, group->count, -BRIGHTEST, BRIGHTEST, outputs[slot]);
+        for (int target = 0; target < SSA_TARGETS; target++) {
+            group_plane *own = outputs + 4 * target;
+            store_target(routine, outputs, target, group->count, false,
+                         (float *[]){own[0], own[1], own[2], own[3]});
+        }
         light_targets(uniforms, group, outputs);
         return;
     }
-    int first = group->request >= WANT_GBUFFER ? 4 * (int)(group->request - WANT_GBUFFER) : 0;
-    bool blends = state_blends(&uniforms->pass->state);
-    for (int k = 0; k < 3; k++)
-        store_output(routine, outputs, first + k, group->count, -BRIGHTEST, BRIGHTEST, group->colors[k]);
-    store_output(routine, outputs, first + 3, group->count, blends ? 0 : -BRIGHTEST, blends ? 1 : BRIGHTEST,
-                 group->colors[3]);
+    int target = group->request >= WANT_GBUFFER ? (int)(group->request - WANT_GBUFFER) : 0;
+    store_target(routine, outputs, target, group->count, state_blends(&uniforms->pass->state), group->colors);
 }
 
 static bool choose_stages(const struct program *program, const struct pass *pass, unsigned keywords,

@@ -47,6 +47,7 @@ struct weights {
 /* A group's triangles and weights. Neighbouring vectors within one triangle point to the same one. */
 struct interpolator {
     int vectors;
+    uint64_t starts; /* a bit for each vector with triangles of its own, and one past the last vector */
     const struct triangles *triangles[GROUP_VECTORS];
     struct weights weights[GROUP_VECTORS];
     struct triangles storage[GROUP_VECTORS];
@@ -58,7 +59,13 @@ void interpolator_begin(struct interpolator *restrict out, const struct fragment
 /* Whether a vector needs other rows than the one before it. */
 KERNEL bool starts_triangles(const struct interpolator *interpolator, int vector)
 {
-    return interpolator->triangles[vector] == &interpolator->storage[vector];
+    return interpolator->starts >> vector & 1;
+}
+
+/* The vector after those that share this one's triangles. */
+KERNEL int triangles_end(const struct interpolator *interpolator, int vector)
+{
+    return vector + 1 + __builtin_ctzll(interpolator->starts >> (vector + 1));
 }
 
 /* From an array of `size` bytes for each vertex. One triangle needs no gathering. */

@@ -64,6 +64,7 @@ void interpolator_begin(struct interpolator *restrict out, const struct fragment
         INVARIANT(last);
         out->triangles[i] = last;
     }
+    out->starts = starts | 1ull << vectors;
     FOR_EACH_BIT(i, starts)
         project_corners(projection, &out->storage[i]);
     const float *x = group->x, *y = group->y;

@@ -3,6 +3,7 @@
 #include "renderer/base/invariant.h"
 
 enum { WEIGHT_BITS = 15, WEIGHT_ONE = 1 << WEIGHT_BITS };
+enum { CACHED_TEXELS = 128 * 128 }; /* a level up to this size stays in the core's cache */
 
 /* Coordinates wrapped into 0..1, which serve every level. */
 struct place {
@@ -226,11 +227,13 @@ KERNEL void locate_all(struct sampler sampler, const vfloat *u, const vfloat *v,
                        struct lookup *restrict out, int count)
 {
     struct level_pair pair;
-    const void *texels = sampler.texture->format == TEXELS_Q15 ? sampler.texture->texels : NULL;
+    const struct texture *texture = sampler.texture;
+    bool cold = texture->width * texture->height >> 2 * (int)levels[0][0] > CACHED_TEXELS;
+    const void *texels = cold && texture->format == TEXELS_Q15 ? texture->texels : NULL;
     pair.finer = vi(-1);
     for (int i = 0; i < count; i++) {
         struct place place = place_of(&sampler, u[i], v[i], sampler.wrap_u, sampler.wrap_v);
-        locate(sampler.texture, &place, levels[i], i == 0, &pair, &out[i]);
+        locate(texture, &place, levels[i], i == 0, &pair, &out[i]);
         /* Neighbours mostly share cache lines, so some of the rows stand for all. */
         if (!texels)
             continue;
