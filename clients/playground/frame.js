@@ -1,42 +1,23 @@
-// The frame debugger: the draws in order, and a slider that stops the frame after any of its queues.
+// The frame debugger: the draws in order, and the frame up to any of them, through `settings.draw_limit`.
 import { find, make } from "./dom.js";
+import { lightText, passText, reasonFor, stateText } from "./draws.js";
+import { state, update, watch } from "./store.js";
 
-/**
- * @typedef {object} Draw
- * @property {string | null} object
- * @property {string | null} material
- * @property {number} queue
- * @property {string | null} render_type
- * @property {string} light_mode
- * @property {string | null} light
- * @property {string[]} vertex_lights
- * @property {string[]} sh_lights
- */
+/** @typedef {import("./draws.js").Draw} Draw */
 
-const MAX_ROWS = 500;
-/** @type {[string, number][]} */
-const QUEUE_NAMES = [
-  ["Overlay", 4000], ["Transparent", 3000], ["AlphaTest", 2450], ["Geometry", 2000], ["Background", 1000],
-];
+/** A longer list is shown a page at a time: the one that has the chosen draw. */
+const PAGE_ROWS = 200;
 
 const slider = find("step", HTMLInputElement);
-const label = find("step-label", HTMLOutputElement);
-const body = find("draws", HTMLTableSectionElement);
+const list = find("draws", HTMLOListElement);
 
-/** @type {Draw[]} */
-let draws = [];
-/** @type {number[]} */
-let queues = [];
-/** @type {number | null} */
-let stop = null;
+const draws = () => state.explained?.draws ?? [];
+const drawn = () => state.drawLimit ?? draws().length;
+const firstRow = () => PAGE_ROWS * Math.floor(Math.max(0, (state.drawLimit ?? 0) - 1) / PAGE_ROWS);
 
-/**
- * @param {number} queue
- * @returns {string} such as "Transparent+1"
- */
-function queueName(queue) {
-  const [name, base] = QUEUE_NAMES.reduce((a, b) => (Math.abs(b[1] - queue) < Math.abs(a[1] - queue) ? b : a));
-  return queue === base ? name : `${name}${queue > base ? "+" : ""}${queue - base}`;
+/** @param {number} count */
+function stepTo(count) {
+  update({ drawLimit: Math.max(0, Math.min(draws().length, count)) });
 }
 
 /**
@@ -45,49 +26,60 @@ function queueName(queue) {
  * @returns {HTMLElement}
  */
 function makeRow(draw, index) {
-  const lights = [
-    draw.light,
-    draw.vertex_lights.length && `vertex: ${draw.vertex_lights.join(", ")}`,
-    draw.sh_lights.length && `SH: ${draw.sh_lights.join(", ")}`,
-  ].filter(Boolean).join("; ");
-  const cells = [index + 1, draw.queue, draw.object, draw.material, draw.render_type, draw.light_mode, lights];
-  const className = stop === null || draw.queue < stop ? "" : draw.queue === stop ? "current" : "later";
-  return make("tr", { className }, ...cells.map((cell) => make("td", {}, `${cell ?? ""}`)));
+  const cells = Object.entries({
+    number: `${index + 1}`,
+    object: draw.object ?? "",
+    pass: passText(draw),
+    light: lightText(draw),
+    reason: reasonFor(draw, draws()[index - 1]),
+    state: stateText(draw),
+    keywords: draw.keywords.join(" "),
+  }).map(([className, text]) => make("span", { className }, text));
+  const [number, object, pass, light, reason, ...details] = cells;
+  return make("li", { id: `draw-${index + 1}`, role: "option", onclick: () => stepTo(index + 1) }, number,
+    make("div", {}, make("p", {}, object, pass, light), make("p", {}, reason), make("p", {}, ...details)));
 }
 
-/** A long list shows a window that reaches the current queue. */
-function show() {
-  const current = draws.findIndex((draw) => draw.queue === stop);
-  const first = current < MAX_ROWS ? 0 : current;
-  const shown = draws.slice(first, first + MAX_ROWS);
-  body.replaceChildren(...shown.map((draw, index) => makeRow(draw, first + index)));
-  const drawn = draws.filter((draw) => stop === null || draw.queue <= stop).length;
-  label.value = slider.ariaValueText = stop === null
-    ? `All queues: ${drawn} ${drawn === 1 ? "draw" : "draws"}`
-    : `Up to ${queueName(stop)} (${stop}): ${drawn} of ${draws.length} draws`;
-  if (shown.length < draws.length) label.value += `; ${shown.length} are listed`;
+/** @returns {void} */
+function showRows() {
+  const first = firstRow();
+  list.replaceChildren(...draws().slice(first, first + PAGE_ROWS).map((draw, index) => makeRow(draw, first + index)));
 }
 
-/** @param {Draw[]} all the whole frame, whatever the slider says */
-export function showDraws(all) {
-  draws = all;
-  queues = [...new Set(all.map((draw) => draw.queue))].sort((a, b) => a - b);
-  if (stop !== null && !queues.includes(stop)) stop = null;
-  slider.max = `${queues.length}`;
-  slider.value = `${stop === null ? queues.length : queues.indexOf(stop)}`;
-  show();
-}
-
-/** @returns {number | null} the last queue to draw, or null for all */
-export function lastQueue() {
-  return stop;
-}
-
-/** @param {() => void} listener */
-export function onStep(listener) {
-  slider.addEventListener("input", () => {
-    stop = queues[slider.valueAsNumber] ?? null;
-    show();
-    listener();
+/** @returns {void} */
+function showStep() {
+  const count = draws().length;
+  const first = firstRow();
+  Object.assign(slider, { max: count, value: drawn() });
+  const whole = `${count} ${count === 1 ? "draw" : "draws"}`;
+  slider.ariaValueText = state.drawLimit === null ? whole : `${drawn()} of ${count}`;
+  const paged = count > PAGE_ROWS ? `; ${first + 1} to ${first + list.children.length} are listed` : "";
+  find("step-label", HTMLOutputElement).value = slider.ariaValueText + paged;
+  [...list.children].forEach((row, index) => {
+    row.ariaSelected = `${first + index + 1 === state.drawLimit}`;
+    row.classList.toggle("later", first + index >= drawn());
   });
+}
+
+/** @returns {void} */
+function revealStep() {
+  const row = document.getElementById(`draw-${state.drawLimit}`);
+  list.setAttribute("aria-activedescendant", row?.id ?? "");
+  row?.scrollIntoView({ block: "nearest" });
+}
+
+/** @returns {void} */
+export function startFrame() {
+  slider.oninput = () => stepTo(slider.valueAsNumber);
+  find("step-back", HTMLElement).onclick = () => stepTo(drawn() - 1);
+  find("step-on", HTMLElement).onclick = () => stepTo(state.drawLimit === null ? 1 : drawn() + 1);
+  list.onkeydown = (event) => {
+    const count = { ArrowUp: drawn() - 1, ArrowDown: (state.drawLimit ?? 0) + 1, Home: 1, End: Infinity }[event.key];
+    if (count === undefined) return;
+    event.preventDefault();
+    stepTo(count);
+  };
+  watch(() => [state.explained, firstRow()], showRows);
+  watch(() => [state.explained, state.drawLimit], showStep);
+  watch(() => [state.drawLimit], revealStep);
 }

@@ -3,16 +3,22 @@
 /** @typedef {{start: number, end: number}} Span */
 /** @typedef {Span & {key: Span | null, members: Map<string, Place>}} Place */
 
-const TOKEN = /"(?:[^"\\]|\\.)*"|[{}[\]]|[^\s,:{}[\]"]+/g;
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\]]|[^\s,:{}[\]"]+/g;
+
+/** @type {{text: string, value: any}} several views ask about one text */
+let parsed = { text: "", value: null };
+
+/** @type {(value: unknown) => value is Record<string, any>} */
+export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
 /**
  * @param {string} text
- * @returns {Record<string, any> | null} null unless the text is a JSON object
+ * @returns {Readonly<Record<string, any>> | null} null unless the text is a JSON object
  */
 export function parseObject(text) {
   try {
-    const value = JSON.parse(text);
-    return typeof value === "object" && !Array.isArray(value) ? value : null;
+    if (text !== parsed.text) parsed = { text, value: JSON.parse(text) };
+    return isObject(parsed.value) ? parsed.value : null;
   } catch {
     return null;
   }
@@ -76,19 +82,6 @@ export function spanOfPointer(text, pointer) {
 }
 
 /**
- * @param {string} text
- * @param {number} line from 1
- * @param {number} column from 1, in code points
- * @returns {Span}
- */
-export function spanOfPosition(text, line, column) {
-  const lines = text.split("\n").slice(0, line);
-  const characters = [...(lines.pop() ?? "")].slice(0, column);
-  const end = lines.reduce((sum, before) => sum + before.length + 1, 0) + characters.join("").length;
-  return { start: end - (characters.at(-1)?.length ?? 0), end };
-}
-
-/**
  * JSON on one line, spaced as people write it.
  * @param {unknown} value
  * @returns {string}
@@ -98,17 +91,35 @@ export function inline(value) {
 }
 
 /**
- * Sets the value at a path, making the objects on the way to it.
  * @param {string} text valid JSON
  * @param {string[]} path
- * @param {unknown} value
+ * @returns {string} without that member of an object
+ */
+export function removeValue(text, path) {
+  const { place: parent, rest } = follow(text, path.slice(0, -1));
+  const member = rest.length ? undefined : parent.members.get(path.at(-1) ?? "");
+  if (!member?.key) return text;
+  const members = [...parent.members.values()];
+  const [before, after] = [-1, 1].map((side) => members[members.indexOf(member) + side]);
+  if (after?.key) return text.slice(0, member.key.start) + text.slice(after.key.start);
+  return before ? text.slice(0, before.end) + text.slice(member.end)
+    : text.slice(0, parent.start + 1) + text.slice(parent.end - 1);
+}
+
+/**
+ * Sets the value at a path, making the objects on the way to it. A new member is laid out like the one before it.
+ * @param {string} text valid JSON
+ * @param {string[]} path
+ * @param {unknown} value or undefined, to remove it
  * @returns {string}
  */
 export function setValue(text, path, value) {
+  if (value === undefined) return removeValue(text, path);
   const { place, rest } = follow(text, path);
   const written = inline(rest.reduceRight((inner, name) => ({ [name]: inner }), value));
-  const [first] = place.members.values();
-  if (!rest.length || !first?.key) return text.slice(0, place.start) + written + text.slice(place.end);
-  const gap = text.slice(place.start + 1, first.key.start) || " ";
-  return `${text.slice(0, first.key.start)}${written.slice(1, -1)},${gap}${text.slice(first.key.start)}`;
+  const last = [...place.members.values()].at(-1);
+  if (!rest.length || !last?.key) return text.slice(0, place.start) + written + text.slice(place.end);
+  const before = text.slice(0, last.key.start);
+  const gap = before.slice(before.trimEnd().length) || " ";
+  return `${text.slice(0, last.end)},${gap}${written.slice(1, -1)}${text.slice(last.end)}`;
 }
