@@ -52,7 +52,10 @@ struct explained_draw {
     const struct object *object;     /* NULL for the skybox */
     const struct material *material; /* as drawn, so after replacement */
     const struct pass *pass;
+    const struct render_state *state; /* NULL for a grab */
+    unsigned keywords;                /* KEYWORD() bits */
     int queue;
+    float distance; /* that orders it within its queue */
     const struct light *light; /* the per-pixel light, a caster's light, or NULL */
     const struct light *const *vertex_lights, *const *sh_lights;
     int vertex_light_count, sh_light_count;

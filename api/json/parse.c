@@ -33,6 +33,20 @@ static const char *hint_for(const json_error_t *error, uint8_t last)
     return last == ']' || last == '}' ? "; look for a stray comma or bracket" : "";
 }
 
+/* jansson asks for the closing bracket where a member is followed by another, whose token it has just read. */
+static bool lacks_comma(const json_error_t *error, uint8_t last)
+{
+    bool in_object = strncmp(error->text, "'}' expected", 12) == 0;
+    if (json_error_code(error) != json_error_invalid_syntax ||
+        !(in_object || strncmp(error->text, "']' expected", 12) == 0))
+        return false;
+    const char *token = error->text + 12;
+    return last == '"' ||
+           (!in_object && (last == '{' || last == '[' || (last >= '0' && last <= '9') ||
+                           strcmp(token, " near 'true'") == 0 || strcmp(token, " near 'false'") == 0 ||
+                           strcmp(token, " near 'null'") == 0));
+}
+
 struct parse {
     const struct limits *limits;
     struct problem *problem;
@@ -88,8 +102,12 @@ static json_t *parse_utf8(struct parse *parse, struct bytes text)
         problem_out_of_memory(parse->problem);
     } else if (!document) {
         bool placed = error.position > 0 && (size_t)error.position <= text.size;
-        not_json(parse->problem, error.line, error.column, error.text,
-                 hint_for(&error, placed ? text.data[error.position - 1] : 0));
+        uint8_t last = placed ? text.data[error.position - 1] : 0;
+        if (lacks_comma(&error, last))
+            not_json(parse->problem, error.line, error.column, "a comma is missing before this ",
+                     error.text[1] == '}' ? "key" : "value");
+        else
+            not_json(parse->problem, error.line, error.column, error.text, hint_for(&error, last));
     }
     return document;
 }

@@ -9,6 +9,7 @@ bool passes_of_builtin(struct pass_list *list, const struct program *program, en
     list->passes = ARENA_NEW(list->context->arena, struct pass, (size_t)list->count);
     for (int i = 0; list->passes && i < list->count; i++) {
         list->passes[i] = passes[i];
+        list->passes[i].index = i;
         list->passes[i].turns_back_faces = list->spec->two_sided && passes[i].state.cull == CULL_OFF;
         /* What a model calls unlit is a finished colour. */
         list->passes[i].unmapped = list->spec->preset_program == program && !program->lit;
@@ -21,11 +22,13 @@ static bool is_caster(const struct pass *pass)
     return !pass->grab && pass->light_mode == PASS_SHADOW_CASTER;
 }
 
-static bool add_pass(struct pass_list *list, const struct shader_pass *origin)
+static bool add_pass(struct pass_list *list, const struct shader_pass *origin, int index)
 {
     list->overrides[list->count] = origin->overrides;
     struct pass *pass = &list->passes[list->count++];
     *pass = origin->pass;
+    pass->name = origin->name;
+    pass->index = index;
     return !origin->specialize || origin->specialize(origin, list->spec, pass);
 }
 
@@ -38,6 +41,7 @@ static void borrow_builtin_caster(struct pass_list *list, const struct shader *s
         mode = list->passes[i].cutout ? MODE_CUTOUT : mode;
     struct pass passes[BUILTIN_MAX_PASSES];
     int count = shader_builtin_passes(shader->program, mode, NULL, NULL, passes);
+    passes[count - 1].index = -1;
     if (is_caster(&passes[count - 1]))
         list->passes[list->count++] = passes[count - 1];
 }
@@ -50,7 +54,7 @@ static bool borrow_caster(struct pass_list *list, const struct shader *fallback)
     for (; fallback && !fallback->program; fallback = fallback->fallback)
         for (int i = 0; i < fallback->subshaders->pass_count; i++)
             if (is_caster(&fallback->subshaders->passes[i].pass))
-                return add_pass(list, &fallback->subshaders->passes[i]);
+                return add_pass(list, &fallback->subshaders->passes[i], -1);
     if (fallback)
         borrow_builtin_caster(list, fallback);
     return true;
@@ -77,7 +81,7 @@ bool passes_of_subshader(struct pass_list *list, const struct shader *shader,
         struct pass *pass = &list->passes[list->count];
         if (origin->is_unused)
             continue;
-        if (!add_pass(list, origin))
+        if (!add_pass(list, origin, i))
             return false;
         pass->cutout |= !origin->cutout_given && asks_for_cutout(list->spec->properties, pass);
         pass->force_opaque |= pass->cutout && pass->state.color.source == BLEND_ONE &&

@@ -259,6 +259,12 @@ bool source_uses_alpha(const struct material_spec *spec)
     return uses;
 }
 
+bool source_pass_variant(const struct pass *pass, unsigned keywords, struct lab_variant *variant)
+{
+    const struct material_pass *own = (const struct material_pass *)pass->source;
+    return choose_variant(own, keywords & own->engine_keywords, variant);
+}
+
 const struct source_pass *source_of_pass(const struct pass *pass)
 {
     return pass->source ? ((const struct material_pass *)pass->source)->origin : NULL;

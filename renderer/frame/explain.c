@@ -22,7 +22,10 @@ static struct explained_draw explain_draw(const struct draw *draw, struct arena 
         .object = instance->is_skybox ? NULL : instance->object,
         .material = instance->material,
         .pass = draw->uniforms.pass,
+        .state = draw->role == ROLE_GRAB ? NULL : &draw->state,
+        .keywords = draw->uniforms.keywords,
         .queue = instance->queue,
+        .distance = instance->distance,
         .light = one_light ? draw->uniforms.lights[0]->light : NULL,
         .vertex_lights = lights_of(lighting->vertex, vertex_count, arena),
         .sh_lights = lights_of(lighting->harmonic, harmonic_count, arena),
@@ -47,7 +50,10 @@ static size_t explain_shadows(const struct camera_plan *plan, struct explained_d
                     out[count] = (struct explained_draw){.object = instance->object,
                                                          .material = material,
                                                          .pass = pass,
+                                                         .state = &pass->state,
+                                                         .keywords = caster_keywords(light->light),
                                                          .queue = instance->queue,
+                                                         .distance = instance->distance,
                                                          .light = light->light};
         }
     return count;

@@ -5,6 +5,7 @@
 #include "renderer/plan/lighting.h"
 #include "renderer/scene/keywords.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 static bool hides_from(const struct material *material, const struct texture *own)
@@ -236,6 +237,7 @@ struct camera_plan *camera_plan_create(struct planner *planner, const struct cam
         return NULL;
     *plan = (struct camera_plan){
         .planner = planner, .scene = scene, .work = work, .instances = instances, .bounds = box_empty()};
+    plan->draw_limit = scene->has_draw_limit && !own ? scene->draw_limit : INT_MAX;
     if (!lighting_bind(plan))
         return NULL;
 

@@ -79,6 +79,7 @@ struct camera_plan {
     bool lights_demoted;
     bool casters_measured, casters_animated;
     int list_count;
+    int draw_limit; /* of its colour */
 };
 
 /* `own` is the render texture that this camera fills, or NULL. Returns NULL if planning has halted. */

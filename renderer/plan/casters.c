@@ -29,10 +29,15 @@ bool shadow_has_casters(const struct camera_plan *plan, const struct shadow_map 
     return false;
 }
 
+unsigned caster_keywords(const struct light *light)
+{
+    return light->type == LIGHT_POINT ? KEYWORD(SHADOWS_CUBE) : KEYWORD(SHADOWS_DEPTH);
+}
+
 struct draw_list plan_shadow(struct camera_plan *plan, const struct bound_light *light,
                              const struct shadow_map *map)
 {
-    unsigned keywords = light->type == LIGHT_POINT ? KEYWORD(SHADOWS_CUBE) : KEYWORD(SHADOWS_DEPTH);
+    unsigned keywords = caster_keywords(light->light);
     struct draw_list list = draw_list_create(plan, &map->view);
     for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {
         struct instance *instance = plan->instances[i];

@@ -6,11 +6,12 @@
 #include "renderer/programs/builtin.h"
 #include "renderer/programs/wireframe.h"
 
+#include <limits.h>
 #include <string.h>
 
 struct draw_list draw_list_create(struct camera_plan *plan, const struct view *view)
 {
-    return (struct draw_list){.plan = plan, .view = view, .serial = ++plan->list_count};
+    return (struct draw_list){.plan = plan, .view = view, .serial = ++plan->list_count, .limit = INT_MAX};
 }
 
 void draw_list_reads(struct draw_list *list, const struct texture *image, const struct draw *draw)
@@ -35,7 +36,7 @@ struct draw *draw_begin(struct draw_list *list, struct instance *instance, const
                         enum draw_role role, struct render_state state, unsigned keywords)
 {
     struct camera_plan *plan = list->plan;
-    struct draw *draw = arena_take_raw(plan->work->arena, 1, sizeof *draw);
+    struct draw *draw = list->count == list->limit ? NULL : arena_take_raw(plan->work->arena, 1, sizeof *draw);
     if (!draw)
         return NULL;
     role = state.color_mask ? role : ROLE_DEPTH;
@@ -234,7 +235,7 @@ static struct grab *grab_create(struct draw_list *list, const char *name)
 void draw_list_grab(struct draw_list *list, struct instance *instance, const struct pass *pass)
 {
     struct grab *grab = list->grabs;
-    if (list->grab_count > list->plan->scene->max_grabs)
+    if (list->grab_count > list->plan->scene->max_grabs || list->count == list->limit)
         return;
     while (grab && strcmp(grab->name, pass->grab) != 0)
         grab = grab->next;

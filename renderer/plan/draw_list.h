@@ -17,6 +17,7 @@ struct draw_list {
     int serial;
     struct draw *first, *last;
     int count, grab_count;
+    int limit; /* once it has so many draws, it begins no more */
     struct grab *grabs;
     const struct texture *latest_grab;
     const struct named_image *images;

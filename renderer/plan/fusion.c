@@ -35,12 +35,18 @@ static bool alpha_is_one(const struct instance *instance, const struct pass *pas
             (albedo->texture ? albedo->texture->opaque : albedo->constant.w >= 1));
 }
 
+/* A limit counts logical draws, so each must be one of its own. */
+static bool may_fuse(const struct scene *scene)
+{
+    return scene->fuse_passes && !scene->has_draw_limit;
+}
+
 enum fusion fusion_of(struct camera_plan *plan, const struct instance *instance, const struct pass *base,
                       const struct pass *add)
 {
     const struct render_state *first = &base->state, *then = &add->state;
     struct stages stages;
-    if (!plan->scene->fuse_passes || base->source || !same_shading(base, add) || !same_reach(first, then) ||
+    if (!may_fuse(plan->scene) || base->source || !same_shading(base, add) || !same_reach(first, then) ||
         !pass_stages(plan->planner, base, 0, &stages) || !stages.sums_lights)
         return FUSION_NONE;
     bool leaves_alpha = !(then->color_mask & MASK_A) || blend_is(then->alpha, BLEND_ZERO, BLEND_ONE);
@@ -66,7 +72,7 @@ enum fusion fusion_of(struct camera_plan *plan, const struct instance *instance,
 
 bool shares_visit(const struct draw *base, const struct draw *add)
 {
-    return base->uniforms.scene->fuse_passes && base->role == ROLE_COLOR && add->role == ROLE_COLOR &&
+    return may_fuse(base->uniforms.scene) && base->role == ROLE_COLOR && add->role == ROLE_COLOR &&
            base->route == ROUTE_DEFERRED && add->route != ROUTE_LATE_TESTS && !base->stages.coverage &&
            base->geometry == add->geometry && base->stages.alpha_is_data == add->stages.alpha_is_data &&
            same_reach(&base->state, &add->state) && nearest_wins(&base->state, &add->state);

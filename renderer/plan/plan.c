@@ -161,7 +161,7 @@ static void add_light_passes(struct draw_list *list, struct instance *instance, 
 
 static void add_passes(struct draw_list *list, struct instance *instance, unsigned modes)
 {
-    static const struct pass unnamed_grab = {.grab = ""};
+    static const struct pass unnamed_grab = {.grab = "", .index = -1};
     const struct material *material = instance->material;
     const struct lighting *lighting = &instance->lighting;
     const struct draw *surface = NULL;
@@ -214,6 +214,7 @@ struct draw_list plan_color(struct camera_plan *plan, bool keeps_alpha)
     struct draw_list list = draw_list_create(plan, &plan->view);
     list.keeps_alpha = keeps_alpha;
     list.images = plan->images;
+    list.limit = plan->draw_limit;
     /* Queues below the first deferred object's are drawn before the G-buffer, as their order promises. */
     int first_deferred = QUEUE_LAST_OPAQUE + 1;
     for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {

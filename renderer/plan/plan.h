@@ -39,3 +39,4 @@ bool plan_shadow_maps(struct camera_plan *plan, struct bound_light *light);
 
 /* The instance's first ShadowCaster pass at or after `from`, or NULL if it casts no more. */
 const struct pass *caster_pass(const struct instance *instance, const struct pass *from);
+unsigned caster_keywords(const struct light *light);

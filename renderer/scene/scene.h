@@ -188,6 +188,9 @@ struct scene {
     bool fuse_passes;
     int pixel_light_count;
     int first_queue, last_queue;
+    /* If set, the camera draws only the first draw_limit of the draws that render_explain would list. */
+    bool has_draw_limit;
+    int draw_limit;
     float time;
     vec3 ambient;
     struct occlusion occlusion;

@@ -49,13 +49,13 @@ def multipart(files, scene=None):
 class Daemon:
     """`rasterd serve` with a scratch data folder and library. Leaving the block checks for a clean exit."""
 
-    def __init__(self, *flags, env=None, data_dir=None, before_exec=None):
+    def __init__(self, *flags, env=None, data_dir=None, before_exec=None, port=None):
         self.folder = tempfile.TemporaryDirectory()
         self.library = Path(self.folder.name, "library")
         self.library.mkdir()
         self.data_dir = Path(data_dir or Path(self.folder.name, "data"))
         self.log = Path(self.folder.name, "log")
-        self.port = free_port()
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         command = [BINARY, "serve", "--listen", f"127.0.0.1:{self.port}", "--data-dir", self.data_dir,
                    "--library", self.library, *map(str, flags)]

@@ -1,234 +1,160 @@
-"""The playground in headless Chromium, against the real daemon. SCREENSHOTS names a folder to keep pictures in."""
-import base64
+"""The playground's editor, camera, frame debugger and exports, on a desktop and on a phone."""
 import json
 import math
 import os
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
-from client_samples import (GREEN, RED, green_model_files, pixels, shows_green_model, solid_png, textured_scene,
-                            write_files)
+from client_samples import GREEN, RED, pixels, solid_png, write_files
 from harness import Daemon
+from playground_page import PHONE, plain, shader
 from scenes import flat_view, paint, wall
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.support.ui import Select, WebDriverWait
 
-LAYERS = flat_view([wall(paint("Unlit", _Color="#0f0", tags={"Queue": "Transparent+1"}), z=1, name="<b>pane</b>"),
-                    wall(paint("Unlit", _Color="#f00"), name="wall")])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-             "disable-component-update", "disable-sync", "disable-dev-shm-usage", "no-proxy-server",
-             "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(service=Service(driver), options=options) as running:
-        yield running
+TOKEN = "open-sesame-0123456789"
+PANES = flat_view([wall(paint("Unlit", _Color=color, tags={"Queue": "Transparent"}), z=z, name=name)
+                   for name, color, z in [("<b>near</b>", "#00f", 2), ("far", "#f00", 0), ("middle", "#0f0", 1)]])
+CUBE = '{\n "camera": {"position": [1, 0, 5], "look_at": [1, 0, 0]},\n "objects":  [{"mesh": "cube"}]\n}'
 
 
-class Page:
-    def __init__(self, browser, url, width=1360, height=820):
-        self.browser = browser
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
-        browser.get("about:blank")
-        browser.get(url)
-        self.wait(lambda: self["#stage"].get_attribute("aria-busy") == "false")
-
-    def __getitem__(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)", selector)
-
-    def wait(self, condition):
-        WebDriverWait(self.browser, 120, .05).until(lambda _: condition())
-
-    def after(self, action):
-        """Does something, and waits for the picture or the problem that it leads to."""
-        self.browser.execute_script("document.getElementById('stage').ariaBusy = null")
-        action()
-        self.wait(lambda: self["#stage"].get_attribute("aria-busy") == "false")
-
-    def write(self, scene):
-        def paste():
-            self["#text"].send_keys(Keys.CONTROL, "a")
-            text = scene if isinstance(scene, str) else json.dumps(scene, indent=1)
-            self.browser.execute_cdp_cmd("Input.insertText", {"text": text})
-        self.after(paste)
-
-    def drop(self, files):
-        self.after(lambda: self.browser.execute_script("""
-            const dataTransfer = new DataTransfer();
-            for (const [name, bytes] of arguments[0]) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-            """, [[Path(name).name, list(content)] for name, content in files.items()]))
-
-    def text(self):
-        return self["#text"].get_property("value")
-
-    def png(self):
-        assert self["#problem"].text == ""
-        return base64.b64decode(self.browser.execute_script("""
-            const picture = document.getElementById("picture"), canvas = document.createElement("canvas");
-            [canvas.width, canvas.height] = [picture.naturalWidth, picture.naturalHeight];
-            canvas.getContext("2d").drawImage(picture, 0, 0);
-            return canvas.toDataURL().split(",")[1];"""))
-
-    def screenshot(self, name):
-        if folder := os.environ.get("SCREENSHOTS"):
-            self.browser.save_screenshot(f"{folder}/{name}.png")
-
-
-@pytest.fixture
-def page(browser, daemon):
-    """Afterwards, no script may have failed and nothing may have broken the content security policy."""
-    yield Page(browser, daemon.url)
-    assert [entry for entry in browser.get_log("browser") if entry["source"] != "network"] == []
-
-
-def test_it_opens_on_the_first_example(page, daemon):
+def test_it_opens_on_the_first_example_and_tab_reaches_the_controls(visit, daemon):
+    page = visit("#")
     scene = daemon.request("GET", "/examples/hello.json").json()
     page.screenshot("wide")
-    assert json.loads(page.text()) == scene and page["#caption"].text == scene["comment"]
+    assert page.scene() == scene and page["#caption"].text == scene["comment"]
     assert (pixels(page.png()) == daemon.render(scene)).all()
     assert page.texts("#timings dt") == ["queue", "parse", "render", "encode", "size"]
     assert page.texts("#scenes option") == daemon.request("GET", "/examples/index.json").json()
+    assert all(name.startswith((daemon.url, "blob:")) for name in page.script(
+        "return performance.getEntriesByType('resource').map((entry) => entry.name)"))
+    page.script("window.reached = []; addEventListener('focusin', (event) => reached.push(event.target.id))")
+    ActionChains(page.browser).send_keys(Keys.TAB * 22).perform()
+    assert set(page.script("return reached")) >= {
+        "scenes", "add-files", "copy-link", "download", "stage", "play", "time", "tab-material", "text", "materials"}
 
 
-def test_edits_render_and_outlast_a_visit_to_another_example(page, daemon):
-    original, other = page.text(), next(name for name in page.texts("#scenes option") if name != "hello")
-    page.write(LAYERS)
-    assert (pixels(page.png()) == GREEN).all()
-    page.after(lambda: Select(page["#scenes"]).select_by_value(other))
-    assert json.loads(page.text()) == daemon.request("GET", f"/examples/{other}.json").json()
-    page.after(lambda: Select(page["#scenes"]).select_by_value("hello"))
-    assert json.loads(page.text()) == LAYERS
-    page.after(page["#reset"].click)
-    assert page.text() == original
+def test_an_error_is_marked_at_its_place_over_the_last_good_picture(visit):
+    page = visit()
+    for text, marked, line, words in [
+        ('{"comment": "\\"scael\\": {[",\n"objects": [{"mesh": "cube"},\n{"mesh": "cube", "scael": 2}]}',
+         '"scael": 2', 3, '"scale"'),
+        ('{"objects": [{"mesh": "cube", "material": "a/b~"}],\n"materials": {"a/b~": {\n"shader": 5}}}',
+         '"shader": 5', 3, "must be"),
+        ('{\n"comment": "größe" ]\n}', "]", 2, "bracket"),
+        ('{"comment": "é"\n"objects": []}', '"objects"', 2, "comma is missing"),
+    ]:
+        page.write(text)
+        assert page.texts("#backdrop mark") == [marked] and words in page.said()
+        assert page["#problem button"].text == f"scene.json:{line}"
+        page.click("#problem button")
+        assert text[page["#text"].get_property("selectionStart"):page["#text"].get_property("selectionEnd")] == marked
+    assert page["#picture"].is_displayed() and "Stale" in page["#badge"].text
+    page.write(plain("#0f0"))
+    assert page.texts("#backdrop mark") == [] and page["#badge"].text == "" and page.centre() == GREEN
+    assert page.texts("#backdrop > div") == page.text().split("\n")
 
 
-@pytest.mark.parametrize("text, marked, line", [
-    ('{"comment": "\\"scael\\": {[",\n"objects": [{"mesh": "cube"},\n{"mesh": "cube", "scael": 2}]}', '"scael": 2', 3),
-    ('{"objects": [{"mesh": "cube", "material": "a/b~"}],\n"materials": {"a/b~": {\n"shader": 5}}}', '"shader": 5', 3),
-    ('{\n"comment": "größe" ]\n}', "]", 2)])
-def test_an_error_is_marked_at_its_place(page, text, marked, line):
-    page.write(text)
-    assert page.texts("#backdrop mark") == [marked]
-    assert page["#problem button"].text == f"Line {line}"
-    page["#problem button"].click()
-    assert text[page["#text"].get_property("selectionStart"):page["#text"].get_property("selectionEnd")] == marked
-    page.write(LAYERS)
-    assert page.texts("#backdrop mark") == [] and page["#problem"].text == ""
+def test_the_frame_debugger_steps_by_draw(visit):
+    page = visit()
+    page.write(PANES)
+    page.click("#tab-frame")
+    assert page.texts("#draws .object") == ["far", "middle", "<b>near</b>"]
+    assert page.texts("#draws .reason") == [f"Transparent, far to near, {far}.0 away" for far in (5, 4, 3)]
+    assert page.texts("#draws .pass")[0] == "Unlit · pass 0 · Always"
+    assert "Blend SrcAlpha OneMinusSrcAlpha" in page.texts("#draws .state")[0]
+    page.click("#draw-1")
+    assert page.centre() == RED and page.texts("#draws .later .object") == ["middle", "<b>near</b>"]
+    page.keys("#draws", Keys.DOWN)
+    assert page.centre() == GREEN and "draw 2 of 3" in page["#badge"].text
+    page.keys("#step", Keys.HOME)
+    assert page.centre() == [0, 0, 0, 255]
+    page.click("#badge button")
+    assert page.centre() == [0, 0, 255, 255] and page.scene() == PANES
 
 
-def test_typing_a_mistake_keeps_the_last_picture(page):
-    page.write(page.text().replace('"position"', '"postion"', 1))
-    page.screenshot("error")
-    assert "position" in page["#problem"].text and page["#picture"].is_displayed()
-
-
-def test_the_frame_debugger_steps_through_the_queues(page):
-    page.write(LAYERS)
-    assert page.texts("#draws td:nth-child(3)") == ["wall", "<b>pane</b>"]
-    page.after(lambda: page["#step"].send_keys(Keys.HOME))
-    assert (pixels(page.png()) == RED).all() and page.texts("#draws .later td:nth-child(2)") == ["3001"]
-    page.after(lambda: page["#step"].send_keys(Keys.RIGHT))
-    assert (pixels(page.png()) == GREEN).all() and "Transparent+1 (3001)" in page["#step-label"].text
-    assert json.loads(page.text()) == LAYERS
-
-
-def test_keys_and_drags_orbit_the_camera_in_the_text(page):
-    page.write('{\n "camera": {"position": [1, 0, 5], "look_at": [1, 0, 0]},\n "objects":  [{"mesh": "cube"}]\n}')
-    page.after(lambda: page["#stage"].send_keys(Keys.LEFT * 9))
-    assert json.loads(page.text())["camera"]["position"] == pytest.approx([6, 0, 0], abs=.01)
-    page.after(ActionChains(page.browser).drag_and_drop_by_offset(page["#stage"], 0, 60).perform)
-    x, y, z = json.loads(page.text())["camera"]["position"]
-    assert y > 1 and math.hypot(x - 1, y, z) == pytest.approx(5, abs=.01)
+def test_keys_and_drags_orbit_the_camera_in_the_text(visit):
+    page = visit()
+    page.write(CUBE)
+    page.keys("#stage", Keys.LEFT * 9)
+    assert page.scene()["camera"]["position"] == pytest.approx([6, 0, 0], abs=.01)
+    ActionChains(page.browser, duration=0).drag_and_drop_by_offset(page["#stage"], 0, 60).perform()
+    page.wait(lambda: page.scene()["camera"]["position"][1] > 1)
+    x, y, z = page.scene()["camera"]["position"]
+    assert math.hypot(x - 1, y, z) == pytest.approx(5, abs=.01)
     assert page.text().endswith(',\n "objects":  [{"mesh": "cube"}]\n}')
 
-
-def test_orbiting_starts_from_the_framed_view(page):
     page.write({"objects": [{"mesh": "torus", "position": [30, 0, 0]}], "camera": {"orbit": {"yaw": 50, "pitch": 40}}})
-    before = pixels(page.png())[..., :3].any(axis=-1)
-    page.after(lambda: page["#stage"].send_keys(Keys.LEFT, Keys.RIGHT))
-    assert "position" in json.loads(page.text())["camera"]
-    assert (pixels(page.png())[..., :3].any(axis=-1) != before).mean() < .002 < before.mean()
+    framed = pixels(page.png())[..., :3].any(axis=-1)
+    page.keys("#stage", Keys.LEFT, Keys.RIGHT)
+    assert "position" in page.scene()["camera"]
+    assert (pixels(page.png())[..., :3].any(axis=-1) != framed).mean() < .002 < framed.mean()
 
 
-def test_a_dropped_model_opens_with_its_side_files(page):
-    page.drop(green_model_files())
-    page.screenshot("model")
-    assert shows_green_model(page.png()) and page["#scenes"].get_property("value") == "shape.obj"
-    page.after(page["#files [aria-label='Remove green.png']"].click)
-    assert "green.png" in page["#warnings"].text
+def test_the_picture_and_the_text_can_be_saved(visit, tmp_path):
+    page = visit()
+    page.write(plain("#0f0"))
+    page.click("#download")
+    page.click("#save-file")
+    picture, text = tmp_path / "buffer-depth.png", tmp_path / "buffer-depth.json"
+    page.wait(lambda: all(path.exists() and path.stat().st_size for path in (picture, text)))
+    assert (pixels(picture.read_bytes()) == GREEN).all() and json.loads(text.read_text()) == plain("#0f0")
 
 
-def test_a_picked_texture_goes_on_the_first_object(page, tmp_path):
-    page.write(flat_view([wall("plain")], materials={"plain": {"shader": "Unlit"}}))
-    path, = write_files(tmp_path, {"red.png": solid_png(RED)})
-    page.after(lambda: page["#file-input"].send_keys(str(path)))
-    assert (pixels(page.png()) == RED).all()
-    assert json.loads(page.text())["materials"]["plain"]["properties"] == {"_MainTex": "red.png"}
-
-
-def test_download_saves_the_picture(page, tmp_path):
-    page.browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
-    page.write(LAYERS)
-    page["#download"].send_keys(Keys.ENTER)
-    page.wait(lambda: [path.name for path in tmp_path.iterdir() if path.stat().st_size] == ["hello.png"])
-    assert (pixels((tmp_path / "hello.png").read_bytes()) == GREEN).all()
-
-
-def test_with_a_token_the_page_and_its_curl_commands_work(browser, tmp_path):
-    token, name = "open-sesame-0123456789", "it's $HOME; a,b.png"
-    write_files(tmp_path, {name: solid_png(GREEN)})
+def test_a_token_is_asked_for_checked_and_kept_and_stays_out_of_curl_commands(visit, tmp_path):
+    def enter(token):
+        page["#token"].clear()
+        page.keys("#token", token, Keys.ENTER)
 
     def run_copied_command():
-        page["#copy-curl"].click()
-        page.wait(page["#curl-command"].is_displayed)
-        page.screenshot("curl")
-        command = page["#curl-command"].get_property("value")
-        page["#curl-close"].send_keys(Keys.ESCAPE)
-        assert token not in command
-        subprocess.run(["sh", "-c", command], cwd=tmp_path, env=os.environ | {"RASTERD_TOKEN": token}, check=True)
-        return pixels((tmp_path / "hello.png").read_bytes())
+        command = page.copied("#copy-curl")
+        assert TOKEN not in command
+        subprocess.run(["sh", "-c", command], cwd=tmp_path, env=os.environ | {"RASTERD_TOKEN": TOKEN}, check=True)
+        return pixels((tmp_path / "buffer-depth.png").read_bytes())
 
-    with Daemon("--token", token) as guarded:
-        page = Page(browser, guarded.url)
-        assert "token" in page["#problem"].text
-        page.write(flat_view([wall(paint("Unlit", _Color="#f00"))], comment="it's `SCENE` $HOME"))
-        page.after(lambda: page["#token"].send_keys(token))
-        page.wait(lambda: page["#problem"].text == "")
+    with Daemon("--token", TOKEN) as guarded:
+        page = visit(at=guarded)
+        assert "needs its token" in page.said()
+        enter("wrong")
+        assert "does not accept" in page.said()
+        enter(f"“{TOKEN}”")
+        assert "curly quotes" in page.said()
+        enter(TOKEN)
+        page.write(plain("#f00", comment="it's `SCENE` $HOME"))
+        page.reload()
+        assert page.centre() == RED and not page["#token"].is_displayed()
         assert (run_copied_command() == RED).all()
-        page.write(textured_scene(name))
-        page.drop({name: solid_png(GREEN)})
+
+        name = "it's $HOME; a,b.png"
+        write_files(tmp_path, {name: solid_png(GREEN)})
+        source = shader("tex2D(_Map, 0.5)", '_Map ("it\'s", 2D) = "black" {}', 'sampler2D _Map; // \\ $HOME;type=a')
+        page.write(flat_view([wall(paint("it's.shader", _Map=name))]))
+        page.drop({name: solid_png(GREEN), "it's.shader": source})
         assert (run_copied_command() == GREEN).all()
 
 
-def test_tab_reaches_every_control(page):
-    reached = set()
-    for _ in range(12):
-        ActionChains(page.browser).send_keys(Keys.TAB).perform()
-        reached.add(page.browser.switch_to.active_element.get_attribute("id"))
-    assert reached >= {"scenes", "reset", "add-files", "token", "stage", "download", "copy-curl", "text", "step"}
+def test_on_a_phone_a_pinch_zooms_and_a_drag_turns(visit):
+    page = visit(**PHONE)
+    page.write(CUBE)
+    page.touch([(-30, 0), (30, 0)], [(-45, 0), (45, 0)], [(-60, 0), (60, 0)])
+    assert page.scene()["camera"]["position"] == pytest.approx([1, 0, 2.5], abs=.01)
+    page.touch([(0, 0)], [(0, 30)], [(0, 60)])
+    x, y, z = page.scene()["camera"]["position"]
+    assert y > 1 and math.hypot(x - 1, y, z) == pytest.approx(2.5, abs=.01)
 
 
-def test_a_phone_needs_no_sideways_scrolling(browser, daemon):
-    page = Page(browser, daemon.url, 360, 1400)
-    page.screenshot("narrow")
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
-    assert page["#picture"].size["width"] > 280
+def test_on_a_phone_the_picture_and_the_messages_stay_in_view(visit):
+    with Daemon("--token", TOKEN) as guarded:
+        page = visit(at=guarded, **PHONE)
+        page.screenshot("phone-token")
+        assert page.in_view("#problem") and page.in_view("#token")
+        page.keys("#token", TOKEN, Keys.ENTER)
+        page.write(json.dumps(PANES, indent=1).replace('"lights"', '"lihgts"'))
+        page.click("#problem button")
+        assert all(map(page.in_view, ["#problem", "#picture", "#backdrop mark"]))
+        page.write(PANES)
+        page.click("#tab-frame")
+        page.click("#draw-2")
+        assert page.in_view("#picture") and page.in_view("#draw-2") and page.centre() == GREEN
+        page.click("#more")
+        assert page.in_view("#copy-link")
+        assert page.script("return document.documentElement.scrollWidth") <= PHONE["width"]

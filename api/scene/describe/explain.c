@@ -4,8 +4,12 @@
 
 #include "api/scene/contents/objects.h"
 #include "api/scene/materials/materials.h"
+#include "api/scene/materials/state.h"
 #include "api/scene/scene.h"
+#include "api/source/passes.h"
+#include "renderer/scene/keywords.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,18 +70,57 @@ static json_t *describe_lights(const struct light *const *lights, int count)
     return names;
 }
 
+/* Of source, its variant's; of a built-in program, the engine's. */
+static json_t *describe_keywords(const struct explained_draw *draw)
+{
+#define KEYWORD_NAME(name) #name,
+    static const char *const engine_names[] = {ENGINE_KEYWORDS(KEYWORD_NAME)};
+    const unsigned unlit = KEYWORD(FOG_LINEAR) | KEYWORD(FOG_EXP) | KEYWORD(FOG_EXP2);
+    const char *names[LAB_MAX_KEYWORD_SETS];
+    struct lab_variant variant;
+    int count = 0;
+    if (draw->pass->source) {
+        if (!source_pass_variant(draw->pass, draw->keywords, &variant))
+            return NULL;
+        count = lab_variant_keywords(&variant, names);
+    } else {
+        unsigned on = draw->keywords & (draw->pass->light_mode == PASS_ALWAYS ? unlit : ~KEYWORD(UNITY_HDR_ON));
+        for (int i = 0; i < ENGINE_KEYWORD_COUNT; i++)
+            if (on & 1u << i)
+                names[count++] = engine_names[i];
+    }
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append_new(list, describe_name(names[i]));
+    return list;
+}
+
+static json_t *describe_state(const struct render_state *state)
+{
+    json_t *keys = state ? state_describe(state) : json_null();
+    if (state && state->alpha_to_mask)
+        json_object_set_new(keys, "alpha_to_mask", json_true());
+    return keys;
+}
+
 static json_t *describe_draw(const struct explained_draw *draw)
 {
     const struct pass *pass = draw->pass;
-    return json_pack("{s:o, s:o, s:o, s:s?, s:i, s:o, s:s, s:o*, s:o, s:o, s:o}",                     //
+    bool named = pass->name && *pass->name;
+    return json_pack("{s:o, s:o, s:o, s:s?, s:o, s:o*, s:i, s:o, s:o, s:s, s:o*, s:o, s:o, s:o, s:o, s:o}", //
                      "object", describe_name(draw->object ? draw->object->name : "skybox"),           //
                      "material", describe_name(draw->material->name),                                 //
                      "shader", describe_name(material_shader_name(draw->material)),                   //
                      "program", pass->grab ? NULL : pass->program->name,                              //
+                     "pass", pass->index < 0 ? json_null() : json_integer(pass->index),               //
+                     "pass_name", named ? describe_name(pass->name) : NULL,                           //
                      "queue", draw->queue,                                                            //
+                     "distance", draw->object ? json_real(fminf(draw->distance, FLT_MAX)) : json_null(), //
                      "render_type", describe_name(draw->material->render_type),                       //
                      "light_mode", pass->grab ? "GrabPass" : light_mode_names[pass->light_mode],      //
                      "grab", pass->grab ? describe_name(pass->grab) : NULL,                           //
+                     "state", describe_state(draw->state),                                            //
+                     "keywords", describe_keywords(draw),                                             //
                      "light", describe_name(draw->light ? draw->light->name : NULL),                  //
                      "vertex_lights", describe_lights(draw->vertex_lights, draw->vertex_light_count), //
                      "sh_lights", describe_lights(draw->sh_lights, draw->sh_light_count));

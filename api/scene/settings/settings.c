@@ -290,6 +290,9 @@ static const struct key settings_keys[] = {
      .summary = "Values for the uniforms of any shader in source, where its material has none."},
     {KEY_AT(settings_keys, "queue_range", scene, CUSTOM), .read = read_queue_range, .form = "queue[]",
      .summary = "The first and last queue that are drawn; [0, 5000] if left out."},
+    {SETTING(draw_limit, INTEGER), RANGE(0, INT32_MAX),
+     .summary = "Stops the frame after so many of the draws that `/v1/explain` lists. Shadows, render textures "
+                "and post effects are still drawn."},
     {SETTING(fuse_passes, FLAG), DEFAULT(true),
      .summary = "False runs each pass literally, to the same picture within rounding."},
 };
@@ -302,6 +305,7 @@ bool settings_read(const struct node *node, struct settings_keys *keys)
     if (!keys_read(&settings_table, node, keys))
         return false;
     keys->scene.linear = keys->color_space == SPACE_LINEAR;
+    keys->scene.has_draw_limit = node_has(node, "draw_limit");
     keys->scene.ambient = vec4_xyz(keys->ambient);
     return true;
 }

@@ -41,6 +41,16 @@ void lab_variant_choose(struct lab_variant *variant, const struct lab_program *p
         *choice++ = (uint8_t)choose(set, keywords);
 }
 
+int lab_variant_keywords(const struct lab_variant *variant, const char *names[LAB_MAX_KEYWORD_SETS])
+{
+    int count = 0;
+    const uint8_t *choice = variant->choices;
+    for (const struct keyword_set *set = variant->program->sets.first; set; set = set->next, choice++)
+        if (set->keywords[*choice].name)
+            names[count++] = set->keywords[*choice].name;
+    return count;
+}
+
 void lab_variant_key(const struct lab_variant *variant, uint8_t key[LAB_DIGEST_BYTES])
 {
     const struct lab_program *program = variant->program;

@@ -27,6 +27,8 @@ unsigned lab_program_engine_keywords(const struct lab_program *program);
 
 void lab_variant_choose(struct lab_variant *variant, const struct lab_program *program,
                         const struct lab_keywords *keywords);
+/* Gives the keywords that are on in it, and returns how many. */
+int lab_variant_keywords(const struct lab_variant *variant, const char *names[LAB_MAX_KEYWORD_SETS]);
 /* Equal for variants that compile alike, in any request. */
 void lab_variant_key(const struct lab_variant *variant, uint8_t key[LAB_DIGEST_BYTES]);
 /* The caller destroys the module, which borrows nothing. NULL on failure. */

@@ -37,6 +37,26 @@ Test(json, an_error_has_its_place)
     expect_problem(FAULT_NOT_JSON, "stray comma");
 }
 
+Test(json, a_missing_comma_is_named)
+{
+    const struct {
+        struct bytes text;
+        const char *words;
+    } cases[] = {
+        {TEXT_BYTES("{\"a\": 1\n\"a key that is too long for jansson to quote\": 2}"),
+         "comma is missing before this key"},
+        {TEXT_BYTES("[1 -2.5]"), "comma is missing before this value"},
+        {TEXT_BYTES("[{} {}]"), "comma is missing before this value"},
+        {TEXT_BYTES("[\"a\" true]"), "comma is missing before this value"},
+        {TEXT_BYTES("{\"a\": [1}"), "']' expected"},
+        {TEXT_BYTES("{\"a\": \"b\""), "end of file"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        cr_expect_not(parses(cases[i].text));
+        expect_problem(FAULT_NOT_JSON, cases[i].words);
+    }
+}
+
 Test(json, common_mistakes_are_named)
 {
     const struct {
