@@ -55,7 +55,7 @@ struct explained_draw {
     const struct render_state *state; /* NULL for a grab */
     unsigned keywords;                /* KEYWORD() bits */
     int queue;
-    float distance; /* that orders it within its queue */
+    float distance;            /* that orders it within its queue */
     const struct light *light; /* the per-pixel light, a caster's light, or NULL */
     const struct light *const *vertex_lights, *const *sh_lights;
     int vertex_light_count, sh_light_count;

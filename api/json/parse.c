@@ -33,7 +33,8 @@ static const char *hint_for(const json_error_t *error, uint8_t last)
     return last == ']' || last == '}' ? "; look for a stray comma or bracket" : "";
 }
 
-/* jansson asks for the closing bracket where a member is followed by another, whose token it has just read. */
+/* jansson asks for the closing bracket where a member is followed by another, whose token it has just read.
+ */
 static bool lacks_comma(const json_error_t *error, uint8_t last)
 {
     bool in_object = strncmp(error->text, "'}' expected", 12) == 0;

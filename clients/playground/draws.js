@@ -85,7 +85,7 @@ export function stateText({ state }) {
   if (!state) return "Copies the frame so far";
   const { blend, blend_op, zwrite, ztest, cull, color_mask, offset, stencil, alpha_to_mask } = state;
   return [
-    `Blend ${blend}`,
+    `Blend ${[...new Set(blend.split(", "))].join(", ")}`,
     blend_op !== "Add" && `BlendOp ${blend_op}`,
     `ZWrite ${zwrite ? "On" : "Off"}`,
     `ZTest ${ztest}`,

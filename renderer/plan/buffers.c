@@ -42,11 +42,14 @@ static void add_buffer_draws(struct draw_list *list, struct instance *instance, 
 static struct draw_list plan_surfaces(struct camera_plan *plan, enum draw_role role,
                                       enum color_request request, int last_queue)
 {
+    /* A limit counts the colour's draws, so the data buffers show the objects that those reach. */
+    int limited_list = role == ROLE_DATA && plan->scene->has_draw_limit ? plan_color(plan, false).serial : 0;
     struct draw_list list = draw_list_create(plan, &plan->view);
     for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {
         struct instance *instance = plan->instances[i];
         if (!instance->visible || instance->queue > last_queue ||
-            (role == ROLE_DATA && !instance->object->id))
+            (role == ROLE_DATA && !instance->object->id) ||
+            (limited_list && instance->list_serial != limited_list))
             continue;
         unsigned modes =
             (instance->modes | MODE(PASS_ALWAYS)) & ~(MODE(PASS_FORWARD_ADD) | MODE(PASS_PREPASS_BASE));

@@ -36,7 +36,8 @@ struct draw *draw_begin(struct draw_list *list, struct instance *instance, const
                         enum draw_role role, struct render_state state, unsigned keywords)
 {
     struct camera_plan *plan = list->plan;
-    struct draw *draw = list->count == list->limit ? NULL : arena_take_raw(plan->work->arena, 1, sizeof *draw);
+    struct draw *draw =
+        list->count == list->limit ? NULL : arena_take_raw(plan->work->arena, 1, sizeof *draw);
     if (!draw)
         return NULL;
     role = state.color_mask ? role : ROLE_DEPTH;

@@ -170,8 +170,8 @@ struct pass {
     const struct program *program;
     const union value *values;  /* one for each program_property; passes with equal values share the array */
     struct pass_source *source; /* a compiled pass has this in place of values */
-    const char *name; /* or NULL; with `index`, only for describing it */
-    int index;        /* among its shader's; -1 if the shader does not list it */
+    const char *name;           /* or NULL; with `index`, only for describing it */
+    int index;                  /* among its shader's; -1 if the shader does not list it */
     struct render_state state;
     enum light_mode light_mode;
     bool unmapped;         /* its colour escapes the tone map */

@@ -51,9 +51,10 @@ def test_a_grab_is_a_draw_and_a_source_pass_gives_its_state_and_variant(daemon):
     assert grab["state"] is None and "pass_name" not in back and glow["pass_name"].lower() == "glow"
     assert sorted(glow["keywords"]) == ["GLOW", "PLAIN"] and back["keywords"] == []
     assert glow["state"] == {
-        "cull": "Off", "zwrite": False, "ztest": "LEqual", "blend": "One One", "blend_op": "Add", "color_mask": "RGBA",
-        "offset": [-1, -2], "stencil": {"ref": 3, "comp": "Always", "pass": "Replace", "fail": "Keep",
-                                        "zfail": "Keep", "read_mask": 255, "write_mask": 255}}
+        "cull": "Off", "zwrite": False, "ztest": "LEqual", "blend": "One One, One One", "blend_op": "Add",
+        "color_mask": "RGBA", "offset": [-1, -2],
+        "stencil": {"ref": 3, "comp": "Always", "pass": "Replace", "fail": "Keep", "zfail": "Keep", "read_mask": 255,
+                    "write_mask": 255}}
     assert centres(daemon, scene, 3) == [[0, 0, 0], [255, 0, 0], [255, 0, 0], [255, 51, 51]]
 
 

@@ -84,7 +84,8 @@ static json_t *describe_keywords(const struct explained_draw *draw)
             return NULL;
         count = lab_variant_keywords(&variant, names);
     } else {
-        unsigned on = draw->keywords & (draw->pass->light_mode == PASS_ALWAYS ? unlit : ~KEYWORD(UNITY_HDR_ON));
+        unsigned on =
+            draw->keywords & (draw->pass->light_mode == PASS_ALWAYS ? unlit : ~KEYWORD(UNITY_HDR_ON));
         for (int i = 0; i < ENGINE_KEYWORD_COUNT; i++)
             if (on & 1u << i)
                 names[count++] = engine_names[i];
@@ -108,21 +109,21 @@ static json_t *describe_draw(const struct explained_draw *draw)
     const struct pass *pass = draw->pass;
     bool named = pass->name && *pass->name;
     return json_pack("{s:o, s:o, s:o, s:s?, s:o, s:o*, s:i, s:o, s:o, s:s, s:o*, s:o, s:o, s:o, s:o, s:o}", //
-                     "object", describe_name(draw->object ? draw->object->name : "skybox"),           //
-                     "material", describe_name(draw->material->name),                                 //
-                     "shader", describe_name(material_shader_name(draw->material)),                   //
-                     "program", pass->grab ? NULL : pass->program->name,                              //
-                     "pass", pass->index < 0 ? json_null() : json_integer(pass->index),               //
-                     "pass_name", named ? describe_name(pass->name) : NULL,                           //
-                     "queue", draw->queue,                                                            //
-                     "distance", draw->object ? json_real(fminf(draw->distance, FLT_MAX)) : json_null(), //
-                     "render_type", describe_name(draw->material->render_type),                       //
-                     "light_mode", pass->grab ? "GrabPass" : light_mode_names[pass->light_mode],      //
-                     "grab", pass->grab ? describe_name(pass->grab) : NULL,                           //
-                     "state", describe_state(draw->state),                                            //
-                     "keywords", describe_keywords(draw),                                             //
-                     "light", describe_name(draw->light ? draw->light->name : NULL),                  //
-                     "vertex_lights", describe_lights(draw->vertex_lights, draw->vertex_light_count), //
+                     "object", describe_name(draw->object ? draw->object->name : "skybox"),                 //
+                     "material", describe_name(draw->material->name),                                       //
+                     "shader", describe_name(material_shader_name(draw->material)),                         //
+                     "program", pass->grab ? NULL : pass->program->name,                                    //
+                     "pass", pass->index < 0 ? json_null() : json_integer(pass->index),                     //
+                     "pass_name", named ? describe_name(pass->name) : NULL,                                 //
+                     "queue", draw->queue,                                                                  //
+                     "distance", draw->object ? json_real(fminf(draw->distance, FLT_MAX)) : json_null(),    //
+                     "render_type", describe_name(draw->material->render_type),                             //
+                     "light_mode", pass->grab ? "GrabPass" : light_mode_names[pass->light_mode],            //
+                     "grab", pass->grab ? describe_name(pass->grab) : NULL,                                 //
+                     "state", describe_state(draw->state),                                                  //
+                     "keywords", describe_keywords(draw),                                                   //
+                     "light", describe_name(draw->light ? draw->light->name : NULL),                        //
+                     "vertex_lights", describe_lights(draw->vertex_lights, draw->vertex_light_count),       //
                      "sh_lights", describe_lights(draw->sh_lights, draw->sh_light_count));
 }
 

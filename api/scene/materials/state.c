@@ -128,8 +128,8 @@ static json_t *describe_stencil(const struct stencil *stencil)
 {
     return json_pack("{s:i, s:s, s:s, s:s, s:s, s:i, s:i}", "ref", stencil->reference, "comp",
                      compare_names[stencil->compare], "pass", stencil_op_names[stencil->pass], "fail",
-                     stencil_op_names[stencil->fail], "zfail", stencil_op_names[stencil->depth_fail], "read_mask",
-                     stencil->read_mask, "write_mask", stencil->write_mask);
+                     stencil_op_names[stencil->fail], "zfail", stencil_op_names[stencil->depth_fail],
+                     "read_mask", stencil->read_mask, "write_mask", stencil->write_mask);
 }
 
 json_t *state_describe(const struct render_state *state)
@@ -139,6 +139,6 @@ json_t *state_describe(const struct render_state *state)
     return json_pack("{s:s, s:b, s:s, s:s, s:s, s:s, s:o*, s:o*}", "cull", cull_names[state->cull], "zwrite",
                      state->depth_write, "ztest", compare_names[state->depth_test], "blend", words.blend,
                      "blend_op", words.blend_op, "color_mask", words.color_mask, "offset",
-                     offsets ? json_pack("[f, f]", state->offset_factor, state->offset_units) : NULL, "stencil",
-                     stencil_in_use(&state->stencil) ? describe_stencil(&state->stencil) : NULL);
+                     offsets ? json_pack("[f, f]", state->offset_factor, state->offset_units) : NULL,
+                     "stencil", stencil_in_use(&state->stencil) ? describe_stencil(&state->stencil) : NULL);
 }

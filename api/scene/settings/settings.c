@@ -291,8 +291,9 @@ static const struct key settings_keys[] = {
     {KEY_AT(settings_keys, "queue_range", scene, CUSTOM), .read = read_queue_range, .form = "queue[]",
      .summary = "The first and last queue that are drawn; [0, 5000] if left out."},
     {SETTING(draw_limit, INTEGER), RANGE(0, INT32_MAX),
-     .summary = "Stops the frame after so many of the draws that `/v1/explain` lists. Shadows, render textures "
-                "and post effects are still drawn."},
+     .summary =
+         "Stops the frame after so many of the draws that `/v1/explain` lists. Shadows, render textures "
+         "and post effects are still drawn."},
     {SETTING(fuse_passes, FLAG), DEFAULT(true),
      .summary = "False runs each pass literally, to the same picture within rounding."},
 };
