@@ -210,7 +210,11 @@ async function place(files, tell) {
     if (spare.length) tell(`${texture[0]} is in use. To use ${namesOf(spare)}, choose it under Material.`);
     left = without(left, [texture, ...spare]);
   }
-  return left;
+  // A model that misses something may name it in a way that no search finds. The daemon says if it is still unused.
+  const lacking = !models.length && modelPaths(currentWork()).length && (state.picture?.warning || state.problem);
+  const offered = lacking ? ofKind(left, "texture", "side") : [];
+  await attach(offered);
+  return without(left, offered);
 }
 
 /**

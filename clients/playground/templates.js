@@ -78,10 +78,13 @@ export function newShader(name) {
     };
 
     void surf(Input IN, inout SurfaceOutput o) {
-      float wave = sin(IN.uv_MainTex.y * _Stripes * UNITY_TWO_PI + _Time.y * 4);
-      o.Albedo = tex2D(_MainTex, IN.uv_MainTex).rgb * _Color.rgb * (0.75 + 0.25 * wave);
+      float2 uv = IN.uv_MainTex;
+      float wave = sin((uv.y * _Stripes + _Time.y) * UNITY_TWO_PI);
+      o.Albedo = tex2D(_MainTex, uv).rgb * _Color.rgb;
+      o.Albedo *= 0.75 + 0.25 * wave;
     #ifdef RIM
-      o.Emission = pow(1 - saturate(dot(normalize(IN.viewDir), o.Normal)), 4);
+      float facing = saturate(dot(normalize(IN.viewDir), o.Normal));
+      o.Emission = pow(1 - facing, 4);
     #endif
     }
     ENDCG
