@@ -14,7 +14,9 @@ const END_BYTES = 16 << 20;
  * @returns {Promise<string>}
  */
 async function searchable(content) {
-  if (typeof content === "string") return content.normalize().toLowerCase();
+  // Many writers of JSON escape all that is beyond ASCII.
+  const unescaped = (/** @type {string} */ escape) => String.fromCharCode(parseInt(escape.slice(2), 16));
+  if (typeof content === "string") return content.replace(/\\u[\da-f]{4}/gi, unescaped).normalize().toLowerCase();
   const parts = content.size <= 2 * END_BYTES ? [content] : [content.slice(0, END_BYTES), content.slice(-END_BYTES)];
   return searchable(await new Blob(parts).text());
 }

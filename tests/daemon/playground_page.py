@@ -174,7 +174,7 @@ class Page:
         return " ".join(self.texts("#problem span, #notices span, #warnings li"))
 
     def png(self):
-        assert self.texts("#problem") == [""]
+        assert self.texts("#problem") == [""], self.said()
         return base64.b64decode(self.script("""
             const picture = document.getElementById("picture"), canvas = document.createElement("canvas");
             [canvas.width, canvas.height] = [picture.naturalWidth, picture.naturalHeight];
