@@ -71,7 +71,7 @@ export function passText({ shader, pass, pass_name, light_mode }) {
  */
 export function lightText({ light, vertex_lights, sh_lights }) {
   return [
-    light !== null && `light ${light}`,
+    light !== null && `lit by ${light}`,
     vertex_lights.length && `per vertex ${vertex_lights.join(", ")}`,
     sh_lights.length && `harmonics ${sh_lights.join(", ")}`,
   ].filter(Boolean).join("; ");

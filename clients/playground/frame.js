@@ -35,9 +35,9 @@ function makeRow(draw, index) {
     state: stateText(draw),
     keywords: draw.keywords.join(" "),
   }).map(([className, text]) => make("span", { className }, text));
-  const [number, object, pass, light, reason, ...details] = cells;
+  const [number, object, pass, light, reason, commands, keywords] = cells;
   return make("li", { id: `draw-${index + 1}`, role: "option", onclick: () => stepTo(index + 1) }, number,
-    make("div", {}, make("p", {}, object, pass, light), make("p", {}, reason), make("p", {}, ...details)));
+    make("div", {}, make("p", {}, object, pass, light), make("p", {}, reason, commands), make("p", {}, keywords)));
 }
 
 /** @returns {void} */
