@@ -6,7 +6,7 @@ import { state, update, watch } from "./store.js";
 /** @type {Record<string, string | undefined>} */
 const EXTENSIONS = {
   "image/png": "png", "image/apng": "png", "image/jpeg": "jpg", "image/webp": "webp", "application/x-npz": "npz",
-  "application/zip": "npz",
+  "application/zip": "zip",
 };
 
 const stage = find("stage", HTMLElement);
