@@ -66,7 +66,7 @@ static bool draw(struct scene_reading *reading, const struct scene *scene, struc
     return check_status(reading, render_picture(scene, history, work, picture), picture);
 }
 
-/* Turns one frame's progress into the whole job's. */
+/* Turns one frame's progress into the whole render's. */
 struct frame_runner {
     struct runner runner;
     struct runner *outer;

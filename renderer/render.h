@@ -1,4 +1,4 @@
-/* The renderer's entry points. It keeps no state: any number of jobs may run at once, each with its own
+/* The renderer's entry points. It keeps no state: any number of renders may run at once, each with its own
  * workspace. Results live in the workspace's arena. */
 #pragma once
 
@@ -29,10 +29,10 @@ struct picture {
     const struct pass *runaway;
 };
 
-/* Images that hold still from one frame of a job to the next, and so are drawn once. The frames' scenes may
- * differ in their own fields and their arrays, but not in the meshes, materials and textures that those point
- * to. It is on the heap and charged to the workspace, whose arena may be rewound between frames. NULL if
- * memory ran out. */
+/* Images that hold still from one frame of a render to the next, and so are drawn once. The frames' scenes
+ * may differ in their own fields and their arrays, but not in the meshes, materials and textures that those
+ * point to. It is on the heap and charged to the workspace, whose arena may be rewound between frames. NULL
+ * if memory ran out. */
 struct frame_history *frame_history_create(const struct workspace *work);
 void frame_history_destroy(struct frame_history *history);
 

@@ -32,6 +32,6 @@ struct zip_entry {
 bool zip_visit(struct zip *zip, bool (*visit)(void *context, const struct zip_entry *entry), void *context,
                struct problem *problem);
 
-/* Writes the member's `size` bytes. False with the problem, or without one if the job was stopped. */
+/* Writes the member's `size` bytes. False with the problem, or without one if the render was stopped. */
 bool zip_unpack(struct zip *zip, const struct zipped_file *member, uint8_t *output,
                 const struct workspace *work, struct problem *problem);

@@ -134,7 +134,8 @@ static size_t uncounted_bytes(const struct child *child)
     return needed > counted ? needed - counted + CHARGE_STEP_BYTES : 0;
 }
 
-/* The job may have to wait here, for memory or for its turn. Meanwhile the process and its clock stand still.
+/* The render may have to wait here, for memory or for its turn. Meanwhile the process and its clock stand
+ * still.
  */
 static bool ask_to_go_on(struct child *child, size_t more_bytes)
 {

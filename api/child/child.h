@@ -1,5 +1,5 @@
-/* The importer as a process. A call that waits gives up when the job is stopped or the import's time is up.
- * Its resident memory counts in the job's budget. A call that fails has recorded why. */
+/* The importer as a process. A call that waits gives up when the render is stopped or the import's time is
+ * up. Its resident memory counts in the render's budget. A call that fails has recorded why. */
 #pragma once
 
 #include "api/files/load.h"

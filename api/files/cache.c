@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-/* How often a waiting job sees whether it was stopped. */
+/* How often a waiting render sees whether it was stopped. */
 enum { CLAIM_WAIT_NS = 10000000, NS_PER_SECOND = 1000000000 };
 
 TAILQ_HEAD(entry_list, cache_entry);

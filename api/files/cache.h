@@ -1,6 +1,6 @@
-/* Decoded files, shared between jobs. An entry is counted by reference; those that no job holds wait in order
- * of last use, and the oldest go once they outweigh the capacity. Thread-safe, under one lock that is never
- * held while an item is destroyed. */
+/* Decoded files, shared between renders. An entry is counted by reference; those that no render holds wait in
+ * order of last use, and the oldest go once they outweigh the capacity. Thread-safe, under one lock that is
+ * never held while an item is destroyed. */
 #pragma once
 
 #include "api/files/load.h"
@@ -30,13 +30,13 @@ struct cache_entry *cache_insert(struct cache *cache, const struct cache_key *ke
                                  size_t size_bytes, void (*destroy)(void *item));
 void cache_release(struct cache_entry *entry);
 
-/* One job's turn at a key. */
+/* One render's turn at a key. */
 struct cache_claim {
     const struct cache_key *key;
     LIST_ENTRY(cache_claim) link;
 };
 
-/* Waits until no other job has claimed the key. False if this one is stopped meanwhile. */
+/* Waits until no other render has claimed the key. False if this one is stopped meanwhile. */
 bool cache_claim(struct cache *cache, struct cache_claim *claim, const struct workspace *work);
 void cache_unclaim(struct cache *cache, struct cache_claim *claim);
 

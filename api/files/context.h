@@ -5,7 +5,7 @@
 
 struct api_config {
     struct limits limits;
-    size_t cache_bytes;    /* for decoded files that no job is using */
+    size_t cache_bytes;    /* for decoded files that no render is using */
     const char *asset_dir; /* holds each asset in a file named by its lower-case hex digest; or NULL */
     bool interprets;       /* shaders never run as native code */
 };

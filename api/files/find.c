@@ -48,7 +48,7 @@ static int compare_sources(const void *a, const void *b)
                                     : strcmp(one->file.name, other->file.name);
 }
 
-/* A file on disk is looked up once, so a job sees one version of it however often it is named. */
+/* A file on disk is looked up once, so a render sees one version of it however often it is named. */
 static struct file_source *recall(struct load *load, enum source_kind kind, const char *name)
 {
     struct file_source wanted = {.file.name = name, .kind = kind};

@@ -105,7 +105,8 @@ static void release_entry(void *entry)
     cache_release(entry);
 }
 
-/* The load's own index spares repeated look-ups the shared lock, and keeps a job on one version of a file. */
+/* The load's own index spares repeated look-ups the shared lock, and keeps a render on one version of a file.
+ */
 static const void *hold(struct load *load, struct cache_entry *entry)
 {
     if (!load_own(load, entry, release_entry))

@@ -1,5 +1,5 @@
-/* One job's means of loading: files by name, the cache, limits and the place for failures. A function that
- * takes a load and fails has recorded why in load->problem. A load belongs to the job's own thread; tasks
+/* One render's means of loading: files by name, the cache, limits and the place for failures. A function that
+ * takes a load and fails has recorded why in load->problem. A load belongs to the render's own thread; tasks
  * on the runner do not use it. */
 #pragma once
 
@@ -25,14 +25,14 @@ struct load *load_create(struct api *api, const struct api_request *request, con
 /* Lets go of all files and cache entries, and destroys what load_own was given. */
 void load_destroy(struct load *load);
 
-/* Records why an allocation or a run failed: the job was stopped, or memory ran out. Returns false. */
+/* Records why an allocation or a run failed: the render was stopped, or memory ran out. Returns false. */
 bool load_failed(struct load *load);
 /* The same before there is a load. */
 bool work_failed(const struct workspace *work, struct problem *problem);
 /* Zeroed arena memory, or NULL after load_failed. */
 void *load_take(struct load *load, size_t count, size_t item_bytes);
 #define LOAD_NEW(load, type, count) ((type *)load_take((load), (count), sizeof(type)))
-/* Clears `bytes` of coming heap use with the job's memory budget. */
+/* Clears `bytes` of coming heap use with the render's memory budget. */
 bool load_reserve(struct load *load, size_t bytes);
 /* Takes back a reservation whose memory is free again. */
 void load_refund(struct load *load, size_t bytes);
@@ -84,8 +84,8 @@ const void *load_held(struct load *load, const struct cache_key *key);
  * load ends. A NULL item gives NULL after load_failed. */
 const void *load_cache(struct load *load, const struct cache_key *key, void *item, size_t size_bytes,
                        void (*destroy)(void *item));
-/* The cached item, or else what `make` gives to load_cache and returns. Of all jobs that want it at once, one
- * makes it while the others wait. `make` must not call this. */
+/* The cached item, or else what `make` gives to load_cache and returns. Of all renders that want it at once,
+ * one makes it while the others wait. `make` must not call this. */
 const void *load_cached_or_made(struct load *load, const struct cache_key *key,
                                 const void *(*make)(struct load *load, const struct cache_key *key,
                                                     void *context),

@@ -60,11 +60,11 @@ struct api_request {
     const char *known_tags;
 };
 
-enum job_priority { PRIORITY_LOW, PRIORITY_NORMAL, PRIORITY_HIGH };
+enum priority { PRIORITY_LOW, PRIORITY_NORMAL, PRIORITY_HIGH };
 
-/* What a scheduler needs to know before a job runs. */
+/* What a scheduler needs to know before a render runs. */
 struct api_outline {
-    enum job_priority priority;
+    enum priority priority;
     int64_t timeout_ms;     /* 0 if not given */
     size_t estimated_bytes; /* of memory, from the picture, the shadow maps and the request's size */
     size_t pixel_count;     /* of all frames: the best early sign of how long it takes */

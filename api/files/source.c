@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* How much is hashed or read between looks at whether the job was stopped. */
+/* How much is hashed or read between looks at whether the render was stopped. */
 enum { PIECE_BYTES = 2 << 20 };
 
 static size_t next_piece(size_t done, size_t size)

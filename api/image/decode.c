@@ -1,5 +1,5 @@
-/* Image files to textures. Headers are checked against the limits on the job's thread; then each image is one
- * task, so no more bitmaps exist at once than there are threads. */
+/* Image files to textures. Headers are checked against the limits on the render's thread; then each image is
+ * one task, so no more bitmaps exist at once than there are threads. */
 #include "api/files/buffer.h"
 #include "api/image/format.h"
 
@@ -126,7 +126,7 @@ static void make_texture(struct image_task *task, const struct workspace *work)
     buffer_destroy(bitmap->pixels, size_bytes, work);
 }
 
-/* A task may not start a run, so what it calls runs in place and stops with the job. */
+/* A task may not start a run, so what it calls runs in place and stops with the render. */
 struct inner_runner {
     struct runner runner;
     struct runner *outer;

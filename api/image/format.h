@@ -12,7 +12,7 @@ struct decoding {
     int file_width, file_height;
     struct bitmap bitmap; /* smaller than the file's picture if the codec can scale */
     size_t scratch_bytes; /* what the codec allocates for itself */
-    char error[200];      /* left empty if the job was stopped or memory ran out */
+    char error[200];      /* left empty if the render was stopped or memory ran out */
     enum fault fault;     /* if set, the error is not the file's fault, and is a whole sentence */
 };
 
@@ -21,7 +21,7 @@ struct image_format {
     bool (*recognize)(struct bytes content);
     /* Sets the sizes and the pixel type from the header, allocating little. */
     bool (*measure)(struct decoding *decoding);
-    /* Fills bitmap.pixels, and gives up soon if the job is stopped. */
+    /* Fills bitmap.pixels, and gives up soon if the render is stopped. */
     bool (*decode)(struct decoding *decoding);
     bool confined;
 };

@@ -35,7 +35,7 @@ struct png_order {
     double frames_per_second;
 };
 
-/* Writes into the workspace's arena; false if it is full or the job was stopped. */
+/* Writes into the workspace's arena; false if it is full or the render was stopped. */
 bool png_encode(const struct png_order *order, const struct workspace *work, struct bytes *png);
 
 /* How a depth step is written, in a PNG's text chunk and in a header. */

@@ -1,5 +1,5 @@
 /* Pictures to JPEG and WebP. Both write into the workspace's arena, and give false if memory ran out or the
- * job was stopped. */
+ * render was stopped. */
 #pragma once
 
 #include "api/image/image.h"

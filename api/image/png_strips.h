@@ -19,7 +19,7 @@ struct png_strips {
     size_t chunk_bytes; /* in all */
 };
 
-/* False if the arena is full or the job was stopped. */
+/* False if the arena is full or the render was stopped. */
 bool png_compress(const struct png_order *order, const struct workspace *work, struct png_strips *result);
 
 /* APNG numbers its fcTL and fdAT chunks in one sequence. This is a frame's fcTL; its strips follow. */

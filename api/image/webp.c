@@ -1,4 +1,5 @@
-/* Still WebP, lossy or lossless. The decoder is shown the file a piece at a time, so that the job can stop.
+/* Still WebP, lossy or lossless. The decoder is shown the file a piece at a time, so that the render can
+ * stop.
  */
 #include "api/image/format.h"
 

@@ -1,5 +1,5 @@
 /* Writes a ZIP into the arena. Members grow a piece at a time, so that only what they pack to is kept. Each
- * function returns false if the arena is full or the job was stopped. */
+ * function returns false if the arena is full or the render was stopped. */
 #pragma once
 
 #include "api/image/image.h"

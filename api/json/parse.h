@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 /* Parses untrusted UTF-8 or UTF-16 JSON within the limits, and estimates the memory that the result takes.
- * Given a workspace, it charges that first, and ends early if the job is stopped. The caller releases the
+ * Given a workspace, it charges that first, and ends early if the render is stopped. The caller releases the
  * result. */
 json_t *json_parse_limited(struct bytes text, const struct limits *limits, const struct workspace *work,
                            size_t *heap_bytes, struct problem *problem);

@@ -28,7 +28,7 @@ struct arena {
     _Atomic(struct block *) top;
     pthread_mutex_t growing;
     size_t capacity;
-    size_t kept; /* resident from earlier jobs */
+    size_t kept; /* resident from earlier renders */
     arena_guard *guard;
     void *guard_context;
     atomic_size_t used, granted, charged;
@@ -58,7 +58,7 @@ static bool map_block(struct block *block)
     if (block->base == MAP_FAILED) /* NOLINT(performance-no-int-to-ptr) */
         return false;
     /* Pictures and shadow maps are written tile by tile, which in small pages misses the TLB on every row. A
-     * small job stays in small pages, and a refusal costs only speed. */
+     * small render stays in small pages, and a refusal costs only speed. */
     if (size > small)
         madvise(block->base + small, size - small, MADV_HUGEPAGE);
     return true;

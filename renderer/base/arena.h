@@ -1,5 +1,5 @@
-/* A job's memory: reserved addresses, handed out by bumping a pointer and given back all at once.
- * An arena is reused between jobs, so a warm job causes no page faults. */
+/* A render's memory: reserved addresses, handed out by bumping a pointer and given back all at once.
+ * An arena is reused between renders, so a warm render causes no page faults. */
 #pragma once
 
 #include <stdbool.h>
@@ -27,12 +27,12 @@ char *arena_copy(struct arena *arena, const void *bytes, size_t size);
 size_t arena_used(const struct arena *arena);
 void arena_rewind(struct arena *arena, size_t mark);
 
-/* Called, possibly from several threads at once, before the job's memory grows to `total_bytes` (the arena's
- * part in steps of 1 MiB since the last reset). Returning false makes the take fail. */
+/* Called, possibly from several threads at once, before the render's memory grows to `total_bytes` (the
+ * arena's part in steps of 1 MiB since the last reset). Returning false makes the take fail. */
 typedef bool arena_guard(void *context, size_t total_bytes);
 void arena_set_guard(struct arena *arena, arena_guard *guard, void *context);
 
-/* Counts heap memory that the job is about to use in the total that the guard sees. Thread-safe. */
+/* Counts heap memory that the render is about to use in the total that the guard sees. Thread-safe. */
 bool arena_charge(struct arena *arena, size_t bytes);
 /* Takes back a charge whose memory is free again; the guard's next total is lower by it. */
 void arena_refund(struct arena *arena, size_t bytes);

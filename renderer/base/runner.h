@@ -1,5 +1,5 @@
-/* How a job borrows threads. The renderer and the codecs cut their work into tasks whose size never depends
- * on the thread count; whoever owns the threads implements this interface. */
+/* How a render borrows threads. The renderer and the codecs cut their work into tasks whose size never
+ * depends on the thread count; whoever owns the threads implements this interface. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,11 +12,11 @@ typedef void runner_task(void *context, size_t index, int slot);
 struct runner {
     int slots;
     /* Runs tasks 0 to count - 1, started in order, and returns when none is running. Returns false if the
-     * job was stopped, in which case some were skipped. A task may take as little as a microsecond. */
+     * render was stopped, in which case some were skipped. A task may take as little as a microsecond. */
     bool (*run)(struct runner *self, size_t count, runner_task *task, void *context);
-    /* Whether the job was stopped. Cheap and thread-safe; work that may take over 10 ms polls it. */
+    /* Whether the render was stopped. Cheap and thread-safe; work that may take over 10 ms polls it. */
     bool (*stopped)(struct runner *self);
-    /* Optional. Told, from any thread, what share of the job is done. */
+    /* Optional. Told, from any thread, what share of the render is done. */
     void (*progress)(struct runner *self, float share);
 };
 

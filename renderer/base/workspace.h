@@ -4,7 +4,7 @@
 #include "renderer/base/runner.h"
 #include "renderer/simd/level.h"
 
-/* What a job works with: its memory, its threads and its instruction set. */
+/* What a render works with: its memory, its threads and its instruction set. */
 struct workspace {
     struct arena *arena;
     struct runner *runner;

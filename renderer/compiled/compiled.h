@@ -11,7 +11,7 @@ struct compiled_variant;
 /* A pass's `source`. */
 struct pass_source {
     /* The variant for a set of the engine's keywords, or NULL with the reason recorded. It is asked for every
-     * draw, on the job's own thread, and gives the same pointer for the same variant. The arena is rewound
+     * draw, on the render's own thread, and gives the same pointer for the same variant. The arena is rewound
      * after it returns, so it can keep nothing there. */
     const struct compiled_variant *(*variant)(struct pass_source *source, unsigned keywords);
 };

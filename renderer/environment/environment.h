@@ -1,4 +1,4 @@
-/* A panorama prepared for image-based lighting: immutable once made, so that jobs can share it. */
+/* A panorama prepared for image-based lighting: immutable once made, so that renders can share it. */
 #pragma once
 
 #include "renderer/texture/texture.h"
@@ -16,7 +16,7 @@ struct environment {
     size_t size_bytes;
 };
 
-/* The panorama is a flat texture in linear light, and is not kept. NULL if memory ran out or the job was
+/* The panorama is a flat texture in linear light, and is not kept. NULL if memory ran out or the render was
  * stopped. */
 struct environment *environment_create(const struct texture *panorama, const struct workspace *work);
 struct environment *environment_create_studio(const struct workspace *work);

@@ -6,7 +6,7 @@
 #include "renderer/ssa/execution.h"
 #include "renderer/ssa/module.h"
 
-/* Immutable, so that jobs and threads can share it. It borrows the module. */
+/* Immutable, so that renders and threads can share it. It borrows the module. */
 struct executable;
 
 /* NULL if memory ran out. */

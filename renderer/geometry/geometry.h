@@ -88,9 +88,9 @@ struct binning {
     struct bins *bins; /* out */
 };
 
-/* Bins them all in one parallel run. False if the arena is full or the job was stopped. */
+/* Bins them all in one parallel run. False if the arena is full or the render was stopped. */
 bool geometry_bin(const struct binning *targets, int count, const struct workspace *work);
 
-/* Does all the work in the lists in one parallel run. False if the arena is full or the job
+/* Does all the work in the lists in one parallel run. False if the arena is full or the render
  * was stopped. */
 bool geometry_run_vertices(struct vertex_work *const *lists, int count, const struct invocation *invocation);

@@ -59,7 +59,7 @@ bool mesh_allocate(struct mesh_builder *builder, const struct mesh_source *sourc
 void mesh_copy_vertex(const struct mesh_builder *builder, uint32_t to, const struct mesh_source *source,
                       uint32_t from, vec3 normal);
 
-/* Each returns false if memory ran out or the job was stopped. */
+/* Each returns false if memory ran out or the render was stopped. */
 
 /* Sets each first[v] to the lowest vertex with v's position. */
 bool mesh_weld(const struct mesh_source *source, uint32_t *first, const struct workspace *work);

@@ -1,4 +1,4 @@
-/* Meshes as the renderer reads them: immutable once made, so that jobs can share them. */
+/* Meshes as the renderer reads them: immutable once made, so that renders can share them. */
 #pragma once
 
 #include "renderer/base/linear.h"
@@ -75,13 +75,13 @@ struct mesh_source {
 };
 
 /* One heap block that owns copies of the arrays, charged to the workspace's arena. Generating normals
- * renumbers the vertices. Lines and points without normals get zeros. NULL if memory ran out or the job was
- * stopped. */
+ * renumbers the vertices. Lines and points without normals get zeros. NULL if memory ran out or the render
+ * was stopped. */
 struct mesh *mesh_create(const struct mesh_source *source, const struct workspace *work);
 void mesh_destroy(struct mesh *mesh);
 
 /* A view of a mesh of triangles, in the workspace's arena, whose vertices at one position share their mean
- * normal. NULL if the arena is full or the job was stopped. */
+ * normal. NULL if the arena is full or the render was stopped. */
 const struct mesh *mesh_with_welded_normals(const struct mesh *mesh, const struct workspace *work);
 
 /* The name of the index-th primitive ("quad", "cube", ...), or NULL past the last. */

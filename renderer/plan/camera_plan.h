@@ -86,7 +86,7 @@ struct camera_plan {
 struct camera_plan *camera_plan_create(struct planner *planner, const struct camera *camera, int width,
                                        int height, const struct texture *own);
 
-/* Whether the arena is full, the job was stopped, or a program has failed. */
+/* Whether the arena is full, the render was stopped, or a program has failed. */
 bool planner_halted(const struct planner *planner);
 
 /* False if planning has halted. */

@@ -46,7 +46,7 @@ struct plane {
 
 typedef void row_kernel(const void *context, int y);
 
-/* Each returns false if the arena is full or the job was stopped. */
+/* Each returns false if the arena is full or the render was stopped. */
 
 /* Runs the kernel for rows 0 to height - 1, in parallel. */
 bool post_run_rows(const struct workspace *work, int height, row_kernel *kernel, const void *context)

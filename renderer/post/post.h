@@ -22,7 +22,7 @@ struct effect {
     int property_count;
     bool needs_geometry;
     /* `values` has one entry for each property. The caller frees what this takes from the arena. False if
-     * the arena is full or the job was stopped. */
+     * the arena is full or the render was stopped. */
     bool (*apply)(const struct post_frame *frame, const union value *values, const struct workspace *work);
 };
 

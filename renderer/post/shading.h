@@ -1,5 +1,5 @@
-/* Filters that turn depths into soft shade. Each returns false if the arena is full or the job was stopped,
- * and its caller frees what it takes from the arena. */
+/* Filters that turn depths into soft shade. Each returns false if the arena is full or the render was
+ * stopped, and its caller frees what it takes from the arena. */
 #pragma once
 
 #include "renderer/lighting/occlusion_map.h"

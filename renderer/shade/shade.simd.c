@@ -107,7 +107,7 @@ static void shade_group(const struct tile *tile, const struct draw *draw, const 
 void shade_packet(struct tile *tile, struct packet *packet)
 {
     const struct draw *draw = packet->draw;
-    /* Under many lights or layers, one tile can take longer than a stopped job may. */
+    /* Under many lights or layers, one tile can take longer than a stopped render may. */
     if (packet->count && !invocation_stopped(&tile->invocation)) {
         /* Spare lanes repeat the last fragment, so they read valid vertices and widen no bounds. */
         vstore(packet->triangles + packet->count, (vfloat)vi(packet->triangles[packet->count - 1]));

@@ -1,5 +1,5 @@
 /* One variant of one pass, compiled and linked: what the compiler hands to the renderer. Immutable, so that
- * jobs can share it. All values are in the shader's own space, with OpenGL's conventions. */
+ * renders can share it. All values are in the shader's own space, with OpenGL's conventions. */
 #pragma once
 
 #include "renderer/ssa/ssa.h"
@@ -44,7 +44,7 @@ struct ssa_input {
     enum ssa_axis axis;
 };
 
-/* Code for one job of a stage. Its INPUT instructions index `inputs`, which lists only what it reads. */
+/* Code for one purpose of a stage. Its INPUT instructions index `inputs`, which lists only what it reads. */
 struct ssa_routine {
     struct ssa_code code;
     const struct ssa_input *inputs;

@@ -146,6 +146,6 @@ struct texture *texture_complete(struct texture *texture, bool filled, const str
 typedef void row_filler(void *context, const struct face *face, int face_index, int y);
 
 /* Fills each row of a level, in parallel, then its seam texel. `cost` is how many texels are read for each
- * one written. False if the job was stopped. */
+ * one written. False if the render was stopped. */
 bool texture_fill_level(const struct texture *texture, int level, size_t cost, row_filler *fill,
                         void *context, const struct workspace *work);

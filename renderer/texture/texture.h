@@ -1,4 +1,4 @@
-/* The renderer's one image type. Those made from files are immutable, so that jobs can share them. Shadow
+/* The renderer's one image type. Those made from files are immutable, so that renders can share them. Shadow
  * maps, grabs, render textures, the camera's buffers and the picture between post effects are textures too.
  */
 #pragma once
@@ -86,8 +86,8 @@ struct texture_options {
     int max_side; /* if not 0, levels wider or taller than this are left out */
 };
 
-/* One heap block each, charged to the workspace's arena; NULL if memory ran out or the job was stopped. Float
- * bitmaps give TEXELS_FLOAT. */
+/* One heap block each, charged to the workspace's arena; NULL if memory ran out or the render was stopped.
+ * Float bitmaps give TEXELS_FLOAT. */
 struct texture *texture_create(const struct bitmap *bitmap, struct texture_options options,
                                const struct workspace *work);
 /* The faces are right, left, up, down, front and back, seen from inside along -Z, as Unity and published sets
@@ -104,5 +104,6 @@ size_t texture_lay_out(struct texture *texture, enum texel_format format, int wi
                        bool single_level);
 /* Gives a planar texture the planes whose bits are set, not cleared. False if the arena is full. */
 bool texture_take_planes(struct texture *texture, unsigned planes, struct arena *arena);
-/* Given level 0 without its seam texels, fills those and the other levels. False if the job was stopped. */
+/* Given level 0 without its seam texels, fills those and the other levels. False if the render was stopped.
+ */
 bool texture_finish(struct texture *texture, const struct workspace *work);

@@ -32,7 +32,7 @@ enum pool_outcome {
 };
 
 struct pool_demand {
-    enum job_priority priority;
+    enum priority priority;
     int64_t deadline_ns;                 /* on clock_now_ns's scale, or CLOCK_NEVER */
     size_t estimated_bytes, pixel_count; /* together they also tell a small render from a large one */
 };

@@ -51,7 +51,7 @@ struct compilation {
 void compilation_resume(struct compilation *compilation, jmp_buf *escape);
 void compilation_release(struct compilation *compilation);
 
-/* Counts memory that is not the compilation's own against the job, until it is refunded. */
+/* Counts memory that is not the compilation's own against the render, until it is refunded. */
 void compilation_charge(struct compilation *compilation, size_t bytes);
 void compilation_refund(struct compilation *compilation);
 
@@ -93,7 +93,7 @@ void warn_at(struct compilation *compilation, struct site site, const char *form
 /* For a problem that is recorded already. */
 _Noreturn void fail_as_recorded(struct compilation *compilation, struct site site);
 _Noreturn void fail_unsupported(struct compilation *compilation, struct site site, const char *feature);
-/* The job was stopped, or memory ran out. */
+/* The render was stopped, or memory ran out. */
 _Noreturn void fail_for_resources(struct compilation *compilation);
 #define LIMIT_OF(name) offsetof(struct limits, name)
 _Noreturn void fail_over_limit(struct compilation *compilation, struct site site, size_t limit);

@@ -9,7 +9,7 @@
 enum {
     MAX_SIDE_FILES = 256,
     NODES_PER_OBJECT = 16, /* an FBX object with pivots takes about this many */
-    /* What the job's memory budget is first told that the importer uses; it is charged for any more. */
+    /* What the render's memory budget is first told that the importer uses; it is charged for any more. */
     EXPECTED_BASE_BYTES = 8 << 20,
     EXPECTED_BYTES_PER_FILE_BYTE = 5,
 };

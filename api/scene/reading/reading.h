@@ -118,7 +118,7 @@ const struct node *reading_keep(struct scene_reading *reading, const struct node
  * NULL. */
 const struct file *reading_file(struct scene_reading *reading, const struct node *node,
                                 const struct node *others);
-/* False, with the failure recorded, once the job is stopped. */
+/* False, with the failure recorded, once the render is stopped. */
 bool reading_continues(struct scene_reading *reading);
 
 /* Checks a limit, and blames the node if it is passed. */

@@ -26,5 +26,5 @@ extern const struct key_table checker_table, gradient_table, noise_table;
 bool pattern_read(struct load *load, const struct node *node, struct pattern *pattern);
 /* A digest of all that decides its texels. */
 void pattern_identify(const struct pattern *pattern, uint8_t identity[32]);
-/* NULL if memory ran out or the job was stopped. */
+/* NULL if memory ran out or the render was stopped. */
 struct texture *pattern_create_texture(const struct pattern *pattern, const struct workspace *work);

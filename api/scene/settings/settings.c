@@ -312,7 +312,7 @@ bool settings_read(const struct node *node, struct settings_keys *keys)
 }
 
 struct job_keys {
-    enum job_priority priority;
+    enum priority priority;
     int timeout_ms;
 };
 

@@ -1,5 +1,5 @@
 /* A .shader file as plain data. It is immutable and holds copies of all the user's text that it needs,
- * includes too, so jobs can share it. Labels, tags and the names of shaders, passes and grabs may hold any
+ * includes too, so renders can share it. Labels, tags and the names of shaders, passes and grabs may hold any
  * bytes. */
 #pragma once
 

@@ -21,7 +21,7 @@ struct job_id {
 
 struct job_record {
     enum job_status status;
-    enum job_priority priority;
+    enum priority priority;
     int attempts; /* the times it was started, less those it was handed back */
     int progress_permille;
     int64_t created_ms, started_ms, ended_ms;

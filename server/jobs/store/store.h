@@ -17,9 +17,9 @@ struct job_admission {
 
 /* Which jobs a daemon has room for. */
 struct job_claim {
-    enum job_priority lowest_priority; /* of a job that waits */
-    int most_attempts;                 /* of a job whose daemon died */
-    bool only_retries;                 /* leave the jobs that have not been started yet */
+    enum priority lowest_priority; /* of a job that waits */
+    int most_attempts;             /* of a job whose daemon died */
+    bool only_retries;             /* leave the jobs that have not been started yet */
     int64_t now_ms;
 };
 

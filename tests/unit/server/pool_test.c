@@ -55,7 +55,7 @@ static struct pool *open_pool(int threads, size_t queue_size, size_t memory_mib)
     return open_pool_timed(threads, queue_size, memory_mib, 1000 * NS_PER_SECOND);
 }
 
-static struct pool_demand demand_of(enum job_priority priority, size_t mib)
+static struct pool_demand demand_of(enum priority priority, size_t mib)
 {
     return (struct pool_demand){priority, CLOCK_NEVER, mib * MIB, mib * MIB / 8};
 }
