@@ -165,8 +165,7 @@ static bool search(struct declarations *declarations, const struct shader *shade
     for (size_t i = 0; i < COUNT_OF(situations) && (keywords.count || !declarations->exhausted); i++) {
         struct walk walk = walk_start(shader);
         keywords.engine = situations[i];
-        FOR_EACH_SOURCE_PASS(pass, walk)
-        {
+        FOR_EACH_SOURCE_PASS(pass, walk) {
             if (!try_variant(declarations, pass, keywords, i == 0))
                 return false;
             if (recall(declarations, name, found))
@@ -175,13 +174,13 @@ static bool search(struct declarations *declarations, const struct shader *shade
     }
     struct walk walk = walk_start(shader);
     FOR_EACH_SOURCE_PASS(pass, walk)
-    for (int i = 0; !declarations->exhausted && i < pass->owner->lab->keyword_count; i++) {
-        struct lab_keywords alone = {.names = &pass->owner->lab->keywords[i], .count = 1, situations[0]};
-        if (!try_variant(declarations, pass, alone, false))
-            return false;
-        if (recall(declarations, name, found))
-            return true;
-    }
+        for (int i = 0; !declarations->exhausted && i < pass->owner->lab->keyword_count; i++) {
+            struct lab_keywords alone = {.names = &pass->owner->lab->keywords[i], .count = 1, situations[0]};
+            if (!try_variant(declarations, pass, alone, false))
+                return false;
+            if (recall(declarations, name, found))
+                return true;
+        }
     declarations->exhausted = true;
     return true;
 }
@@ -262,11 +261,11 @@ bool source_has_keyword(const struct shader *shader, struct suggestion *keyword)
         return true;
     struct walk walk = walk_start(shader), again = walk;
     FOR_EACH_SOURCE_PASS(pass, walk)
-    if (has_keyword(pass->owner->lab, keyword->wrong))
-        return true;
+        if (has_keyword(pass->owner->lab, keyword->wrong))
+            return true;
     FOR_EACH_SOURCE_PASS(pass, again)
-    for (int i = 0; i < pass->owner->lab->keyword_count; i++)
-        suggestion_offer(keyword, pass->owner->lab->keywords[i]);
+        for (int i = 0; i < pass->owner->lab->keyword_count; i++)
+            suggestion_offer(keyword, pass->owner->lab->keywords[i]);
     return false;
 }
 

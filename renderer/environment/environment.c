@@ -92,7 +92,8 @@ static void gather_face(void *context, size_t face, int slot)
 static bool prefilter(struct stored_environment *stored, const struct workspace *work)
 {
     struct prefilter filter = {stored, malloc(PATCH_COUNT * sizeof(struct patch)), work->simd, 0};
-    bool done = filter.patches && fill_level(&filter, 0, work) && workspace_run(work, 6, gather_face, &filter);
+    bool done =
+        filter.patches && fill_level(&filter, 0, work) && workspace_run(work, 6, gather_face, &filter);
     for (int level = 1; done && level < ENVIRONMENT_LEVELS; level++)
         done = fill_level(&filter, level, work);
     if (done)

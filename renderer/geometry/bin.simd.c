@@ -7,7 +7,8 @@
 
 enum { SPAN_TILE_BITS = 20, SPAN_TILE_MASK = (1 << SPAN_TILE_BITS) - 1 };
 
-_Static_assert((PICTURE_MAX_SIDE / 32) * (PICTURE_MAX_SIDE / 32) <= SPAN_TILE_MASK, "a tile's number must fit a span");
+_Static_assert((PICTURE_MAX_SIDE / 32) * (PICTURE_MAX_SIDE / 32) <= SPAN_TILE_MASK,
+               "a tile's number must fit a span");
 _Static_assert(MESH_MAX_TRIANGLES <= TRIANGLE_MASK + 1, "a triangle's number must fit a pending id");
 _Static_assert(BATCH_TRIANGLES / CLUSTER_TRIANGLES <= 64, "a batch's clusters must fit a mask");
 
@@ -64,7 +65,8 @@ static void add_span(struct binner *binner, struct bundle bundle, int32_t tiles)
 {
     struct bin_scratch *scratch = binner->scratch;
     INVARIANT(bundle.lanes && bundle.lanes <= ALL_LANES);
-    INVARIANT((tiles & SPAN_TILE_MASK) + (tiles >> SPAN_TILE_BITS) < binner->grid->columns * binner->grid->rows);
+    INVARIANT((tiles & SPAN_TILE_MASK) + (tiles >> SPAN_TILE_BITS) <
+              binner->grid->columns * binner->grid->rows);
     if (scratch->span_count == BIN_MAX_SPANS)
         emit_runs(binner);
     scratch->span_bundles[scratch->span_count] = bundle;

@@ -3,18 +3,25 @@
 
 #include "api/compiler/syntax/tree.h"
 
-#define KEYWORDS(X)                                                                       \
-    X(IF, "if")                                                                           \
-    X(ELSE, "else")                                                                       \
-    X(FOR, "for")                                                                         \
-    X(WHILE, "while")                                                                     \
-    X(DO, "do")                                                                           \
-    X(SWITCH, "switch")                                                                   \
-    X(CASE, "case")                                                                       \
-    X(DEFAULT, "default")                                                                 \
-    X(BREAK, "break")                                                                     \
-    X(CONTINUE, "continue") X(RETURN, "return") X(DISCARD, "discard") X(STRUCT, "struct") \
-        X(TYPEDEF, "typedef") X(TRUE, "true") X(FALSE, "false")
+/* clang-format off */
+#define KEYWORDS(X)         \
+    X(IF, "if")             \
+    X(ELSE, "else")         \
+    X(FOR, "for")           \
+    X(WHILE, "while")       \
+    X(DO, "do")             \
+    X(SWITCH, "switch")     \
+    X(CASE, "case")         \
+    X(DEFAULT, "default")   \
+    X(BREAK, "break")       \
+    X(CONTINUE, "continue") \
+    X(RETURN, "return")     \
+    X(DISCARD, "discard")   \
+    X(STRUCT, "struct")     \
+    X(TYPEDEF, "typedef")   \
+    X(TRUE, "true")         \
+    X(FALSE, "false")
+/* clang-format on */
 
 /* Modifiers come last, with their bits added, since most may also name a variable. */
 #define KEYWORD_CODE(constant, text) CODE_##constant,
