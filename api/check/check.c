@@ -23,7 +23,7 @@ static const char *const attribute_names[] = {"Gamma",       "HDR",       "Norma
 static json_t *describe_text(const char *text)
 {
     json_t *whole = text ? json_string(text) : json_null();
-    char *copy = whole ? NULL : strdup(text);
+    char *copy = whole || !text ? NULL : strdup(text);
     for (char *c = copy; c && *c; c++)
         if (*c & 0x80)
             *c = '?';

@@ -124,6 +124,11 @@ class Rasterd(ExitStack):
     def peak_rss_mib(self):
         return peak_rss_mib(self.process.pid)
 
+    def busy_ms(self):
+        """The time that its threads have run so far."""
+        threads = Path(f"/proc/{self.process.pid}/task").iterdir()
+        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e6
+
     def usage(self):
         """CPU milliseconds and page faults so far, of all threads."""
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()

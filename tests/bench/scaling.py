@@ -19,14 +19,9 @@ def median_times(args, *contenders):
     return [median(times) for times in zip(*rounds[1:])]
 
 
-def amdahl(ratio):
-    """The serial share that a speed-up on two cores implies, and the speed-ups that it predicts on more."""
-    serial = min(max(2 / ratio - 1, 0), 1)  # noise can put a ratio outside 1 to 2
-    return {"ratio": ratio, "serial": serial} | {cores: 1 / (serial + (1 - serial) / cores) for cores in (16, 64)}
-
-
 def threads(args):
-    table = Table("One thread against two, and what Amdahl's law predicts from it", "workload", {
+    """The serial share comes from the time that a core idles, since two virtual cores may be halves of one."""
+    table = Table("One thread against two, and what Amdahl's law predicts from the serial share", "workload", {
         "one": ("1 thread ms", ".1f"), "two": ("2 threads ms", ".1f"), "ratio": ("ratio", ".2f"),
         "serial": ("serial share", ".1%"), 16: ("on 16 cores", ".1f"), 64: ("on 64 cores", ".1f")})
     ratios = []
@@ -34,9 +29,19 @@ def threads(args):
         scene = workloads.load(library_folder(args), name, args.seed)
         with Rasterd(args, "--threads", "1") as single, Rasterd(args, "--threads", "2") as double:
             one, two = median_times(args, (single, scene), (double, scene))
+            serial = median(serial_share(double, workloads.posed(scene, turn)) for turn in range(args.rounds))
         ratios.append(one / two)
-        table.add(name, {"one": one, "two": two} | amdahl(one / two))
+        table.add(name, {"one": one, "two": two, "ratio": one / two, "serial": serial}
+                  | {cores: 1 / (serial + (1 - serial) / cores) for cores in (16, 64)})
     table.add("geometric mean", {"ratio": geometric_mean(ratios)})
+
+
+def serial_share(rasterd, scene):
+    """Of a whole request's work on two threads."""
+    before = rasterd.busy_ms()
+    elapsed = rasterd.render(scene, format="rgba")[0]
+    busy = rasterd.busy_ms() - before
+    return max(2 * elapsed - busy, 0) / busy
 
 
 def stage(objects, size=(1280, 720), lamps=()):
