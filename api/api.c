@@ -122,6 +122,8 @@ struct api_parsed *api_parse_within(struct api *api, const struct api_request *r
         parsed->document =
             json_parse_limited(request->body, &api->limits, work, &parsed->document_bytes, problem);
     default_format(parsed->document, request->format);
+    if (request->action == API_INSPECT) /* which draws nothing, so no limit on pictures concerns it */
+        json_object_set_new(parsed->document, "output", json_pack("{sisi}", "width", 1, "height", 1));
     if (!parsed->document || !scene_outline(parsed->document, &api->limits, outline, problem)) {
         if (api_takes_model(request->action))
             preview_blame(problem);

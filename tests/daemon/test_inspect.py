@@ -6,7 +6,7 @@ import json
 import model_files as m
 import numpy as np
 import pytest
-from harness import multipart
+from harness import Daemon, multipart
 from model_views import assert_refused
 from packed_files import TEXTURED, zipped
 from test_cli import rasterd
@@ -132,3 +132,8 @@ def test_it_takes_what_a_preview_takes(daemon, tmp_path):
     assert_refused(daemon.post("/v1/inspect", b"hello"), "not a model")
     assert_refused(daemon.post("/v1/inspect?nmae=a", m.obj()), '"name"')
     assert inspect(daemon, b"o caf\xe9\n" + m.obj())["nodes"][0]["name"] == "café"
+
+
+def test_a_limit_on_pictures_refuses_no_inspection():
+    with Daemon("--max-pixels", "100") as small:
+        assert small.post("/v1/inspect", m.binary_stl()).json()["triangles"] == len(m.WEDGE_FACES)
