@@ -110,7 +110,7 @@ KERNEL void usual_block(struct tile *tile, const struct walk *walk, const struct
                         int samples, enum raster_kind kind)
 {
     ptrdiff_t first = (ptrdiff_t)at->block * samples;
-    unsigned covered[MAX_SAMPLES], lanes = 0, whole = ALL_LANES;
+    unsigned covered[MAX_SAMPLES] = {0}, lanes = 0, whole = ALL_LANES;
 #pragma GCC unroll 8
     for (int s = 0; s < samples; s++) {
         const vint *offset = walk->sample_edge[s];
