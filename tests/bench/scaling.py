@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -117,17 +118,21 @@ def load(args):
         "rate": ("requests/s", ".0f"), "cpu": ("CPU ms each", ".2f"), "faults": ("page faults each", ".2f")})
     objects = [{"mesh": mesh, "material": "clay", "position": [3 * i - 3, 1, 0], "scale": 2}
                for i, mesh in enumerate(("cube", "sphere", "torus"))]
-    for name, shadows in ("no shadows", "none"), ("soft shadows", "soft"):
-        scene = stage(objects, (256, 256))
-        scene["lights"][0]["shadows"] = shadows
-        with Rasterd(args) as rasterd, tempfile.TemporaryDirectory() as scratch:
-            script = Path(scratch, "post.lua")
-            script.write_text(f'wrk.method = "POST"\nwrk.body = [==[{json.dumps(scene)}]==]\n')
-            run_wrk(rasterd, script, 1)
-            before = rasterd.usage()
-            count = run_wrk(rasterd, script, args.seconds)
-            cpu, faults = ((end - start) / count for start, end in zip(before, rasterd.usage()))
-        table.add(name, {"rate": count / args.seconds, "cpu": cpu, "faults": faults})
+    totals = {"none": Counter(), "soft": Counter()}
+    with Rasterd(args) as rasterd, tempfile.TemporaryDirectory() as scratch:
+        for second in range(args.seconds + 1):  # in turns, and the first only warms up
+            for shadows, total in totals.items():
+                scene = stage(objects, (256, 256))
+                scene["lights"][0]["shadows"] = shadows
+                script = Path(scratch, "post.lua")
+                script.write_text(f'wrk.method = "POST"\nwrk.body = [==[{json.dumps(scene)}]==]\n')
+                before = rasterd.usage()
+                count = run_wrk(rasterd, script, 1)
+                cpu, faults = (end - start for start, end in zip(before, rasterd.usage()))
+                total.update({"count": count, "cpu": cpu, "faults": faults} if second else {})
+    for name, total in zip(("no shadows", "soft shadows"), totals.values()):
+        table.add(name, {"rate": total["count"] / args.seconds, "cpu": total["cpu"] / total["count"],
+                         "faults": total["faults"] / total["count"]})
 
 
 PARTS = {part.__name__: part for part in (threads, growth, memory, load)}
