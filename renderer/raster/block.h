@@ -183,9 +183,9 @@ KERNEL void test_block(const struct tile *tile, const struct setup *setup, unsig
 
 /* What a draw's stages made of a block. */
 struct block_result {
-    vmask kept;
     vfloat depth;
     vcolor color;
+    vmask kept;
     int first; /* its place in the tile's `shaded` */
 };
 
