@@ -54,7 +54,9 @@ static void check_refusal(const struct problem *problem)
 {
     require(!getenv("FUZZ_MUST_RENDER"), "a seed renders", problem);
     require(problem->fault != FAULT_NONE && problem->detail[0], "a failure has a reason", problem);
-    require(fault_status(problem->fault) < 500, "bad input is the client's fault", problem);
+    /* The importer's readers have targets of their own, and its program is not built here. */
+    bool needs_importer = strstr(problem->detail, "need rasterd-import") != NULL;
+    require(fault_status(problem->fault) < 500 || needs_importer, "bad input is the client's fault", problem);
     char *text = problem_to_json(problem);
     require(text != NULL, "a problem can be written as JSON", problem);
     free(text);
