@@ -60,3 +60,54 @@ def assert_color(pixels, expected, steps=1):
     error = np.abs(actual - wanted)
     worst = np.unravel_index(error.argmax(), error.shape)[:-1]
     assert error.max() <= steps + 0.5, f"at {worst}: got {actual[worst]}, expected {wanted[worst].round(1)}"
+
+
+def busy_scene(seed, **settings):
+    """Overlapping solids of every mode, under every kind of light. The camera stands among them."""
+    random = np.random.default_rng(seed)
+
+    def numbers(low, high, count=3):
+        return random.uniform(low, high, count).round(3).tolist()
+
+    def solid():
+        material = paint(
+            str(random.choice(["Lambert", "HalfLambert", "Phong", "BlinnPhong", "Standard", "Unlit"])),
+            mode=str(random.choice(["opaque"] * 3 + ["cutout", "transparent", "additive"])),
+            state={"cull": str(random.choice(["Back", "Back", "Off"]))},
+            _Color=numbers(0.6, 1, 4),
+            _MainTex=str(random.choice(["white", "spots"])),
+        )
+        return {
+            "mesh": str(random.choice(["cube", "sphere", "torus", "cone", "quad"])),
+            "material": material,
+            "position": numbers(-2, 2),
+            "rotation": numbers(0, 360),
+            "scale": numbers(0.5, 1.8),
+        }
+
+    def light(kind):
+        return {
+            "type": kind,
+            "direction": [*numbers(-0.5, 0.5, 1), -1, *numbers(-1, 0, 1)],
+            "position": numbers(0, 3),
+            "range": 9,
+            "spot_angle": 80,
+            "color": numbers(0.2, 0.8),
+            "shadow_resolution": 128,
+            "shadows": str(random.choice(["none", "hard", "soft"])),
+        }
+
+    spots = {"width": 8, "height": 8, "pixels": [numbers(0.2, 1, 4) for _ in range(64)]}
+    return {
+        "output": {
+            "width": 157,
+            "height": 101,
+            "samples": [1, 4, 8][seed % 3],
+            "background": ["#234", "transparent"][seed % 2],
+        },
+        "settings": {"ambient": "#333", "pixel_light_count": 9} | settings,
+        "camera": {"position": [0.5, 1, 3.2], "near": 0.3},
+        "textures": {"spots": spots},
+        "objects": [{"mesh": "plane", "position": [0, -2, 0], "scale": 30}] + [solid() for _ in range(25)],
+        "lights": [light(kind) for kind in ("directional", "directional", "point", "point", "spot", "point")],
+    }

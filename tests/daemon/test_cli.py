@@ -7,27 +7,13 @@ import socket
 import subprocess
 
 import pytest
-from harness import BINARY, ROOT, Daemon, Reply
+from command import assert_fails, picture, rasterd
+from harness import BINARY, ROOT, Daemon
 from PIL import Image
 from scenes import assert_color, flat_view, paint, wall
 from traffic import endless, flat_color, metrics, wait_for_log
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
-
-
-def rasterd(*arguments, stdin=b"", env=None):
-    return subprocess.run([BINARY, *map(str, arguments)], input=stdin, capture_output=True, timeout=300,
-                          env={**os.environ, **(env or {})})
-
-
-def picture(content):
-    return Reply(200, None, content).image()
-
-
-def assert_fails(result, code, *words):
-    assert result.returncode == code, result.stderr
-    for word in words:
-        assert word in result.stderr.decode()
 
 
 @pytest.fixture

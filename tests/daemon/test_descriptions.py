@@ -4,6 +4,7 @@ import re
 
 import pytest
 import reference
+from described import assert_conforms
 from harness import ROOT
 from jsonschema import Draft202012Validator
 from scenes import directional, flat_view, wall
@@ -32,10 +33,6 @@ def references(value):
         yield value["$ref"]
     for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
         yield from references(inner)
-
-
-def assert_conforms(openapi, name, reply):
-    Draft202012Validator({"$ref": f"#/components/schemas/{name}", "components": openapi["components"]}).validate(reply)
 
 
 def test_the_documents_are_well_formed(schema, openapi):

@@ -5,32 +5,14 @@ import numpy as np
 import pytest
 from fbx_files import (SQUARE, Element, Thing, blend_channel, blend_shape, fbx, geometry, layer, material, model,
                        offsets, polygons, skin, square, texture, version_5)
+from fbx_views import RAISED, WIDENED, assert_covers, show
 from harness import multipart
 from PIL import Image
-from scenes import SIDE, assert_color, directional, flat_view, pixel_centres
+from scenes import assert_color, directional, flat_view
 
 RED, GREEN, BLUE, WHITE = (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1)
 UVS = layer("UV", "ByPolygonVertex", "first", UV=np.float64(SQUARE)[:, :2])
 STRIP = {"points": [(x, y, 0) for y in (-1, 1) for x in (-1, 0, 1)], "faces": [(0, 1, 4, 3), (1, 2, 5, 4)]}
-
-
-def show(daemon, content, sides=None, time=0, lights=(), **keys):
-    """In plain ambient light unless it has lights, from -1 to 1."""
-    scene = flat_view([{"model": "a.fbx"} | keys], lights, output={"background": "transparent"},
-                      settings={"color_space": "linear", "ambient": "#000" if lights else "#fff", "time": time})
-    if "camera" in keys:
-        del scene["camera"]
-    return daemon.post("/v1/render", *multipart({"a.fbx": content} | (sides or {}), scene))
-
-
-def assert_covers(reply, *boxes):
-    """Each box is left, bottom, right and top."""
-    x, y, _ = np.moveaxis(pixel_centres(), 2, 0)
-    wanted = np.zeros((SIDE, SIDE), bool)
-    for left, bottom, right, top in boxes:
-        wanted |= (left < x) & (x < right) & (bottom < y) & (y < top)
-    covered = reply.image()[..., 3] > 0
-    assert (covered == wanted).all(), covered.any() and [f(a[covered]) for f in (np.min, np.max) for a in (x, y)]
 
 
 def image(*row, kind="PNG"):
@@ -225,10 +207,6 @@ def test_a_physical_material_is_linear(daemon):
     values = {"Maya|baseColor": (0.5, 0, 0), "Maya|base": 0, "Maya|emission": 0.5, "Maya|emissionColor": (0, 0.432, 0)}
     assert abs(show(daemon, fbx(square(material(RED, **values))), lights=[directional((0, 0, 1))]).image()[10, 30]
                - [0, 128, 0, 255]).max() <= 1
-
-
-RAISED = {2: (0, -0.5, 0), 3: (0, -0.5, 0)}
-WIDENED = {0: (-1, 0, 0), 3: (-1, 0, 0)}
 
 
 @pytest.mark.parametrize("channels, box", [

@@ -3,7 +3,7 @@ import fbx_files as f
 import pytest
 from fbx_files import (TICKS, Element, Thing, animation, blend_channel, blend_shape, curve, drive, fbx, geometry, model,
                        offsets, polygons, skin, square, take)
-from test_fbx import RAISED, WIDENED, assert_covers, show
+from fbx_views import RAISED, WIDENED, assert_covers, show
 
 
 def play(daemon, content, time, name="move"):

@@ -6,11 +6,11 @@ import json
 import model_files as m
 import numpy as np
 import pytest
+from command import rasterd
+from described import assert_conforms
 from harness import Daemon, multipart
 from model_views import assert_refused
 from packed_files import TEXTURED, zipped
-from test_cli import rasterd
-from test_descriptions import assert_conforms
 
 CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]

@@ -10,8 +10,8 @@ import pytest
 from model_views import assert_refused, preview
 from PIL import Image, ImageSequence
 from pictures import random_texels, texture
+from command import assert_fails, rasterd
 from scenes import flat_view, paint, wall
-from test_cli import assert_fails, rasterd
 
 STL = m.binary_stl()
 

@@ -1,10 +1,10 @@
 """Shaders in source: what the vertex stage reads of a mesh."""
 import pytest
+from gltf_files import CORNERS, Gltf
 from harness import multipart
 from model_files import ply
 from scenes import assert_color, flat_view, paint, srgb_encode
 from sources import cg, drawn_with, shader
-from test_gltf import CORNERS, Gltf
 
 
 def showing(value):
