@@ -11,8 +11,8 @@
 #include <unistr.h>
 
 enum { FLAG_ENCRYPTED = 1, METHOD_STORED = 0, MADE_ON_UNIX = 3, PIECE_BYTES = 2 << 20 };
-/* An extra field has a tag and a size. This one then has a version, the raw name's CRC and the name. */
-enum { FIELD_HEAD_BYTES = 4, FIELD_UNICODE_PATH = 0x7075, UNICODE_HEAD_BYTES = 5 };
+/* This extra field has a version, the raw name's CRC and the name. */
+enum { FIELD_UNICODE_PATH = 0x7075, UNICODE_HEAD_BYTES = 5 };
 
 struct zip {
     struct zip_memory memory;
@@ -36,7 +36,7 @@ struct zip *zip_create(const uint8_t *data, size_t size, struct problem *problem
         problem_out_of_memory(problem);
         return NULL;
     }
-    zip->memory = (struct zip_memory){data, size, 0};
+    zip->memory = (struct zip_memory){.data = data, .size = size};
     if ((zip->archive = zip_memory_open(&zip->memory)))
         return zip;
     if (size >= 4 && memcmp(data, "PK\5\6", 4) == 0) /* it begins with its end */
@@ -53,31 +53,17 @@ void zip_destroy(struct zip *zip)
     free(zip);
 }
 
-static uint32_t little_endian(const uint8_t *bytes, int count)
-{
-    uint32_t number = 0;
-    while (count--)
-        number = number << 8 | bytes[count];
-    return number;
-}
-
 /* WinZip and WinRAR keep the name in the user's code page, and add its UTF-8 in a field. */
-static bool take_unicode_path(struct zip_entry *entry, const uint8_t *field, size_t left)
+static bool take_unicode_path(struct zip_entry *entry, const uint8_t *fields, size_t size)
 {
-    while (left >= FIELD_HEAD_BYTES) {
-        const uint8_t *content = field + FIELD_HEAD_BYTES;
-        size_t size = MIN(little_endian(field + 2, 2), left - FIELD_HEAD_BYTES);
-        if (little_endian(field, 2) == FIELD_UNICODE_PATH && size > UNICODE_HEAD_BYTES &&
-            little_endian(content + 1, 4) ==
-                crc32(0, (const uint8_t *)entry->raw_name, (uInt)strlen(entry->raw_name))) {
-            snprintf(entry->name, sizeof entry->name, "%.*s", (int)(size - UNICODE_HEAD_BYTES),
-                     (const char *)content + UNICODE_HEAD_BYTES);
-            return true;
-        }
-        field = content + size;
-        left -= FIELD_HEAD_BYTES + size;
-    }
-    return false;
+    const uint8_t *content = zip_field(fields, &size, FIELD_UNICODE_PATH);
+    if (!content || size <= UNICODE_HEAD_BYTES ||
+        zip_number(content + 1, 4) !=
+            crc32(0, (const uint8_t *)entry->raw_name, (uInt)strlen(entry->raw_name)))
+        return false;
+    snprintf(entry->name, sizeof entry->name, "%.*s", (int)(size - UNICODE_HEAD_BYTES),
+             (const char *)content + UNICODE_HEAD_BYTES);
+    return true;
 }
 
 /* macOS writes UTF-8 without the flag for it, and CP437 is next to never valid as UTF-8. */

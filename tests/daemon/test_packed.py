@@ -8,11 +8,11 @@ import zlib
 
 import model_files as m
 import pytest
+from command import picture, rasterd
 from harness import Daemon, multipart
 from model_views import assert_quarters, assert_refused, flat, png, preview
-from packed_files import TEXTURED, zipped
+from packed_files import TEXTURED, as_zip64, zipped
 from scenes import assert_color, flat_view, paint, wall
-from test_cli import picture, rasterd
 
 GZIP = {"Content-Encoding": "gzip"}
 STL, OTHER_STL = m.binary_stl(), m.binary_stl(faces=m.WEDGE_FACES[1:3])
@@ -187,6 +187,15 @@ def test_a_zip64_archive_and_one_that_was_streamed(daemon):
             with archive.open("a.stl", "w", force_zip64=True) as member:
                 member.write(STL)
         assert_same(preview(daemon, file.getvalue()), preview(daemon, STL))
+
+
+@pytest.mark.parametrize("content", [
+    zipped(TEXTURED), zipped(TEXTURED | {"a.mtl": TEXTURED["a.mtl"] + b"#" * 9_000_000}),
+    m.threemf(m.threemf_object(m.SQUARE, [(0, 1, 2)]))], ids=["obj", "large", "3mf"])
+def test_sizes_and_offsets_may_be_in_zip64_fields(daemon, content):
+    wide = as_zip64(content)
+    assert wide[wide.rindex(b"PK\1\2"):][20:28] == b"\xff" * 8
+    assert_same(preview(daemon, wide), preview(daemon, content))
 
 
 def test_the_command_line_tells_packed_scenes_from_packed_models(tmp_path):

@@ -37,7 +37,7 @@ static void list_members(struct package *package)
 struct package *package_open(struct content file)
 {
     struct package *package = allocate(1, sizeof *package);
-    package->file = (struct zip_memory){(const uint8_t *)file.data, file.size, 0};
+    package->file = (struct zip_memory){.data = (const uint8_t *)file.data, .size = file.size};
     package->archive = zip_memory_open(&package->file);
     if (!package->archive)
         fail("it is not a whole zip archive");
