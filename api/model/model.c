@@ -67,7 +67,7 @@ static struct cache_key key_of(const struct file *file, const struct model_optio
     }
     /* The suffix may decide the format. */
     const char *suffix = file->name ? strrchr(file->name, '.') : NULL;
-    snprintf(key.variant, sizeof key.variant, "model %d %d %d %.8s", options->linear, options->want_tangents,
+    snprintf(key.variant, sizeof key.variant, "model %d %d %.8s", options->linear,
              options->geometry_only ? -1 : options->max_texture_side, suffix ? suffix : "");
     return key;
 }

@@ -4,11 +4,9 @@
 
 #include "api/model/asset/names.h"
 #include "api/model/node_edits.h"
+#include "api/model/posed_meshes.h"
 
 #include <nettle/sha2.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Beyond this the renderer's squared distances would overflow a float. */
 static const double FARTHEST = 1e18;
@@ -100,63 +98,15 @@ static bool place_nodes(struct pose *pose)
     return true;
 }
 
-/* One for each of the asset's meshes; it owns those that have a deformation. */
-struct posed_meshes {
-    int count;
-    struct asset_mesh items[];
-};
-
-static void destroy_posed_meshes(void *item)
+static bool find_meshes(struct pose *pose)
 {
-    struct posed_meshes *posed = item;
-    for (int i = 0; i < posed->count; i++)
-        if (posed->items[i].deformation)
-            mesh_destroy(posed->items[i].mesh);
-    free(posed);
-}
-
-static const struct posed_meshes *create_posed_meshes(struct pose *pose, const struct cache_key *key)
-{
-    const struct asset *asset = pose->asset;
-    size_t size = sizeof(struct posed_meshes) + (size_t)asset->meshes.count * sizeof(struct asset_mesh);
-    struct posed_meshes *posed = calloc(1, size);
-    if (!posed) {
-        load_failed(pose->load);
-        return NULL;
-    }
-    posed->count = asset->meshes.count;
-    for (int i = 0; i < posed->count; i++) {
-        const struct deformation *deformation = asset->meshes.items[i].deformation;
-        posed->items[i] = asset->meshes.items[i];
-        if (!deformation)
-            continue;
-        if (!rig_deform(pose->load, deformation, pose->rig_nodes, pose->to_model, pose->options->linear,
-                        &posed->items[i])) {
-            destroy_posed_meshes(posed);
-            return NULL;
-        }
-        posed->items[i].deformation = deformation;
-        size += posed->items[i].mesh->size_bytes;
-    }
-    return load_cache(pose->load, key, posed, size, destroy_posed_meshes);
-}
-
-static bool deform_meshes(struct pose *pose)
-{
-    pose->meshes = pose->asset->meshes.items;
-    if (!pose->asset->rig || !pose->asset->rig->deforms)
-        return true;
-    struct cache_key key = {0};
-    sha256_update(&pose->moves, sizeof pose->asset->serial, (const uint8_t *)&pose->asset->serial);
-    sha256_digest(&pose->moves, sizeof key.identity, key.identity);
-    snprintf(key.variant, sizeof key.variant, "pose %d %a", pose->animation,
-             pose->animation < 0 ? 0 : min_float(pose->time, pose->model->duration));
-    const struct posed_meshes *posed = load_cached(pose->load, &key);
-    if (!posed)
-        posed = create_posed_meshes(pose, &key);
-    if (posed)
-        pose->meshes = posed->items;
-    return posed != NULL;
+    struct stance stance = {.nodes = pose->rig_nodes,
+                            .to_model = pose->to_model,
+                            .animation = pose->animation,
+                            .time = pose->animation < 0 ? 0 : min_float(pose->time, pose->model->duration)};
+    sha256_digest(&pose->moves, sizeof stance.moves, stance.moves);
+    pose->meshes = posed_meshes_load(pose->load, pose->asset, pose->options, &stance);
+    return pose->load->problem->fault == FAULT_NONE;
 }
 
 /* The part's mesh and transform; NULL if it is empty, hidden, or scaled to a point as animations do. */
@@ -190,7 +140,7 @@ static void box_range(struct box box, const struct affine *a, int row, double *l
 
 static bool take_pose(struct pose *pose)
 {
-    return choose_animation(pose) && place_nodes(pose) && deform_meshes(pose);
+    return choose_animation(pose) && place_nodes(pose) && find_meshes(pose);
 }
 
 static void centre_on_parts(struct pose *pose)

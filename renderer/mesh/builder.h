@@ -66,6 +66,7 @@ bool mesh_weld(const struct mesh_source *source, uint32_t *first, const struct w
 /* Allocates the mesh and fills its vertices and indices, splitting vertices along creases. */
 bool mesh_build_with_normals(struct mesh_builder *builder, const struct mesh_source *source,
                              const struct workspace *work);
+/* No one tangent serves both sides of a mirrored seam, so a mesh that has one is left with none. */
 bool mesh_generate_tangents(const struct mesh_builder *builder, const struct workspace *work);
 /* Fills the bounds and the clusters. */
 bool mesh_measure(const struct mesh_builder *builder, const struct workspace *work);

@@ -129,8 +129,13 @@ struct mesh *mesh_create(const struct mesh_source *source, const struct workspac
     struct mesh_builder builder = {0};
     bool built = lacks_normals(source) ? mesh_build_with_normals(&builder, source, work)
                                        : build_as_given(&builder, source, work);
-    if (built && (!generates_tangents(source) || mesh_generate_tangents(&builder, work)) &&
-        mesh_measure(&builder, work))
+    built = built && (!generates_tangents(source) || mesh_generate_tangents(&builder, work));
+    if (built && generates_tangents(source) && !builder.mesh->tangents) {
+        struct mesh *split = mesh_create_with_tangents(builder.mesh, work);
+        block_refund(builder.mesh, builder.mesh->size_bytes, work);
+        return split;
+    }
+    if (built && mesh_measure(&builder, work))
         return builder.mesh;
     mesh_destroy(builder.mesh);
     return NULL;

@@ -80,6 +80,11 @@ struct mesh_source {
 struct mesh *mesh_create(const struct mesh_source *source, const struct workspace *work);
 void mesh_destroy(struct mesh *mesh);
 
+/* Whether it has triangles with uvs, but no tangents. */
+bool mesh_lacks_tangents(const struct mesh *mesh);
+/* A copy of such a mesh with tangents, whose vertices are split along mirrored seams. NULL as above. */
+struct mesh *mesh_create_with_tangents(const struct mesh *mesh, const struct workspace *work);
+
 /* A view of a mesh of triangles, in the workspace's arena, whose vertices at one position share their mean
  * normal. NULL if the arena is full or the render was stopped. */
 const struct mesh *mesh_with_welded_normals(const struct mesh *mesh, const struct workspace *work);

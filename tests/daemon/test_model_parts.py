@@ -5,8 +5,12 @@ import json
 import numpy as np
 import pytest
 from dataset_tools import refusal, render_arrays
+from gltf_files import Gltf
+from harness import Daemon
 from model_files import skinned_collada
-from scenes import SIDE, assert_color, flat_view, paint
+from scenes import SIDE, assert_color, flat_view, paint, wall
+from sources import cg, shader
+from traffic import metrics
 
 RED, GREEN, BLUE, BLACK, WHITE = (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 0), (1, 1, 1)
 GREEN_PAINT = paint("Unlit", _Color="#00ff00")
@@ -152,3 +156,33 @@ def test_unknown_names_are_refused_with_the_nearest(daemon, keys, pointer, words
 
 def test_a_mesh_has_no_parts(daemon):
     assert refusal(daemon, flat_view([{"mesh": "cube", "nodes": {}}]))[0] == "/objects/0/nodes"
+
+
+TANGENTS = {"T": {"code": shader(cg("""struct v2f { float4 pos : SV_POSITION; float4 tangent : TEXCOORD0; };
+    v2f vert(appdata_tan v) { v2f o; o.pos = UnityObjectToClipPos(v.vertex); o.tangent = v.tangent; return o; }
+    float4 frag(v2f i) : SV_Target { return abs(i.tangent); }""", "vert"))}}
+BY_NAME = {"materials": {"paint": {"shader": "T"}}}
+
+
+@pytest.mark.parametrize("attributes, tangent", [
+    ({"TANGENT": [(0.6, 0.8, 0, 1)] * 4}, (0.6, 0.8, 0)),
+    ({"TEXCOORD_0": [(1, 0), (0, 0), (0, 1), (1, 1)]}, GREEN),
+    ({"TANGENT": [(np.nan, 0, 0, 1)] * 4}, RED),
+    ({"TANGENT": [(0, 1, 0, 1)] * 3}, RED),
+], ids=["own", "generated", "not finite", "too few"])
+def test_a_shader_that_is_given_by_name_has_tangents(daemon, attributes, tangent):
+    model = data_uri(Gltf().square({"name": "paint"}, attributes).glb())
+    assert_color(daemon.render(flat_view([{"model": model} | BY_NAME], shaders=TANGENTS)), tangent)
+
+
+def test_no_change_to_its_parts_decodes_a_model_again():
+    file = Gltf()
+    file.square({"name": "paint", "emissiveTexture": file.texture(np.ones((512, 512, 3)))}, name="door")
+    model = {"model": data_uri(file.glb())}
+    with Daemon() as daemon:
+        daemon.render(flat_view([model, wall(paint("T"))], shaders=TANGENTS))
+        held = metrics(daemon)["cache_bytes"]
+        for keys in (BY_NAME, {"materials": {"paint": {"mode": "cutout"}}}, {"vertex_colors": False},
+                     {"nodes": {"door": {"material": paint("T"), "scale": 2}}}):
+            daemon.render(flat_view([model | keys], shaders=TANGENTS))
+        assert metrics(daemon)["cache_bytes"] - held < 512 * 512 < held

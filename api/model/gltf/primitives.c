@@ -197,6 +197,20 @@ static bool list_corners(struct gltf *gltf, enum draw_mode mode, struct rest_mes
     return true;
 }
 
+/* For a material that an object may give it by name. The file's own has no use for them, so a fault in them
+ * does not cost the model. */
+static const float *read_spare_tangents(struct primitive *primitive)
+{
+    struct problem *problem = primitive->gltf->load->problem;
+    const float *tangents = read_named(primitive, primitive->attributes, ATTRIBUTE_TANGENT);
+    if (problem->fault == FAULT_BAD_FILE)
+        *problem = (struct problem){0};
+    for (size_t i = 0; tangents && i < 4 * (size_t)primitive->rest->vertex_count; i++)
+        if (!isfinite(tangents[i]))
+            return NULL;
+    return tangents;
+}
+
 static bool read_base(struct primitive *primitive, const struct gltf_material *material)
 {
     struct gltf *gltf = primitive->gltf;
@@ -212,9 +226,11 @@ static bool read_base(struct primitive *primitive, const struct gltf_material *m
     for (int attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (attribute != ATTRIBUTE_TANGENT || (needs_tangents && of[ATTRIBUTE_NORMAL]))
             of[attribute] = read_named(primitive, primitive->attributes, attribute);
-    primitive->rest->want_tangents =
-        (material->tangents_follow_first_uvs || gltf->builder->options->want_tangents) && of[ATTRIBUTE_UV] &&
-        primitive->rest->topology == TOPOLOGY_TRIANGLES;
+    if (!needs_tangents && gltf_ok(gltf) && of[ATTRIBUTE_NORMAL] &&
+        !json_object_get(primitive->object, "targets"))
+        of[ATTRIBUTE_TANGENT] = read_spare_tangents(primitive);
+    primitive->rest->want_tangents = material->tangents_follow_first_uvs && of[ATTRIBUTE_UV] &&
+                                     primitive->rest->topology == TOPOLOGY_TRIANGLES;
     return gltf_ok(gltf) && (of[ATTRIBUTE_POSITION] || GLTF_FAIL(gltf, "\"POSITION\" is missing"));
 }
 

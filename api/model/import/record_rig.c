@@ -133,7 +133,6 @@ int record_add_deformed_mesh(struct reading *reading, const struct mesh_source *
         .indices = kept(builder, source->indices, source->index_count, sizeof(uint32_t)),
         .diagonals = kept(builder, source->diagonals, source->index_count / 3, 1),
         .crease_degrees = source->crease_degrees,
-        .want_tangents = source->want_tangents,
         .srgb_colors = source->srgb_colors,
     };
     const float *arrays[ATTRIBUTE_COUNT] = {

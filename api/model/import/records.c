@@ -44,7 +44,6 @@ static bool read_mesh(struct reading *reading, const struct record *record)
         .colors = arrays[ARRAY_COLOR],
         .diagonals = diagonal_count ? (const uint8_t *)record->content + diagonals_start : NULL,
         .crease_degrees = CREASE_DEGREES,
-        .want_tangents = reading->builder->options->want_tangents,
         .srgb_colors = true,
     };
     int index = mesh->skin == NO_SKIN && !reading->morph

@@ -161,15 +161,29 @@ Test(mesh, tangents_follow_u_with_the_bitangent_to_the_top)
     }
 }
 
-Test(mesh, a_mirrored_seam_leaves_tangents_to_each_triangle)
+/* On the square, u is x in the first triangle and y in the second, and v is 1 - y and then 1 - x. */
+Test(mesh, a_mirrored_seam_splits_its_vertices)
 {
     struct mesh_source source = square_source();
-    source.want_tangents = true;
     source.crease_degrees = 30;
     source.uvs = (const float[10]){0, 1, 1, 1, 1, 0, 1, 1};
-    struct mesh *mesh = mesh_create(&source, test_workspace(false));
-    cr_assert_null(mesh->tangents);
-    mesh_destroy(mesh);
+    source.colors = (const float[20]){[8] = 0.5f};
+    struct mesh *plain = mesh_create(&source, test_workspace(false));
+    source.want_tangents = true;
+    struct mesh *made[] = {mesh_create(&source, test_workspace(false)),
+                           mesh_create_with_tangents(plain, test_workspace(false))};
+    cr_assert(mesh_lacks_tangents(plain));
+    for (size_t k = 0; k < COUNT_OF(made); mesh_destroy(made[k++])) {
+        cr_assert(made[k]->vertex_count == plain->vertex_count + 2 && !mesh_lacks_tangents(made[k]));
+        for (size_t i = 0; i < 6; i++) {
+            vec4 tangent = made[k]->tangents[made[k]->indices[i]];
+            assert_near(vec4_xyz(tangent), i < 3 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}, 1e-6f);
+            assert_near(corner(made[k], i)->position, corner(plain, i)->position, 0);
+            cr_assert_eq(tangent.w, i < 3 ? 1 : -1);
+            cr_assert_eq(made[k]->colors[made[k]->indices[i]].x, plain->colors[plain->indices[i]].x);
+        }
+    }
+    mesh_destroy(plain);
 }
 
 Test(mesh, clusters_bound_their_triangles)
