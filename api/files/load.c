@@ -32,12 +32,17 @@ static void leave_alone(void *item)
     (void)item;
 }
 
+void load_destroy_tree(void *root)
+{
+    tdestroy(root, leave_alone);
+}
+
 void load_destroy(struct load *load)
 {
     if (!load)
         return;
-    tdestroy(load->state->held, leave_alone);
-    tdestroy(load->state->found, leave_alone);
+    load_destroy_tree(load->state->held);
+    load_destroy_tree(load->state->found);
     for (struct owned *owned = load->state->owned, *next; owned; owned = next) {
         next = owned->next;
         owned->destroy(owned->item);

@@ -40,6 +40,8 @@ void load_refund(struct load *load, size_t bytes);
 bool load_count_texels(struct load *load, double texels);
 /* Keeps `item` until the load ends and returns it. A NULL item gives NULL after load_failed. */
 void *load_own(struct load *load, void *item, void (*destroy)(void *item));
+/* Frees a tsearch tree, whose items are the load's. */
+void load_destroy_tree(void *root);
 
 struct file {
     const char *name; /* for messages, and the base of its side files' names */

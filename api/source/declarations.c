@@ -45,16 +45,11 @@ static int compare_tried(const void *a, const void *b)
     return memcmp(a, b, sizeof(struct tried));
 }
 
-static void leave_to_arena(void *item)
-{
-    (void)item;
-}
-
 static void forget(void *item)
 {
     struct declarations *declarations = item;
-    tdestroy(declarations->names, leave_to_arena);
-    tdestroy(declarations->tried, leave_to_arena);
+    load_destroy_tree(declarations->names);
+    load_destroy_tree(declarations->tried);
 }
 
 /* Steps through the source passes of a shader: all of its own, and then the caster that it may borrow. */

@@ -105,14 +105,9 @@ static int compare_entries(const void *left, const void *right)
                                                             : strcasecmp(a->name, b->name);
 }
 
-static void leave_to_arena(void *entry)
-{
-    (void)entry;
-}
-
 static void destroy_index(void *index)
 {
-    tdestroy(((struct source_index *)index)->tree, leave_to_arena);
+    load_destroy_tree(((struct source_index *)index)->tree);
     free(index);
 }
 

@@ -42,14 +42,9 @@ static int compare_memos(const void *left, const void *right)
     return a->kind == MEMO_SHADER ? strcasecmp(a->name, b->name) : strcmp(a->name, b->name);
 }
 
-static void leave_to_arena(void *memo)
-{
-    (void)memo;
-}
-
 static void forget_memos(void *reading)
 {
-    tdestroy(((struct scene_reading *)reading)->memos, leave_to_arena);
+    load_destroy_tree(((struct scene_reading *)reading)->memos);
 }
 
 struct scene_reading *reading_create(struct load *load)
