@@ -41,7 +41,7 @@ enum render_status render_picture(const struct scene *scene, struct frame_histor
                                   const struct workspace *work, struct picture *picture);
 
 /* Fills the arrays that are not NULL, whatever the output's `buffer`: rows from the top with no padding, and
- * 0 where there is nothing. One pass over the geometry gives all but the colour, sampled as a picture of them
+ * 0 where there is nothing. One pass over the geometry gives them all, each sampled as a picture of it
  * is. `picture` gets no pixels of its own. */
 enum render_status render_arrays(const struct scene *scene, struct frame_history *history,
                                  const struct workspace *work, void *const arrays[BUFFER_COUNT],

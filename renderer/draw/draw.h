@@ -60,7 +60,8 @@ struct draw {
     bool drops_invisible; /* it discards what its pass's own blend would leave no trace of */
     bool at_far_plane;
     bool is_wireframe; /* it shades lines in place of its pass's colour */
-    int number;        /* its place in the list */
+    bool at_centres;   /* in a list of the colour, it is for the data buffers */
+    bool keeps_ties;   /* no later draw passes at just its depth */
     int segment;       /* how many grabs come before it */
     struct instance *instance;
     struct geometry *geometry;
@@ -72,6 +73,8 @@ struct draw {
     /* A fused draw that blends is exact only where its object does not overlap itself. In other tiles this
      * list is drawn instead. */
     const struct draw *literal;
+    /* The same pass for the data buffers, with the same geometry and coverage, or NULL. */
+    const struct draw *data;
     struct draw *next;
 
     struct stages stages;

@@ -45,7 +45,7 @@ static struct draw_list plan_camera_buffer(struct frame_node *node)
 {
     const struct buffer_node *buffer = (struct buffer_node *)node;
     if (buffer->index == BUFFER_GEOMETRY)
-        return plan_buffer(buffer->plan, ROLE_MESH_GEOMETRY, QUEUE_LAST_OPAQUE);
+        return plan_camera_geometry(buffer->plan);
     return buffer->index == BUFFER_CAMERA_DEPTH
                ? plan_camera_depth(buffer->plan)
                : plan_gbuffer(buffer->plan, buffer->index - BUFFER_FIRST_TARGET);
@@ -103,7 +103,8 @@ void node_fit_target(struct frame_node *node)
 
 bool node_plan_color(struct frame *frame, struct frame_node *node, struct camera_plan *plan)
 {
-    node->list = plan_color(plan, node->target.tone.alpha_behind < 1);
+    const struct target *data = node->target.data;
+    node->list = plan_color(plan, node->target.tone.alpha_behind < 1, data ? data->arrays : NULL);
     node_fit_target(node);
     if (!frame_accepts(frame, &node->list))
         return false;

@@ -71,7 +71,7 @@ enum render_status render_explain(const struct scene *scene, const struct worksp
             : NULL;
     if (!plan)
         return frame_failure(&frame);
-    struct draw_list list = plan_color(plan, false);
+    struct draw_list list = plan_color(plan, false, NULL);
     size_t shadow_count = explain_shadows(plan, NULL);
     struct explained_draw *draws = ARENA_NEW(work->arena, struct explained_draw, list.count + shadow_count);
     if (!draws || !frame_accepts(&frame, &list))

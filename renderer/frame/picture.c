@@ -1,6 +1,7 @@
 /* From a scene to its picture: colour with post effects, and the data buffers. */
 #include "renderer/frame/nodes.h"
 #include "renderer/output/develop.h"
+#include "renderer/plan/fusion.h"
 
 /* The picture's node is planned by hand. */
 static const struct node_kind planned_kind = {0};
@@ -27,7 +28,9 @@ static bool draw_with_effects(struct frame *frame, struct camera_plan *plan, str
                          SIMD_PICK(work->simd, develop_rows), &development);
 }
 
-static bool draw_color(struct frame *frame, struct camera_plan *plan, uint8_t *pixels)
+/* The data buffers among the arrays are drawn in the same pass, if `with_data`. */
+static bool draw_color(struct frame *frame, struct camera_plan *plan, void *const arrays[BUFFER_COUNT],
+                       bool with_data)
 {
     const struct scene *scene = frame->scene;
     const struct output *output = &scene->output;
@@ -38,20 +41,19 @@ static bool draw_color(struct frame *frame, struct camera_plan *plan, uint8_t *p
                    .grid = grid_create(output->width, output->height, output->samples),
                    .tone = tone_create(output->background, output->tonemap, output->exposure, scene->linear)},
     };
-    node.target.pixels = pixels;
+    /* The same tiles and the same reach, so that a triangle has one depth plane for both. */
+    struct target data = {.kind = TARGET_DATA, .grid = node.target.grid, .arrays = arrays};
+    data.grid.samples = 1;
+    node.target.pixels = arrays[BUFFER_COLOR];
+    node.target.data = with_data ? &data : NULL;
     return scene->post_count ? draw_with_effects(frame, plan, &node)
                              : node_plan_color(frame, &node, plan) && frame_draw(frame, &node);
 }
 
-/* One node draws all the buffers but the colour, which then has the same memory to work in. */
+/* The data buffers alone. Any colour then has the same memory to work in. */
 static bool draw_data(struct frame *frame, struct camera_plan *plan, void *const arrays[BUFFER_COUNT],
                       bool as_picture)
 {
-    bool wanted = false;
-    for (enum buffer buffer = BUFFER_DEPTH; buffer < BUFFER_COUNT; buffer++)
-        wanted |= arrays[buffer] != NULL;
-    if (!wanted)
-        return true;
     size_t mark = arena_used(frame->work->arena);
     struct frame_node node = {
         .kind = &planned_kind,
@@ -60,12 +62,24 @@ static bool draw_data(struct frame *frame, struct camera_plan *plan, void *const
                    .grid = grid_create(plan->view.width, plan->view.height, 1),
                    .arrays = arrays,
                    .as_picture = as_picture},
-        .list = plan_data(plan, arrays[BUFFER_NORMAL] || arrays[BUFFER_CAMERA_NORMAL]),
+        .list = plan_data(plan, arrays),
     };
     if (!frame_draw(frame, &node))
         return false;
     frame_rewind(frame, plan, mark);
     return true;
+}
+
+static bool draw_arrays(struct frame *frame, struct camera_plan *plan, void *const arrays[BUFFER_COUNT],
+                        bool as_picture)
+{
+    bool has_data = false;
+    for (enum buffer buffer = BUFFER_DEPTH; buffer < BUFFER_COUNT; buffer++)
+        has_data |= arrays[buffer] != NULL;
+    if (arrays[BUFFER_COLOR] && (!has_data || may_fuse(frame->scene)))
+        return draw_color(frame, plan, arrays, has_data);
+    return draw_data(frame, plan, arrays, as_picture) &&
+           (!arrays[BUFFER_COLOR] || draw_color(frame, plan, arrays, false));
 }
 
 static enum render_status render(const struct scene *scene, struct frame_history *history,
@@ -78,8 +92,7 @@ static enum render_status render(const struct scene *scene, struct frame_history
         frame_begin(&frame, scene, history, work)
             ? frame_camera(&frame, &scene->camera, scene->output.width, scene->output.height, NULL)
             : NULL;
-    bool drawn = plan && draw_data(&frame, plan, arrays, picture->pixels != NULL) &&
-                 (!arrays[BUFFER_COLOR] || draw_color(&frame, plan, arrays[BUFFER_COLOR]));
+    bool drawn = plan && draw_arrays(&frame, plan, arrays, picture->pixels != NULL);
     arena_rewind(work->arena, mark);
     picture->culprit = frame.culprit;
     picture->runaway = frame.runaway;

@@ -100,6 +100,7 @@ static bool add_tiling(struct tile_run *run, const struct frame_node *node, stru
     tiling->tile_count = (size_t)grid->columns * grid->rows;
     run->pool.most_samples = max_int(run->pool.most_samples, grid->samples << 2 * grid->tile_shift);
     run->pool.keeps_sides |= node->target.keeps_sides;
+    run->pool.has_data |= node->target.data != NULL;
     if (node->list.scratch_bytes > run->pool.scratch_bytes)
         run->pool.scratch_bytes = node->list.scratch_bytes;
     if (!node->list.grab_count)

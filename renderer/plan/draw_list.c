@@ -5,6 +5,7 @@
 #include "renderer/lighting/occlusion_map.h"
 #include "renderer/programs/builtin.h"
 #include "renderer/programs/wireframe.h"
+#include "renderer/scene/keywords.h"
 
 #include <limits.h>
 #include <string.h>
@@ -62,6 +63,16 @@ struct draw *draw_begin(struct draw_list *list, struct instance *instance, const
     /* A backdrop stands for what is beyond the fog. */
     uniforms->fogged =
         plan->scene->fog.mode != FOG_OFF && instance->queue > QUEUE_BACKGROUND && !instance->is_skybox;
+    return draw;
+}
+
+struct draw *draw_begin_unlit(struct draw_list *list, struct instance *instance, const struct pass *pass,
+                              enum draw_role role, struct render_state state)
+{
+    struct draw *draw = draw_begin(list, instance, pass, role, state,
+                                   KEYWORD(DIRECTIONAL) | KEYWORD(LIGHTPROBE_SH) | KEYWORD(UNITY_HDR_ON));
+    if (draw)
+        draw->uniforms.fogged = false;
     return draw;
 }
 
@@ -191,19 +202,31 @@ struct draw *draw_complete(struct draw_list *list, struct draw *draw)
     return arena_exhausted(own.binder.arena) ? NULL : draw;
 }
 
-struct draw *draw_wireframe(struct draw_list *list, const struct draw *surface)
+struct draw *draw_again(struct draw_list *list, const struct draw *first, enum draw_role role,
+                        struct render_state state)
 {
     struct draw *draw = arena_take_raw(list->plan->work->arena, 1, sizeof *draw);
     if (!draw)
         return NULL;
-    *draw = *surface;
+    *draw = *first;
+    draw->role = role;
+    draw->state = state;
+    draw->added = draw->literal = draw->data = draw->next = NULL;
+    choose_route(draw);
+    return draw;
+}
+
+struct draw *draw_wireframe(struct draw_list *list, const struct draw *surface)
+{
+    struct render_state state = state_for_same_samples(surface->state);
+    state.color = (struct blend){BLEND_SRC_ALPHA, BLEND_ONE_MINUS_SRC_ALPHA, BLEND_ADD};
+    state.alpha = (struct blend){BLEND_ONE, BLEND_ONE_MINUS_SRC_ALPHA, BLEND_ADD};
+    state.color_mask = MASK_RGBA;
+    state.alpha_to_mask = false;
+    struct draw *draw = draw_again(list, surface, ROLE_COLOR, state);
+    if (!draw)
+        return NULL;
     draw->is_wireframe = true;
-    draw->added = draw->literal = draw->next = NULL;
-    draw->state = state_for_same_samples(surface->state);
-    draw->state.color = (struct blend){BLEND_SRC_ALPHA, BLEND_ONE_MINUS_SRC_ALPHA, BLEND_ADD};
-    draw->state.alpha = (struct blend){BLEND_ONE, BLEND_ONE_MINUS_SRC_ALPHA, BLEND_ADD};
-    draw->state.color_mask = MASK_RGBA;
-    draw->state.alpha_to_mask = false;
     draw->stages.color = SIMD_PICK(list->plan->work->simd, wireframe_color);
     draw->stages.color_covers = draw->stages.alpha_is_data = false;
     choose_route(draw);
@@ -214,7 +237,7 @@ void draw_list_append(struct draw_list *list, struct draw *draw)
 {
     if (!draw)
         return;
-    draw->number = list->count++;
+    list->count++;
     draw->segment = list->grab_count;
     *(list->last ? &list->last->next : &list->first) = draw;
     list->last = draw;

@@ -23,6 +23,13 @@ struct draw_list {
     const struct named_image *images;
     bool keeps_alpha; /* the target's background is not opaque */
 
+    struct {                 /* of a list with surfaces.h's draws */
+        enum draw_role role; /* ROLE_COLOR if it has none */
+        enum color_request request;
+        int reached_by;    /* if set, only instances that this list or a later one has drawn */
+        struct draw *held; /* the latest first */
+    } surfaces;
+
     /* What its draws need. */
     struct vertex_work *vertex_work;
     struct image_read *reads;
@@ -38,6 +45,13 @@ void draw_list_reads(struct draw_list *list, const struct texture *image, const 
 struct draw *draw_begin(struct draw_list *list, struct instance *instance, const struct pass *pass,
                         enum draw_role role, struct render_state state, unsigned keywords);
 struct draw *draw_complete(struct draw_list *list, struct draw *draw);
+
+/* As draw_begin, in the variant that has no light and no fog. */
+struct draw *draw_begin_unlit(struct draw_list *list, struct instance *instance, const struct pass *pass,
+                              enum draw_role role, struct render_state state);
+/* A complete draw once more, alone, in another role and state. It is not yet in the list. */
+struct draw *draw_again(struct draw_list *list, const struct draw *first, enum draw_role role,
+                        struct render_state state);
 
 /* Its object's wireframe, over just the samples that a complete draw shows in. It is not yet in the list. */
 struct draw *draw_wireframe(struct draw_list *list, const struct draw *surface);

@@ -35,8 +35,7 @@ static bool alpha_is_one(const struct instance *instance, const struct pass *pas
             (albedo->texture ? albedo->texture->opaque : albedo->constant.w >= 1));
 }
 
-/* A limit counts logical draws, so each must be one of its own. */
-static bool may_fuse(const struct scene *scene)
+bool may_fuse(const struct scene *scene)
 {
     return scene->fuse_passes && !scene->has_draw_limit;
 }

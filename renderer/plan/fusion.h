@@ -9,6 +9,9 @@ enum fusion {
     FUSION_BLENDED, /* exact wherever the object does not overlap itself */
 };
 
+/* A limit counts logical draws, so under one each must be a draw of its own. */
+bool may_fuse(const struct scene *scene);
+
 enum fusion fusion_of(struct camera_plan *plan, const struct instance *instance, const struct pass *base,
                       const struct pass *add);
 

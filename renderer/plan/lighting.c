@@ -217,7 +217,7 @@ static bool adds_cookies(const struct material *material)
     return false;
 }
 
-bool lighting_rank(struct camera_plan *plan, struct instance *instance, enum lighting_rule rule)
+void lighting_rank(struct camera_plan *plan, struct instance *instance, enum lighting_rule rule)
 {
     struct lighting *lighting = &instance->lighting;
     const struct light *sole = instance->object->sole_light;
@@ -230,7 +230,7 @@ bool lighting_rank(struct camera_plan *plan, struct instance *instance, enum lig
         plan->ranking[i].group = i < VERTEX_LIT_LIGHTS ? GROUP_VERTEX : GROUP_NONE;
     lighting->pixel = arena_take_raw(plan->work->arena, (size_t)count, sizeof *lighting->pixel);
     if (!lighting->pixel)
-        return false;
+        return;
     lighting->pixel_count = collect_group(plan->ranking, count, GROUP_PIXEL, lighting->pixel);
     lighting->vertex = lighting->pixel + lighting->pixel_count;
     lighting->vertex_count = collect_group(plan->ranking, count, GROUP_VERTEX, lighting->vertex);
@@ -242,7 +242,6 @@ bool lighting_rank(struct camera_plan *plan, struct instance *instance, enum lig
     lighting->has_main = lighting->pixel_count && (sole || lighting->pixel[0] == plan->main_light);
     if (lighting->has_main && lighting->pixel[0]->light->cookie.texture && adds_cookies(instance->material))
         lighting->has_main = false;
-    return true;
 }
 
 static vec3 decoded(vec3 color)

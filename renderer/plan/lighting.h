@@ -14,8 +14,8 @@ enum lighting_rule {
 
 /* Prepares the plan's lights and environment. */
 bool lighting_bind(struct camera_plan *plan);
-/* Fills in the instance's lighting. */
-bool lighting_rank(struct camera_plan *plan, struct instance *instance, enum lighting_rule rule);
+/* Fills in the instance's lighting, unless the arena is full. */
+void lighting_rank(struct camera_plan *plan, struct instance *instance, enum lighting_rule rule);
 /* The environment's light, plus that of the instance's harmonic lights in a base pass; NULL if there is
  * neither. For a pass in source they are linear in any scene, as Unity's are. */
 const struct harmonics *lighting_harmonics(const struct camera_plan *plan, const struct instance *instance,

@@ -3,20 +3,25 @@
 
 #include "renderer/plan/fusion.h"
 #include "renderer/plan/lighting.h"
+#include "renderer/plan/surfaces.h"
 #include "renderer/scene/keywords.h"
 
 /* From this many lights that reach only part of an object, culling costs less than trying each. */
 enum { CULLED_LIGHTS = 4 };
+/* The modes that need no G-buffer. */
+enum { DIRECT_MODES = MODE(PASS_ALWAYS) | FORWARD_MODES | VERTEX_MODES };
 
-static bool rank_for_modes(struct camera_plan *plan, struct instance *instance, unsigned modes)
+static void rank_for_modes(struct camera_plan *plan, struct instance *instance)
 {
+    unsigned modes = instance->modes;
     enum lighting_rule rule = modes & FORWARD_MODES  ? LIGHTING_FORWARD
                               : modes & VERTEX_MODES ? LIGHTING_PER_VERTEX
                                                      : LIGHTING_PER_PIXEL;
     for (int i = 0; modes == MODE(PASS_FORWARD_BASE) && i < instance->material->pass_count; i++)
         if (!instance->material->passes[i].grab && instance->material->passes[i].program->no_forward_add)
             rule = LIGHTING_MAIN_ONLY;
-    return !(modes & ~LIGHTMAP_MODES) || lighting_rank(plan, instance, rule);
+    if (modes & ~LIGHTMAP_MODES)
+        lighting_rank(plan, instance, rule);
 }
 
 static unsigned light_keywords(const struct light *light, bool shadowed)
@@ -187,6 +192,7 @@ static void add_passes(struct draw_list *list, struct instance *instance, unsign
                                                              : 0;
         struct draw *draw = fusion != FUSION_NONE ? fused_draw(list, instance, pass, add, fusion)
                                                   : lit_draw(list, instance, pass, 0, count);
+        surfaces_add_beside(list, draw);
         draw_list_append(list, draw);
         surface = draw && draw->role == ROLE_COLOR ? draw : surface;
         if (adds && fusion == FUSION_NONE)
@@ -198,38 +204,68 @@ static void add_passes(struct draw_list *list, struct instance *instance, unsign
         draw_list_append(list, draw_wireframe(list, surface));
 }
 
+typedef void pass_adder(struct draw_list *list, struct instance *instance, unsigned modes);
+
 /* Adds the passes with the wanted modes, for the visible instances in a range of queues. */
-static void add_queues(struct draw_list *list, int first_queue, int last_queue, unsigned wanted)
+static void add_queues(struct draw_list *list, pass_adder *add, int first_queue, int last_queue,
+                       unsigned wanted)
 {
     struct camera_plan *plan = list->plan;
     for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {
         struct instance *instance = plan->instances[i];
         if (instance->visible && instance->queue >= first_queue && instance->queue <= last_queue)
-            add_passes(list, instance, (instance->modes | MODE(PASS_ALWAYS)) & wanted);
+            add(list, instance, (instance->modes | MODE(PASS_ALWAYS)) & wanted);
     }
 }
 
-struct draw_list plan_color(struct camera_plan *plan, bool keeps_alpha)
+/* Queues below the first deferred object's are drawn before the G-buffer, as their order promises. */
+static void add_opaque_queues(struct draw_list *list, pass_adder *add)
+{
+    const struct camera_plan *plan = list->plan;
+    int first_deferred = QUEUE_LAST_OPAQUE + 1;
+    for (int i = 0; i < plan->instance_count; i++)
+        if (plan->instances[i]->visible && plan->instances[i]->modes & GBUFFER_MODES)
+            first_deferred = min_int(first_deferred, plan->instances[i]->queue);
+    add_queues(list, add, 0, first_deferred - 1, DIRECT_MODES);
+    add_queues(list, add, first_deferred, QUEUE_LAST_OPAQUE, GBUFFER_MODES);
+    add_queues(list, add, first_deferred, QUEUE_LAST_OPAQUE, MODE(PASS_PREPASS_FINAL));
+    add_queues(list, add, first_deferred, QUEUE_LAST_OPAQUE, DIRECT_MODES);
+}
+
+static void want_data(struct draw_list *list, void *const arrays[BUFFER_COUNT])
+{
+    list->surfaces.role = ROLE_DATA;
+    list->surfaces.request = arrays[BUFFER_NORMAL] || arrays[BUFFER_CAMERA_NORMAL] ? WANT_NORMAL : WANT_COLOR;
+}
+
+struct draw_list plan_color(struct camera_plan *plan, bool keeps_alpha, void *const arrays[BUFFER_COUNT])
 {
     struct draw_list list = draw_list_create(plan, &plan->view);
     list.keeps_alpha = keeps_alpha;
     list.images = plan->images;
     list.limit = plan->draw_limit;
-    /* Queues below the first deferred object's are drawn before the G-buffer, as their order promises. */
-    int first_deferred = QUEUE_LAST_OPAQUE + 1;
-    for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++) {
-        struct instance *instance = plan->instances[i];
-        if (instance->visible && rank_for_modes(plan, instance, instance->modes) &&
-            instance->modes & GBUFFER_MODES)
-            first_deferred = min_int(first_deferred, instance->queue);
-    }
-    const unsigned direct = MODE(PASS_ALWAYS) | FORWARD_MODES | VERTEX_MODES;
-    add_queues(&list, 0, first_deferred - 1, direct);
-    add_queues(&list, first_deferred, QUEUE_LAST_OPAQUE, GBUFFER_MODES);
-    add_queues(&list, first_deferred, QUEUE_LAST_OPAQUE, MODE(PASS_PREPASS_FINAL));
-    add_queues(&list, first_deferred, QUEUE_LAST_OPAQUE, direct);
+    if (arrays)
+        want_data(&list, arrays);
+    for (int i = 0; i < plan->instance_count && !planner_halted(plan->planner); i++)
+        if (plan->instances[i]->visible)
+            rank_for_modes(plan, plan->instances[i]);
+    add_opaque_queues(&list, add_passes);
     if (plan->skybox && plan->skybox->material->pass_count && !plan->skybox->material->passes->grab)
         draw_list_append(&list, lit_draw(&list, plan->skybox, plan->skybox->material->passes, 0, 0));
-    add_queues(&list, QUEUE_LAST_OPAQUE + 1, QUEUE_LAST, direct);
+    add_queues(&list, add_passes, QUEUE_LAST_OPAQUE + 1, QUEUE_LAST, DIRECT_MODES);
+    surfaces_finish(&list);
+    return list;
+}
+
+struct draw_list plan_data(struct camera_plan *plan, void *const arrays[BUFFER_COUNT])
+{
+    /* A limit counts the colour's draws, so the data buffers show the objects that those reach. */
+    int reached_by = plan->scene->has_draw_limit ? plan_color(plan, false, NULL).serial : 0;
+    struct draw_list list = draw_list_create(plan, &plan->view);
+    list.surfaces.reached_by = reached_by;
+    want_data(&list, arrays);
+    add_opaque_queues(&list, surfaces_add);
+    add_queues(&list, surfaces_add, QUEUE_LAST_OPAQUE + 1, QUEUE_LAST, DIRECT_MODES);
+    surfaces_finish(&list);
     return list;
 }

@@ -4,13 +4,14 @@
 
 #include "renderer/plan/draw_list.h"
 
-/* The camera's picture, on the scene's rendering path. Marks the lights whose shadows it needs. */
-struct draw_list plan_color(struct camera_plan *plan, bool keeps_alpha);
+/* The camera's picture, on the scene's rendering path. Marks the lights whose shadows it needs. If there are
+ * `arrays`, it draws the data buffers among them too. */
+struct draw_list plan_color(struct camera_plan *plan, bool keeps_alpha, void *const arrays[BUFFER_COUNT]);
+/* Those buffers alone. */
+struct draw_list plan_data(struct camera_plan *plan, void *const arrays[BUFFER_COUNT]);
 
-/* The nearest surface's normal and distance, up to a queue. */
-struct draw_list plan_buffer(struct camera_plan *plan, enum draw_role role, int last_queue);
-/* The same surfaces in every queue, for the data buffers. */
-struct draw_list plan_data(struct camera_plan *plan, bool with_normals);
+/* The nearest opaque surface's normal and distance. */
+struct draw_list plan_camera_geometry(struct camera_plan *plan);
 
 /* The opaque queues, by their ShadowCaster passes, and by one target of their Deferred passes. */
 struct draw_list plan_camera_depth(struct camera_plan *plan);

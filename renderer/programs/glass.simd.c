@@ -114,11 +114,28 @@ static vfloat3 wave_normal(const struct uniforms *uniforms, const struct fragmen
     return ripples(at.u + u, at.v + v, scale);
 }
 
+static float drift(const struct uniforms *uniforms, int speed)
+{
+    return uniforms->scene->time * number_of(uniforms, speed);
+}
+
+/* In tangent space. */
+static vfloat3 crossed_waves(const struct uniforms *uniforms, const struct fragments *in)
+{
+    float u = drift(uniforms, P_WAVE_X_SPEED), v = drift(uniforms, P_WAVE_Y_SPEED);
+    return normalize3(add3(wave_normal(uniforms, in, u, v), wave_normal(uniforms, in, -u, -v)));
+}
+
+static vfloat3 water_normal(const struct uniforms *uniforms, const struct fragments *in)
+{
+    return tangent_to_world(in, crossed_waves(uniforms, in));
+}
+
 static void water_surface(const struct uniforms *uniforms, const struct fragments *in, struct surface *out)
 {
-    float time = uniforms->scene->time, distortion = number_of(uniforms, P_DISTORTION);
-    float u = time * number_of(uniforms, P_WAVE_X_SPEED), v = time * number_of(uniforms, P_WAVE_Y_SPEED);
-    vfloat3 wave = normalize3(add3(wave_normal(uniforms, in, u, v), wave_normal(uniforms, in, -u, -v)));
+    float u = drift(uniforms, P_WAVE_X_SPEED), v = drift(uniforms, P_WAVE_Y_SPEED);
+    float distortion = number_of(uniforms, P_DISTORTION);
+    vfloat3 wave = crossed_waves(uniforms, in);
     out->normal = tangent_to_world(in, wave);
     vfloat reflected = highlight(1.0f - dot3(out->normal, in->view), 4);
     vfloat3 albedo = tinted(uniforms, in, moved_texture_of(uniforms, P_MAIN_TEX, in, 1, u, v)).rgb;
@@ -126,8 +143,10 @@ static void water_surface(const struct uniforms *uniforms, const struct fragment
                   gray3(1.0f - reflected), scale3(albedo, reflected));
 }
 
-static const struct surface_code water_code = {
-    .needs = NEEDS_UVS | NEEDS_TANGENTS | NEEDS_SLOPES, .surface = water_surface, .finish = finish};
+static const struct surface_code water_code = {.needs = NEEDS_UVS | NEEDS_TANGENTS | NEEDS_SLOPES,
+                                               .surface = water_surface,
+                                               .normal = water_normal,
+                                               .finish = finish};
 PROGRAM(water, .name = "Water",
         .summary = "Moving waves that show what lies below, and reflect at low angles.",
         PROPERTIES(water_properties), OVER_GRAB, .code = &water_code);

@@ -406,8 +406,15 @@ static void standard_surface(const struct uniforms *uniforms, const struct fragm
     layered_surface(uniforms, in, out, false);
 }
 
-static const struct surface_code standard_code = {
-    .needs_for = standard_needs, .surface = standard_surface, .light = standard_light};
+static vfloat3 standard_normal(const struct uniforms *uniforms, const struct fragments *in)
+{
+    return mapped_normal(uniforms, in, P_BUMP_MAP, P_BUMP_SCALE);
+}
+
+static const struct surface_code standard_code = {.needs_for = standard_needs,
+                                                  .surface = standard_surface,
+                                                  .normal = standard_normal,
+                                                  .light = standard_light};
 PROGRAM(standard, .name = "Standard", .summary = "glTF's physically based material.",
         .properties = standard_properties, .property_count = P_TRANSMISSION - P_COMMON_COUNT, .lit = true,
         .code = &standard_code);
@@ -428,6 +435,7 @@ static void keep_coverage(const struct uniforms *uniforms, const struct surface 
 
 static const struct surface_code transmission_code = {.needs_for = standard_needs,
                                                       .surface = transmission_surface,
+                                                      .normal = standard_normal,
                                                       .finish = keep_coverage,
                                                       .light = standard_light};
 PROGRAM(transmission, .name = "Standard/Transmission",

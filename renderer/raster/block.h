@@ -157,14 +157,20 @@ struct block_test {
 struct waiting_blocks {
     int count;
     int corners[GROUP_VECTORS]; /* x | y << 8 */
-    struct block_test tests[GROUP_VECTORS];
+    struct block_test tests[GROUP_VECTORS], centre_tests[GROUP_VECTORS];
 };
 
-KERNEL void test_block(const struct tile *tile, const struct setup *setup, unsigned lane,
-                       const struct block_walk *at, struct waiting_blocks *waiting, int samples)
+/* Whether the centres go block by block with the tile, so that what is discarded is worked out once. */
+KERNEL bool shares_coverage(const struct tile *tile)
+{
+    return tile->centres_follow && tile->draw->early_discard && tile->draw->route != ROUTE_LATE_TESTS;
+}
+
+/* Whether any sample may be written. */
+KERNEL bool test_samples(const struct tile *tile, const struct setup *setup, unsigned lane,
+                         const struct block_walk *at, struct block_test *test, int samples)
 {
     const struct draw *draw = tile->draw;
-    struct block_test *test = &waiting->tests[waiting->count];
     vmask touched = mask_from_bits(0), passed = mask_from_bits(0);
 #pragma GCC unroll 8
     for (int s = 0; s < samples; s++) {
@@ -175,10 +181,18 @@ KERNEL void test_block(const struct tile *tile, const struct setup *setup, unsig
         touched |= covered;
         passed |= covered & compare_passes(draw->state.depth_test, depth, stored);
     }
-    if (!any(tile->stenciled || draw->stages.writes_depth ? touched : passed))
-        return;
     test->depth = at->depth;
-    waiting->corners[waiting->count++] = at->x | at->y << 8;
+    return any(tile->stenciled || draw->stages.writes_depth ? touched : passed);
+}
+
+KERNEL void test_block(const struct tile *tile, const struct setup *setup, unsigned lane,
+                       const struct block_walk *at, struct waiting_blocks *waiting, int samples)
+{
+    bool waits = test_samples(tile, setup, lane, at, &waiting->tests[waiting->count], samples);
+    if (shares_coverage(tile))
+        waits |= test_samples(tile->centres, setup, lane, at, &waiting->centre_tests[waiting->count], 1);
+    if (waits)
+        waiting->corners[waiting->count++] = at->x | at->y << 8;
 }
 
 /* What a draw's stages made of a block. */
@@ -215,6 +229,8 @@ KERNEL void write_block(struct tile *tile, const struct setup *setup, unsigned l
                 stencil_update(&state->stencil, stored, covered, stencil_ok, depth_ok);
             passed &= stencil_ok;
         }
+        if (draw->keeps_ties) /* the next float that is nearer */
+            depth = (vfloat)((vint)depth + 1);
         if (state->depth_write)
             tile->depths[first + s] = pick(passed, depth, tile->depths[first + s]);
         if (deferred)
@@ -228,7 +244,7 @@ KERNEL void write_block(struct tile *tile, const struct setup *setup, unsigned l
     else if (draw->route == ROUTE_IMMEDIATE)
         add_span(tile, span, setup->triangles[lane], corner, samples);
     else if (draw->role == ROLE_DATA)
-        data_store_block(tile, corner, span->lanes, result->first);
+        data_store_block(tile, corner, span, result->first);
     else
         merge_span(tile, draw, span, &result->color);
 }
@@ -250,6 +266,9 @@ KERNEL void write_blocks_with(struct tile *tile, const struct setup *setup, unsi
         if (late && draw->stages.writes_depth)
             result.depth = vclamp(depths[i], -1.0f, 0.0f);
         write_block(tile, setup, lane, &waiting->tests[i], waiting->corners[i], &result, samples);
+        if (shares_coverage(tile))
+            write_block(tile->centres, setup, lane, &waiting->centre_tests[i], waiting->corners[i], &result,
+                        1);
     }
     waiting->count = 0;
 }

@@ -113,30 +113,43 @@ KERNEL void raster_usual(struct tile *tile, const struct setup *setup, unsigned 
         raster_tiny(tile, setup, tiny, kind);
 }
 
-KERNEL void raster_lanes_with(struct tile *tile, const struct projected *t, vint triangles, unsigned lanes,
-                              int samples)
+KERNEL void raster_set_up(struct tile *tile, const struct setup *setup, unsigned lanes, int samples)
 {
     const struct draw *draw = tile->draw;
     const struct render_state *state = &draw->state;
-    struct setup setup;
-    setup.triangles = triangles;
-    lanes &= set_up(&setup, tile, t, samples);
     bool usual = state->depth_test == COMPARE_LESS_EQUAL && !draw->early_discard && !tile->stenciled &&
                  draw->route != ROUTE_LATE_TESTS;
     if (tile->probing)
         FOR_EACH_BIT(lane, lanes)
-            raster_triangle(tile, &setup, lane, samples, RASTER_PROBE);
+            raster_triangle(tile, setup, lane, samples, RASTER_PROBE);
     else if (usual && state->depth_write && draw->role == ROLE_DEPTH)
-        raster_usual(tile, &setup, lanes, samples, RASTER_DEPTH);
+        raster_usual(tile, setup, lanes, samples, RASTER_DEPTH);
     else if (usual && state->depth_write && draw->route == ROUTE_DEFERRED)
-        raster_usual(tile, &setup, lanes, samples, RASTER_OPAQUE);
+        raster_usual(tile, setup, lanes, samples, RASTER_OPAQUE);
     else if (usual && !state->depth_write && draw->role != ROLE_DEPTH && draw->route == ROUTE_IMMEDIATE &&
              !tile->lights_cleared)
         FOR_EACH_BIT(lane, lanes)
-            raster_triangle(tile, &setup, lane, samples, RASTER_BLENDED);
+            raster_triangle(tile, setup, lane, samples, RASTER_BLENDED);
     else
         FOR_EACH_BIT(lane, lanes)
-            raster_triangle(tile, &setup, lane, samples, RASTER_GENERAL);
+            raster_triangle(tile, setup, lane, samples, RASTER_GENERAL);
+}
+
+static __attribute__((noinline)) void raster_centres(struct tile *centres, const struct setup *setup,
+                                                     unsigned lanes)
+{
+    raster_set_up(centres, setup, lanes, 1);
+}
+
+KERNEL void raster_lanes_with(struct tile *tile, const struct projected *t, vint triangles, unsigned lanes,
+                              int samples)
+{
+    struct setup setup;
+    setup.triangles = triangles;
+    lanes &= set_up(&setup, tile, t, samples);
+    raster_set_up(tile, &setup, lanes, samples);
+    if (tile->centres_follow && !shares_coverage(tile))
+        raster_centres(tile->centres, &setup, lanes);
 }
 
 static void raster_lanes(struct tile *tile, const struct projected *t, vint triangles, unsigned lanes)

@@ -41,7 +41,7 @@ KERNEL void raster_tiny(struct tile *tile, const struct setup *setup, unsigned l
     int32_t places[ROOM] __attribute__((aligned(64))), ids[ROOM] __attribute__((aligned(64)));
     float depths[ROOM] __attribute__((aligned(64)));
     int count = list_covered(setup, lanes, places);
-    INVARIANT(count <= TINY_PIXELS * LANES && tile->block_count == TILE_MAX_BLOCKS);
+    INVARIANT(count <= TINY_PIXELS * LANES);
     vstore(places + count, vf(0.0f)); /* the last vector's spare lanes */
     for (int i = 0; i < count; i += LANES) {
         vint covered = (vint)vload(places + i), lane = covered >> 8 & (LANES - 1);
@@ -69,8 +69,8 @@ KERNEL void raster_tiny(struct tile *tile, const struct setup *setup, unsigned l
             passed = -(uint32_t)(id + 1 > pending + 1);
         tile_ids[place] = pending ^ ((pending ^ id) & passed);
     }
-    /* Marking every block costs less than marking one for each pixel. One sample means the largest tile. */
+    /* Marking every block costs less than marking one for each pixel. */
     if (kind == RASTER_OPAQUE)
-        for (int row = 0; row < TILE_MAX_SIDE / BLOCK_HEIGHT; row++)
+        for (int row = 0; row < tile->block_count >> tile->row_shift; row++)
             tile->pending_blocks[row] = UINT32_MAX >> (32 - (1 << tile->row_shift));
 }

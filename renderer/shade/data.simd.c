@@ -5,7 +5,7 @@
 #include "renderer/shade/shade.h"
 #include "renderer/stages/interpolate.h"
 
-/* A tile's `shaded` planes. A surface's colour function leaves its normal in the first three. */
+/* A tile's `shaded` planes. A surface's colour function leaves the first four. */
 enum { DATA_NORMAL, DATA_DISTANCE = 3, DATA_U, DATA_V, DATA_PLANES };
 
 _Static_assert((int)DATA_PLANES <= LIGHT_CHANNELS, "a packet's results have too few planes");
@@ -36,30 +36,37 @@ static void shade_uvs(const struct fragment_group *group, const struct interpola
     }
 }
 
-void shade_geometry(const struct tile *tile, const struct draw *draw, const struct fragment_group *group)
+static void shade_mesh_normals(const struct draw *draw, const struct fragment_group *group,
+                               const struct interpolator *interpolator)
 {
     const struct uniforms *uniforms = &draw->uniforms;
-    void *const *arrays = tile->target->arrays;
-    bool wants_uvs = arrays && arrays[BUFFER_UV], wants_normals = draw->request == WANT_NORMAL;
-    if (arrays && !wants_uvs && !wants_normals && !arrays[BUFFER_DEPTH] && !arrays[BUFFER_POSITION])
-        return;
-    bool own_normals = wants_normals && draw->stages.has_normals;
     bool turns = draw->role == ROLE_MESH_GEOMETRY || uniforms->pass->turns_back_faces;
-    struct interpolator interpolator;
-    if (own_normals)
-        draw->stages.color(uniforms, group);
-    interpolator_begin(&interpolator, group);
     for (int i = 0, at = 0; at < group->count; i++, at += LANES) {
         vfloat3 position, normal;
-        locate_fragments(uniforms, group, &interpolator, i, &position, &normal);
+        locate_fragments(uniforms, group, interpolator, i, &position, &normal);
         if (turns)
-            normal = scale3(normal, pick(interpolator.weights[i].back_face, -1.0f, 1.0f));
-        if (!own_normals)
-            store3(group->colors + DATA_NORMAL, at, normal);
+            normal = scale3(normal, pick(interpolator->weights[i].back_face, -1.0f, 1.0f));
+        store3(group->colors + DATA_NORMAL, at, normal);
         vstore(group->colors[DATA_DISTANCE] + at,
                draw->stages.writes_depth ? distance_at_depth(uniforms->view, vload(group->depths + at))
                                          : view_distance(uniforms->view, position));
     }
+}
+
+void shade_geometry(const struct tile *tile, const struct draw *draw, const struct fragment_group *group)
+{
+    void *const *arrays = tile->target->arrays;
+    bool wants_uvs = arrays && arrays[BUFFER_UV], wants_normals = draw->request == WANT_NORMAL;
+    bool own_normals = wants_normals && draw->stages.has_normals;
+    bool mesh_normals =
+        !own_normals && (!arrays || wants_normals || arrays[BUFFER_DEPTH] || arrays[BUFFER_POSITION]);
+    struct interpolator interpolator;
+    if (own_normals)
+        draw->stages.color(&draw->uniforms, group);
+    if (mesh_normals || wants_uvs)
+        interpolator_begin(&interpolator, group);
+    if (mesh_normals)
+        shade_mesh_normals(draw, group, &interpolator);
     if (wants_uvs)
         shade_uvs(group, &interpolator);
 }
@@ -78,47 +85,79 @@ void data_clear(const struct tile *tile)
     }
 }
 
+/* Fragments by their numbers, and their pixels'. */
+struct destinations {
+    int count;
+    int32_t items[PACKET_ROOM], pixels[PACKET_ROOM];
+};
+
 /* Fragments on their way to the arrays. */
 struct fragment_list {
     int count;
     const int32_t *places;
     float *planes[DATA_PLANES];
-    /* A block may reach past the picture. Of the fragments within it: their numbers, and their pixels'. */
-    int inside;
-    int32_t items[PACKET_ROOM], pixels[PACKET_ROOM];
+    size_t stride;
+    /* The first of each whole block, and the rest that are within the picture. */
+    struct destinations blocks, singles;
 };
 
 /* Into an array of `width` four-byte numbers for each pixel. */
 KERNEL void scatter(void *array, const struct fragment_list *from, float *const *planes, int width)
 {
-    const float *first = planes[0], *second = planes[width > 1], *third = planes[width - 1];
-    for (int i = 0, count = array ? from->inside : 0; i < count; i++) {
-        float *to = (float *)array + (size_t)from->pixels[i] * width;
-        int item = from->items[i];
-        memcpy(to, first + item, sizeof *to);
-        if (width > 1)
-            to[1] = second[item];
-        if (width > 2)
-            to[2] = third[item];
+    const float *const own[3] = {planes[0], planes[width > 1], planes[width - 1]};
+    for (int i = 0, count = array ? from->blocks.count : 0; i < count; i++) {
+        float *to = (float *)array + (size_t)from->blocks.pixels[i] * width, rows[LANES * 3];
+#pragma GCC unroll 48
+        for (int k = 0, item = from->blocks.items[i]; k < LANES * width; k++)
+            memcpy(rows + k, own[k % width] + item + k / width, sizeof *rows);
+#pragma GCC unroll 4
+        for (int y = 0; y < BLOCK_HEIGHT; y++)
+            memcpy(to + y * from->stride * width, rows + y * BLOCK_WIDTH * width,
+                   sizeof *to * BLOCK_WIDTH * width);
+    }
+    for (int i = 0, count = array ? from->singles.count : 0; i < count; i++) {
+        float *to = (float *)array + (size_t)from->singles.pixels[i] * width;
+#pragma GCC unroll 3
+        for (int k = 0, item = from->singles.items[i]; k < width; k++)
+            memcpy(to + k, own[k] + item, sizeof *to);
     }
 }
 
-KERNEL void scatter_number(uint32_t *array, const struct fragment_list *to, uint32_t number)
+/* Into an array of numbers of `size` bytes. */
+KERNEL void scatter_number(void *array, const struct fragment_list *to, uint32_t number, size_t size)
 {
-    for (int i = 0, count = array ? to->inside : 0; i < count; i++)
-        array[to->pixels[i]] = number;
+    const vuint row = (vuint)vi((int32_t)(size == sizeof(uint16_t) ? number << 16 | number : number));
+    for (int i = 0, count = array ? to->blocks.count : 0; i < count; i++)
+#pragma GCC unroll 4
+        for (int y = 0; y < BLOCK_HEIGHT; y++)
+            memcpy((char *)array + (to->blocks.pixels[i] + y * to->stride) * size, &row, BLOCK_WIDTH * size);
+    for (int i = 0, count = array ? to->singles.count : 0; i < count; i++)
+        memcpy((char *)array + to->singles.pixels[i] * size, &row, size);
 }
 
-static void find_pixels(const struct tile *tile, struct fragment_list *list)
+KERNEL void add_destination(struct destinations *list, const struct tile *tile, int item, int x, int y)
 {
-    list->inside = 0;
-    for (int at = 0; at < list->count; at += LANES) {
-        vint place = (vint)vload(list->places + at), x = place & 0xff, y = place >> 8 & 0xff;
-        unsigned lanes = first_lanes((size_t)(list->count - at)) &
-                         mask_bits(int_less(x, tile->width) & int_less(y, tile->height));
-        pack_lanes(list->items + list->inside, lanes, lane_numbers() + at);
-        pack_lanes(list->pixels + list->inside, lanes, (y + tile->top) * tile->grid->width + x + tile->left);
-        list->inside += __builtin_popcount(lanes);
+    list->items[list->count] = item;
+    list->pixels[list->count++] = (tile->top + y) * tile->grid->width + tile->left + x;
+}
+
+/* A block may reach past the picture. */
+static void find_pixels(const struct tile *tile, const struct span *spans, struct fragment_list *list)
+{
+    list->blocks.count = list->singles.count = 0;
+    for (int item = 0; item < list->count; spans++) {
+        int x = list->places[item] & 0xff, y = list->places[item] >> 8 & 0xff;
+        if (spans->lanes == ALL_LANES && x + BLOCK_WIDTH <= tile->width && y + BLOCK_HEIGHT <= tile->height) {
+            add_destination(&list->blocks, tile, item, x, y);
+            item += LANES;
+            continue;
+        }
+        for (int end = item + __builtin_popcount(spans->lanes); item < end; item++) {
+            x = list->places[item] & 0xff;
+            y = list->places[item] >> 8 & 0xff;
+            if (x < tile->width && y < tile->height)
+                add_destination(&list->singles, tile, item, x, y);
+        }
     }
 }
 
@@ -157,8 +196,8 @@ static void store_positions(void *array, const struct fragment_list *from, const
     scatter(array, from, from->planes, 3);
 }
 
-static void store_fragments(struct tile *tile, const struct draw *draw, const int32_t *places, int first,
-                            int count)
+static void store_fragments(struct tile *tile, const struct draw *draw, const struct span *spans,
+                            const int32_t *places, int first, int count)
 {
     const struct target *target = tile->target;
     const struct object *object = draw->uniforms.object;
@@ -166,13 +205,14 @@ static void store_fragments(struct tile *tile, const struct draw *draw, const in
     struct fragment_list from;
     from.count = count;
     from.places = places;
+    from.stride = (size_t)tile->grid->width;
     for (int k = 0; k < DATA_PLANES; k++)
         from.planes[k] = tile->shaded[k] + first;
-    find_pixels(tile, &from);
-    scatter_number(arrays[BUFFER_ID], &from, object->id | (target->as_picture ? (uint32_t)OPAQUE_BLACK : 0));
-    scatter_number(arrays[BUFFER_PART], &from, object->part);
-    for (int i = 0; arrays[BUFFER_LABEL] && i < from.inside; i++)
-        ((uint16_t *)arrays[BUFFER_LABEL])[from.pixels[i]] = object->label;
+    find_pixels(tile, spans, &from);
+    scatter_number(arrays[BUFFER_ID], &from, object->id | (target->as_picture ? (uint32_t)OPAQUE_BLACK : 0),
+                   sizeof(uint32_t));
+    scatter_number(arrays[BUFFER_PART], &from, object->part, sizeof(uint32_t));
+    scatter_number(arrays[BUFFER_LABEL], &from, object->label, sizeof(uint16_t));
     scatter(arrays[BUFFER_DEPTH], &from, from.planes + DATA_DISTANCE, 1);
     scatter(arrays[BUFFER_UV], &from, from.planes + DATA_U, 2);
     if (arrays[BUFFER_NORMAL] && target->as_picture)
@@ -187,14 +227,15 @@ static void store_fragments(struct tile *tile, const struct draw *draw, const in
 
 void data_store_packet(struct tile *tile, const struct packet *packet)
 {
-    store_fragments(tile, packet->draw, packet->places, 0, packet->count);
+    store_fragments(tile, packet->draw, packet->spans, packet->places, 0, packet->count);
 }
 
-void data_store_block(struct tile *tile, int corner, unsigned lanes, int first)
+void data_store_block(struct tile *tile, int corner, const struct span *span, int first)
 {
+    unsigned lanes = span->lanes;
     int32_t places[LANES];
     pack_lanes(places, lanes, block_places(corner));
     for (int k = 0; k < DATA_PLANES; k++)
         pack_lanes(tile->shaded[k] + first, lanes, (vint)vload(tile->shaded[k] + first));
-    store_fragments(tile, tile->draw, places, first, __builtin_popcount(lanes));
+    store_fragments(tile, tile->draw, span, places, first, __builtin_popcount(lanes));
 }

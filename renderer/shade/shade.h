@@ -32,8 +32,9 @@ void shade_geometry(const struct tile *tile, const struct draw *draw, const stru
 /* Empties the tile's part of the target's arrays. */
 void data_clear(const struct tile *tile) SIMD_SYMBOL(data_clear);
 void data_store_packet(struct tile *tile, const struct packet *packet) SIMD_SYMBOL(data_store_packet);
-/* The same for some lanes of a block of the current draw, whose results start at `first`. */
-void data_store_block(struct tile *tile, int corner, unsigned lanes, int first) SIMD_SYMBOL(data_store_block);
+/* The same for a span of the current draw, whose results start at `first`. */
+void data_store_block(struct tile *tile, int corner, const struct span *span, int first)
+    SIMD_SYMBOL(data_store_block);
 
 KERNEL vcolor shaded_at(const struct tile *tile, int at)
 {

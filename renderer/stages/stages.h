@@ -76,7 +76,7 @@ struct projection {
 enum color_request {
     WANT_COLOR,
     WANT_LIGHT,    /* a PrepassBase pass's diffuse light, then its specular light */
-    WANT_NORMAL,   /* in world space; only if it has_normals */
+    WANT_NORMAL,   /* in world space, then the distance along the view axis; only if it has_normals */
     WANT_PRESENCE, /* its colour under any light, to tell whether it leaves a trace */
     WANT_GBUFFER,  /* + k: target k of a Deferred pass, as Unity lays them out */
 };

@@ -1,6 +1,7 @@
 /* The model's coverage and colour functions. Each step runs over a whole group before the next begins, so
  * that one vector's cache misses and long operations overlap with the others'. */
 #include "renderer/lighting/occlusion.h"
+#include "renderer/stages/interpolate.h"
 #include "renderer/surface/fog.h"
 #include "renderer/surface/steps.h"
 
@@ -67,11 +68,6 @@ static void cull_lights(const struct uniforms *uniforms, const struct bound_ligh
     group->light_count = found;
 }
 
-vfloat3 mapped_preset(const struct uniforms *uniforms, const struct fragments *in)
-{
-    return normal_of(uniforms, in);
-}
-
 /* Makes back faces look like front faces. */
 static void turn_to_viewer(const struct uniforms *uniforms, struct fragments *in)
 {
@@ -121,26 +117,35 @@ KERNEL vfloat3 load3(const group_plane planes[3], int at)
     return (vfloat3){vload(planes[0] + at), vload(planes[1] + at), vload(planes[2] + at)};
 }
 
-/* The requests that need no lights. */
+static void store_normals(const struct uniforms *uniforms, const struct fragment_group *group,
+                          const struct surface *surfaces)
+{
+    const struct surface_code *code = binding_of(uniforms)->code;
+    for (int i = 0; i < group->count / LANES; i++) {
+        const struct fragments *in = &surfaces[i].in;
+        store_color(group->colors, i * LANES,
+                    (vcolor){code->normal ? code->normal(uniforms, in) : normal_of(uniforms, in),
+                             view_distance(uniforms->view, in->position)});
+    }
+}
+
+/* The other requests that need no lights. */
 static vcolor describe_as(const struct uniforms *uniforms, enum color_request request,
                           const struct surface *surface, const struct reflected *indirect)
 {
-    vcolor color = {surface->normal, vf(1.0f)};
     switch ((int)request) {
-    case WANT_PRESENCE:
-        color = finished(uniforms, surface, &(struct reflected){gray3(vf(1.0f)), gray3(vf(0.0f))});
+    case WANT_PRESENCE: {
+        vcolor color = finished(uniforms, surface, &(struct reflected){gray3(vf(1.0f)), gray3(vf(0.0f))});
         return (vcolor){add3(color.rgb, surface->specular), color.a};
+    }
     case WANT_GBUFFER:
         return (vcolor){surface->albedo, surface->occlusion};
     case WANT_GBUFFER + 1:
         return (vcolor){surface->specular, vf(0.5f)};
     case WANT_GBUFFER + 2:
-        color.rgb = mad3(surface->normal, splat3((vec3){0.5f, 0.5f, -0.5f}), gray3(vf(0.5f)));
-        return color;
-    case WANT_GBUFFER + 3:
-        return finished(uniforms, surface, indirect);
+        return (vcolor){mad3(surface->normal, splat3((vec3){0.5f, 0.5f, -0.5f}), gray3(vf(0.5f))), vf(1.0f)};
     default:
-        return color;
+        return finished(uniforms, surface, indirect);
     }
 }
 
@@ -183,13 +188,17 @@ void surface_color(const struct uniforms *uniforms, const struct fragment_group 
     int count = group->count / LANES;
     struct surface surfaces[GROUP_VECTORS];
     struct reflected sums[GROUP_VECTORS];
-    surface_interpolate(uniforms, group, true, surfaces);
+    surface_interpolate(uniforms, group, group->request == WANT_NORMAL ? FOR_NORMAL : FOR_COLOR, surfaces);
     for (int i = 0; i < count && uniforms->pass->turns_back_faces; i++)
         turn_to_viewer(uniforms, &surfaces[i].in);
+    if (group->request == WANT_NORMAL) {
+        store_normals(uniforms, group, surfaces);
+        return;
+    }
     read_main_texels(uniforms, surfaces, count);
     if (uniforms->occlusion)
         read_occlusion(uniforms->occlusion, surfaces, count);
-    binding->describe(uniforms, surfaces, count, group->request == WANT_NORMAL);
+    binding->describe(uniforms, surfaces, count);
     begin_sums(uniforms, group, surfaces, sums);
     if (group->request > WANT_LIGHT) {
         for (int i = 0; i < count; i++)
@@ -213,7 +222,7 @@ void surface_coverage(const struct uniforms *uniforms, const struct fragment_gro
 {
     const struct surface_code *code = binding_of(uniforms)->code;
     struct surface surfaces[GROUP_VECTORS];
-    surface_interpolate(uniforms, group, false, surfaces);
+    surface_interpolate(uniforms, group, FOR_COVERAGE, surfaces);
     read_main_texels(uniforms, surfaces, group->count / LANES);
     for (int i = 0; i < group->count / LANES; i++) {
         const struct fragments *in = &surfaces[i].in;

@@ -131,8 +131,8 @@ static __attribute__((noinline)) void interpolate_rest(const struct uniforms *un
 }
 
 /* In short loops, whose rounds the processor can overlap. */
-void surface_interpolate(const struct uniforms *uniforms, const struct fragment_group *group, bool in_world,
-                         struct surface *restrict out)
+void surface_interpolate(const struct uniforms *uniforms, const struct fragment_group *group,
+                         enum interpolation wanted, struct surface *restrict out)
 {
     const struct surface_binding *binding = binding_of(uniforms);
     const struct transform *transform = uniforms->transform;
@@ -148,10 +148,11 @@ void surface_interpolate(const struct uniforms *uniforms, const struct fragment_
             load_row(at.triangles[i], &group->projection->positions->normal, sizeof(struct vertex),
                      &loaded[i]);
     }
-    interpolate_uvs(uniforms, group, &at, normals, out);
-    if (binding->has_colors)
+    if (wanted != FOR_NORMAL || binding->needs & NEEDS_TANGENTS)
+        interpolate_uvs(uniforms, group, &at, normals, out);
+    if (wanted != FOR_NORMAL && binding->has_colors)
         interpolate_colors(group, &at, out);
-    if (!in_world)
+    if (wanted == FOR_COVERAGE)
         return;
     const struct transform held = *transform; /* a copy, which no store can change */
     for (int i = 0; i < at.vectors; i++) {
@@ -166,7 +167,7 @@ void surface_interpolate(const struct uniforms *uniforms, const struct fragment_
     for (int i = 0; i < at.vectors; i++)
         out[i].in.normal = normalize3(out[i].in.normal);
     vfloat3 eye = splat3(view->orthographic ? vec3_scale(view->forward, -1) : view->eye);
-    for (int i = 0; i < at.vectors; i++)
+    for (int i = 0; i < at.vectors && wanted == FOR_COLOR; i++)
         out[i].in.view = view->orthographic ? eye : normalize3(sub3(eye, out[i].in.position));
     if (binding->needs & ~NEEDS_UVS)
         interpolate_rest(uniforms, group, &at, normals, out);

@@ -6,10 +6,16 @@
 /* The rows of a vertex that a program has moved. */
 enum { COLOR_ROW = 2, TANGENT_ROW, MOVED_ROWS };
 
-/* Fills in each surface's fragments: their uvs and colour, and if `in_world` the rest that the binding needs,
- * but no main_texel. */
-void surface_interpolate(const struct uniforms *uniforms, const struct fragment_group *group, bool in_world,
-                         struct surface *restrict out) SIMD_SYMBOL(surface_interpolate);
+enum interpolation {
+    FOR_COVERAGE, /* uvs and colour */
+    FOR_NORMAL,   /* position and normal, and what a normal map needs */
+    FOR_COLOR,    /* all that the binding needs */
+};
+
+/* Fills in each surface's fragments, but no main_texel. */
+void surface_interpolate(const struct uniforms *uniforms, const struct fragment_group *group,
+                         enum interpolation wanted, struct surface *restrict out)
+    SIMD_SYMBOL(surface_interpolate);
 
 /* Ambient, environment, harmonic, lightmap and per-vertex light. Per-vertex specular goes to the emission. */
 vfloat3 surface_indirect(const struct uniforms *uniforms, struct surface *surface)

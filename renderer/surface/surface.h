@@ -100,6 +100,9 @@ struct surface_code {
     vmask (*keep)(const struct uniforms *uniforms, const struct fragments *in);
     bool own_cutout;
     void (*surface)(const struct uniforms *uniforms, const struct fragments *in, struct surface *out);
+    /* For the normal buffers, where `surface` does not use normal_of's. It may not read the view, color or
+     * main_texel. */
+    vfloat3 (*normal)(const struct uniforms *uniforms, const struct fragments *in);
     /* For lit programs: adds the lights' terms to the sums. LIGHT_FUNCTION writes one from a model. */
     light_function *light;
     /* Optional: replaces the usual sum, for colours that are not linear in the light. Its light passes are
@@ -108,9 +111,8 @@ struct surface_code {
                    const struct reflected *sum, vcolor *color);
 };
 
-/* Presets surfaces and runs a program's `surface` on them. `mapped` presets the normal through _BumpMap. */
-typedef void surface_describer(const struct uniforms *uniforms, struct surface *surfaces, int count,
-                               bool mapped);
+/* Presets surfaces and runs a program's `surface` on them. */
+typedef void surface_describer(const struct uniforms *uniforms, struct surface *surfaces, int count);
 
 /* Its program's `code` is a surface_code. */
 struct surface_program {
@@ -217,16 +219,12 @@ KERNEL void basic_surface(const struct uniforms *uniforms, const struct fragment
     out->emission = rgb_of(uniforms, P_EMISSION);
 }
 
-/* normal_of, out of line. */
-__attribute__((pure)) vfloat3 mapped_preset(const struct uniforms *uniforms, const struct fragments *in)
-    SIMD_SYMBOL(mapped_preset);
-
 /* Each program has its own copy of this loop, so that presets which it replaces are never stored. */
 KERNEL void describe_surfaces(const struct surface_code *code, const struct uniforms *uniforms,
-                              struct surface *restrict surfaces, int count, bool mapped)
+                              struct surface *restrict surfaces, int count)
 {
     for (struct surface *out = surfaces; out < surfaces + count; out++) {
-        out->normal = mapped ? mapped_preset(uniforms, &out->in) : out->smooth_normal;
+        out->normal = out->smooth_normal;
         out->albedo = out->specular = out->emission = gray3(vf(0.0f));
         out->alpha = out->occlusion = vf(1.0f);
         code->surface(uniforms, &out->in, out);
@@ -240,10 +238,9 @@ KERNEL void describe_surfaces(const struct surface_code *code, const struct unif
     static surface_describer id##_describe;                                                             \
     static const struct surface_program id##_program = {{.choose_stages = surface_stages, __VA_ARGS__}, \
                                                         id##_describe};                                 \
-    static void id##_describe(const struct uniforms *uniforms, struct surface *surfaces, int count,     \
-                              bool mapped)                                                              \
+    static void id##_describe(const struct uniforms *uniforms, struct surface *surfaces, int count)     \
     {                                                                                                   \
-        describe_surfaces(id##_program.program.code, uniforms, surfaces, count, mapped);                \
+        describe_surfaces(id##_program.program.code, uniforms, surfaces, count);                        \
     }                                                                                                   \
     static const struct program *const id##_entry                                                       \
         __attribute__((used, section(SIMD_QUOTE(SIMD_NAME(programs))))) = &id##_program.program

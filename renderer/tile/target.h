@@ -17,8 +17,9 @@ struct target {
     struct grid grid;
     struct tone tone;
     uint8_t *pixels;
-    void *const *arrays; /* for each buffer but the colour, its array or NULL */
-    bool as_picture;     /* the only one holds a picture's pixels */
+    void *const *arrays;       /* for each buffer but the colour, its array or NULL */
+    bool as_picture;           /* the only one holds a picture's pixels */
+    const struct target *data; /* of the data buffers that are drawn beside it, or NULL */
     struct texture *image;
     const struct texture *backdrop; /* a picture of its size that it starts as, or NULL */
     bool alpha_is_data;             /* for some of its draws */
@@ -47,9 +48,9 @@ struct tile;
 struct tile_pool {
     struct invocation invocation; /* without scratch */
     size_t scratch_bytes;
-    int most_samples;    /* in one tile */
-    bool keeps_sides;    /* for some target */
-    struct tile **tiles; /* for each slot, made when it is first used */
+    int most_samples;           /* in one tile */
+    bool keeps_sides, has_data; /* for some target */
+    struct tile **tiles;        /* for each slot, made when it is first used */
 };
 
 /* Draws the index-th tile. A full arena is left for the caller to notice. */

@@ -84,6 +84,11 @@ struct tile {
     vcolor *colors;              /* these two at [sample * block_count + block] */
     struct sides *sides;         /* valid if the target keeps them */
 
+    /* For the target's `data`: a tile with one sample, at each pixel's centre. */
+    struct tile *centres;
+    bool centres_lag; /* so far theirs would be just these depths and ids, which they copy when they must */
+    bool centres_follow; /* they take the draw's `data` from the same triangles */
+
     const struct draw *draw;                               /* the one being rasterized */
     uint32_t pending_blocks[TILE_MAX_SIDE / BLOCK_HEIGHT]; /* a bit for each block that may have ids */
     uint8_t states[TILE_MAX_BLOCKS];
