@@ -1,4 +1,5 @@
-/* Each frame is packed as soon as it is drawn, so many views need the memory of one and of the archive. */
+/* Frames are drawn straight into the archive, whose arrays are stored as np.savez stores them. For a small
+ * one, each frame is deflated as soon as it is drawn, and the next takes its memory. */
 #include "api/arrays.h"
 
 #include "api/frames.h"
@@ -18,30 +19,31 @@ enum { NPY_HEADER_BYTES = 128, NPY_PREAMBLE_BYTES = 10 };
 static const struct {
     const char *type;
     const char *last_axis;
-} layouts[BUFFER_COUNT] = {
-    [BUFFER_COLOR] = {"|u1", ", 4"},
-    [BUFFER_DEPTH] = {"<f4", ""},
-    [BUFFER_NORMAL] = {"<f4", ", 3"},
-    [BUFFER_ID] = {"<u4", ""},
-    [BUFFER_CAMERA_NORMAL] = {"<f4", ", 3"},
-    [BUFFER_POSITION] = {"<f4", ", 3"},
-    [BUFFER_UV] = {"<f4", ", 2"},
-    [BUFFER_PART] = {"<u4", ""},
-    [BUFFER_LABEL] = {"<u2", ""},
+    int side; /* of a matrix; the others have the picture's */
+} layouts[ARRAY_COUNT] = {
+    [BUFFER_COLOR] = {"|u1", ", 4", 0},
+    [BUFFER_DEPTH] = {"<f4", "", 0},
+    [BUFFER_NORMAL] = {"<f4", ", 3", 0},
+    [BUFFER_ID] = {"<u4", "", 0},
+    [BUFFER_CAMERA_NORMAL] = {"<f4", ", 3", 0},
+    [BUFFER_POSITION] = {"<f4", ", 3", 0},
+    [BUFFER_UV] = {"<f4", ", 2", 0},
+    [BUFFER_PART] = {"<u4", "", 0},
+    [BUFFER_LABEL] = {"<u2", "", 0},
+    [ARRAY_INTRINSICS] = {"<f4", "", 3},
+    [ARRAY_POSE] = {"<f4", "", 4},
 };
 
-/* A .npy file: its header, then the frames that are not yet packed. */
+/* A .npy file. */
 struct array {
-    uint8_t *bytes;
+    struct zip_member *member; /* NULL if it was not asked for */
     size_t frame_bytes;
-    struct zip_member *member;
+    uint8_t *frame; /* where the next is drawn. The header is just before the first. */
 };
 
 struct archive {
     struct frame_sink sink;
-    struct load *load;
-    const struct delivery *delivery;
-    struct zip_packer *packer;
+    const struct workspace *work;
     struct array arrays[ARRAY_COUNT];
     struct zip_member members[ARRAY_COUNT];
     size_t member_count;
@@ -65,43 +67,46 @@ static void write_header(uint8_t *to, const struct delivery *delivery, const cha
     text[room - 1] = '\n';
 }
 
-static uint8_t *add_array(struct archive *archive, int index, const char *name, size_t frame_bytes,
-                          size_t frames_held)
+static void add_member(struct archive *archive, int index, const struct output *output,
+                       const struct delivery *delivery)
 {
-    struct array *array = &archive->arrays[index];
-    *array = (struct array){
-        arena_take_raw(archive->load->work->arena, NPY_HEADER_BYTES + frames_held * frame_bytes, 1),
-        frame_bytes, &archive->members[archive->member_count++]};
-    snprintf(array->member->name, sizeof array->member->name, "%s.npy", name);
-    return array->bytes;
+    struct zip_member *member = &archive->members[archive->member_count++];
+    size_t side = (size_t)layouts[index].side;
+    size_t frame_bytes = side ? side * side * sizeof(float)
+                              : (size_t)output->width * output->height * buffer_pixel_bytes(index);
+    snprintf(member->name, sizeof member->name, "%s.npy",
+             index == ARRAY_POSE ? "pose"
+             : side              ? "intrinsics"
+                                 : buffer_names[index]);
+    member->deflated = delivery->compression == COMPRESSION_SMALL;
+    if (!member->deflated)
+        member->size = member->packed_size = NPY_HEADER_BYTES + frame_bytes * (size_t)delivery->frame_count;
+    archive->arrays[index] = (struct array){member, frame_bytes, NULL};
 }
 
-static bool add_arrays(struct archive *archive, const struct output *output)
+static bool begin_array(struct archive *archive, int index, const struct output *output,
+                        const struct delivery *delivery)
 {
-    const struct delivery *delivery = archive->delivery;
-    for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
-        if (!(delivery->buffers >> buffer & 1))
-            continue;
-        uint8_t *file = add_array(archive, (int)buffer, buffer_names[buffer],
-                                  (size_t)output->width * output->height * buffer_pixel_bytes(buffer), 1);
-        if (!file)
-            return false;
-        write_header(file, delivery, layouts[buffer].type, output->height, output->width,
-                     layouts[buffer].last_axis);
-        archive->sink.arrays[buffer] = file + NPY_HEADER_BYTES;
-    }
-    for (int index = ARRAY_INTRINSICS; index <= ARRAY_POSE; index++) {
-        int side = index == ARRAY_POSE ? 4 : 3;
-        uint8_t *file = add_array(archive, index, index == ARRAY_POSE ? "pose" : "intrinsics",
-                                  sizeof(float) * side * side, (size_t)delivery->frame_count);
-        if (!file)
-            return false;
-        write_header(file, delivery, "<f4", side, side, "");
-    }
+    struct array *array = &archive->arrays[index];
+    int side = layouts[index].side;
+    uint8_t *file = array->member->place
+                        ? array->member->place
+                        : arena_take_raw(archive->work->arena, NPY_HEADER_BYTES + array->frame_bytes, 1);
+    if (!file)
+        return false;
+    write_header(file, delivery, layouts[index].type, side ? side : output->height,
+                 side ? side : output->width, layouts[index].last_axis);
+    array->frame = file + NPY_HEADER_BYTES;
     return true;
 }
 
-static void note_camera(struct archive *archive, const struct scene *scene, int frame)
+static void aim_sink(struct archive *archive)
+{
+    for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++)
+        archive->sink.arrays[buffer] = archive->arrays[buffer].frame;
+}
+
+static void note_camera(struct archive *archive, const struct scene *scene)
 {
     const struct camera *camera = &scene->camera;
     struct view view = view_of_camera(camera, scene->output.width, scene->output.height, box_empty());
@@ -114,27 +119,26 @@ static void note_camera(struct archive *archive, const struct scene *scene, int 
     vec3 x = view.right, y = vec3_scale(view.up, sign), z = vec3_scale(view.forward, -sign), eye = view.eye;
     const float pose[4][4] = {
         {x.x, y.x, z.x, eye.x}, {x.y, y.y, z.y, eye.y}, {x.z, y.z, z.z, eye.z}, {0, 0, 0, 1}};
-    memcpy(archive->arrays[ARRAY_INTRINSICS].bytes + NPY_HEADER_BYTES + frame * sizeof intrinsics, intrinsics,
-           sizeof intrinsics);
-    memcpy(archive->arrays[ARRAY_POSE].bytes + NPY_HEADER_BYTES + frame * sizeof pose, pose, sizeof pose);
+    memcpy(archive->arrays[ARRAY_INTRINSICS].frame, intrinsics, sizeof intrinsics);
+    memcpy(archive->arrays[ARRAY_POSE].frame, pose, sizeof pose);
 }
 
-/* The cameras' small arrays wait for the last frame. */
 static bool pack_frame(struct frame_sink *sink, const struct scene *scene, int frame)
 {
     struct archive *archive = (struct archive *)sink;
     struct zip_addition additions[ARRAY_COUNT];
-    size_t count = 0, frame_count = (size_t)archive->delivery->frame_count;
+    size_t count = 0, header_bytes = frame ? 0 : NPY_HEADER_BYTES;
     double mark_ms = now_ms();
-    note_camera(archive, scene, frame);
-    for (int i = 0; i < ((size_t)frame + 1 == frame_count ? ARRAY_COUNT : BUFFER_COUNT); i++) {
-        const struct array *array = &archive->arrays[i];
-        size_t start = frame && i < BUFFER_COUNT ? NPY_HEADER_BYTES : 0;
-        size_t end = NPY_HEADER_BYTES + array->frame_bytes * (i < BUFFER_COUNT ? 1 : frame_count);
-        if (array->bytes)
-            additions[count++] = (struct zip_addition){array->member, {array->bytes + start, end - start}};
+    note_camera(archive, scene);
+    for (struct array *array = archive->arrays; array < archive->arrays + ARRAY_COUNT; array++) {
+        if (!array->member)
+            continue;
+        additions[count++] = (struct zip_addition){
+            array->member, {array->frame - header_bytes, header_bytes + array->frame_bytes}};
+        array->frame += array->member->place ? array->frame_bytes : 0;
     }
-    bool packed = zip_deflate(archive->packer, additions, count);
+    aim_sink(archive);
+    bool packed = zip_append(additions, count, archive->work);
     archive->packing_ms += lap_ms(&mark_ms);
     return packed;
 }
@@ -142,16 +146,25 @@ static bool pack_frame(struct frame_sink *sink, const struct scene *scene, int f
 bool arrays_render(struct scene_reading *reading, const struct delivery *delivery, struct bytes *npz,
                    double *packing_ms)
 {
-    const struct workspace *work = reading->load->work;
-    struct archive archive = {.sink = {.take = pack_frame},
-                              .load = reading->load,
-                              .delivery = delivery,
-                              .packer = zip_packer_create(delivery->compression, work)};
-    if (!archive.packer || !add_arrays(&archive, &reading->scene.output) ||
-        !frames_render_arrays(reading, delivery, &archive.sink))
+    const struct output *output = &reading->scene.output;
+    struct archive archive = {.sink = {.take = pack_frame}, .work = reading->load->work};
+    bool in_place = delivery->compression != COMPRESSION_SMALL;
+    for (int index = 0; index < ARRAY_COUNT; index++)
+        if (index >= BUFFER_COUNT || delivery->buffers >> index & 1)
+            add_member(&archive, index, output, delivery);
+    if (in_place && !zip_lay_out(archive.members, archive.member_count, archive.work->arena, npz))
+        return false;
+    for (int index = 0; index < ARRAY_COUNT; index++)
+        if (archive.arrays[index].member && !begin_array(&archive, index, output, delivery))
+            return false;
+    aim_sink(&archive);
+    if (!frames_render_arrays(reading, delivery, &archive.sink))
         return false;
     double mark_ms = now_ms();
-    bool written = zip_write(archive.members, archive.member_count, work, npz);
+    if (in_place)
+        zip_write_headers(archive.members, archive.member_count, *npz);
+    else if (!zip_write(archive.members, archive.member_count, archive.work, npz))
+        return false;
     *packing_ms = archive.packing_ms + lap_ms(&mark_ms);
-    return written;
+    return true;
 }

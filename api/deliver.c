@@ -94,7 +94,7 @@ static bool encode_member(const struct picture *frame, const struct delivery *de
         file.data = (const uint8_t *)arena_copy(work->arena, copy, file.size);
         free(copy);
     }
-    return file.data && zip_store(member, file, work->arena);
+    return file.data && zip_append(&(struct zip_addition){member, file}, 1, work);
 }
 
 static bool encode_files(const struct picture *column, const struct delivery *delivery,

@@ -97,10 +97,14 @@ def test_frames_are_a_first_axis_even_if_there_is_one(daemon, sections, frames):
         "uv": (frames, 5, 6, 2), "label": (frames, 5, 6), "intrinsics": (frames, 3, 3), "pose": (frames, 4, 4)}
 
 
-def test_small_compression_is_smaller_and_holds_the_same(daemon):
-    fast, small = (daemon.post("/v1/render", crowd(buffers=EVERY_BUFFER, compression=how)) for how in ("fast", "small"))
-    assert fast.headers["Content-Type"] == "application/x-npz" and len(small.body) < len(fast.body)
-    assert zipfile.ZipFile(io.BytesIO(fast.body)).testzip() is None
+@pytest.mark.parametrize("frames", [{}, {"frames": {"count": 3}}])
+def test_small_compression_is_smaller_and_holds_the_same(daemon, frames):
+    fast, small = (daemon.post("/v1/render", crowd(buffers=EVERY_BUFFER, compression=how, **frames))
+                   for how in ("fast", "small"))
+    assert fast.headers["Content-Type"] == "application/x-npz" and len(small.body) < len(fast.body) / 2
+    for reply, method in (fast, zipfile.ZIP_STORED), (small, zipfile.ZIP_DEFLATED):
+        archive = zipfile.ZipFile(io.BytesIO(reply.body))
+        assert archive.testzip() is None and {entry.compress_type for entry in archive.infolist()} == {method}
     assert all((array == arrays_of(small)[name]).all() for name, array in arrays_of(fast).items())
 
 
