@@ -50,6 +50,11 @@ def from_above(daemon, *objects, opacity=True):
         "camera": {"position": [0, 9, 0], "up": [0, 0, -1], "ortho_size": 2}, "objects": list(objects)})[..., 3] / 255
 
 
+@pytest.mark.parametrize("opacity", [0.2, 0.5])
+def test_beyond_the_contact_shadow_it_has_just_its_opacity(daemon, opacity):
+    assert from_above(daemon, {"mesh": "cube"}, opacity=opacity)[90:110, 40:60] == pytest.approx(opacity, abs=0.003)
+
+
 def test_the_contact_shadow_is_dark_at_the_foot_and_fades(daemon):
     beside = from_above(daemon, {"mesh": "cube"})[100, 125:]
     assert beside[0] > 0.35 and (np.diff(beside) <= 0).all() and beside[5] > 0
