@@ -26,7 +26,7 @@ enum {
     BYTES_PER_FRAME = 4 << 20
 };
 
-/* One frame's arrays, and an archive of all that may be half their size, twice over. */
+/* An archive is its arrays. A small one may be half their size, twice over, beside one frame's. */
 static double output_bytes(const struct output_keys *keys)
 {
     if (keys->delivery.format != FORMAT_NPZ)
@@ -34,7 +34,10 @@ static double output_bytes(const struct output_keys *keys)
     size_t pixel_bytes = 0;
     for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++)
         pixel_bytes += keys->delivery.buffers >> buffer & 1 ? buffer_pixel_bytes(buffer) : 0;
-    return (keys->pixel_count + (double)keys->output.width * keys->output.height) * (double)pixel_bytes;
+    double spare = keys->delivery.compression == COMPRESSION_SMALL
+                       ? (double)keys->output.width * keys->output.height
+                       : 0;
+    return (keys->pixel_count + spare) * (double)pixel_bytes;
 }
 
 bool scene_outline(json_t *document, const struct limits *limits, struct api_outline *outline,

@@ -73,7 +73,7 @@ class Rasterd(ExitStack):
              "--data-dir", data, *flags],
             env=os.environ | ({"RASTERD_SIMD": simd} if simd else {}), stdout=self.log, stderr=self.log))
         self.http = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
-        self.buffer = memoryview(bytearray(128 << 20))
+        self.buffer = memoryview(bytearray(256 << 20))
         self.callback(self.http.close)
         deadline = time.monotonic() + 10
         while not self.healthy():
