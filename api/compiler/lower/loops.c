@@ -1,5 +1,6 @@
 /* Loops are unrolled if their rounds can be counted and are few for their size; the rest stay loops. */
 #include "api/compiler/lower/lowering.h"
+#include "api/compiler/lower/spelling.h"
 
 /* In the type checker's rough instructions. Unrolling spares a local array its chains of selects, so a loop
  * that indexes one is worth more. */
@@ -56,6 +57,8 @@ static int count_rounds(struct lowering *lowering, const struct statement *state
     int rounds = !loop->tests_first;
     for (int most = most_unrolled_rounds(lowering, loop);; rounds++) {
         uint32_t holds;
+        if (rounds <= most && rounds && rounds == loop->most_rounds)
+            break;
         if (rounds > most || !ssa_is_constant(lowering->builder, lower_test(lowering, statement), &holds) ||
             lowering->read_watched) {
             rounds = UNCOUNTED;
@@ -175,6 +178,15 @@ static ssa_value saved_by_returns(const struct lowering *lowering, ssa_value phi
     return other < first_in_loop || ssa_is_constant(lowering->builder, other, NULL) ? other : phi;
 }
 
+/* `done` counts the rounds so far, where those are limited. */
+static ssa_value goes_on(struct lowering *lowering, const struct statement *statement, ssa_value done)
+{
+    struct ssa_builder *builder = lowering->builder;
+    ssa_value holds = lower_test(lowering, statement);
+    return done == SSA_NONE ? holds
+                            : both(lowering, holds, OP(INT_LESS, done, WORD(statement->loop->most_rounds)));
+}
+
 static void repeat(struct lowering *lowering, const struct statement *statement, struct target *exit)
 {
     struct ssa_builder *builder = lowering->builder;
@@ -186,17 +198,19 @@ static void repeat(struct lowering *lowering, const struct statement *statement,
         phis[i] = carried.cells[i]->value == SSA_NONE ? zero_of(lowering, carried.cells[i]->scalar)
                                                       : carried.cells[i]->value;
     ssa_value entering = both(lowering, lowering->active, lowering->kept.value);
+    ssa_value none_done = statement->loop->most_rounds ? WORD(0) : SSA_NONE;
 
     struct region region = begin_region(lowering);
     ssa_loop_begin(builder);
     ssa_value active = lowering->active = ssa_phi(builder, entering);
+    ssa_value done = none_done == SSA_NONE ? SSA_NONE : ssa_phi(builder, none_done);
     for (int i = 0; i < carried.count; i++) {
         if (carried.cells[i]->scalar != SCALAR_OBJECT)
             phis[i] = ssa_phi(builder, phis[i]);
         write_cell(lowering, carried.cells[i], phis[i]);
     }
     if (statement->loop->tests_first)
-        leave_unless(lowering, exit, lower_test(lowering, statement));
+        leave_unless(lowering, exit, goes_on(lowering, statement, done));
     for (int i = 0; i < carried.count; i++)
         last[i] = carried.cells[i]->value;
     ssa_while(builder, lowering->active);
@@ -205,8 +219,11 @@ static void repeat(struct lowering *lowering, const struct statement *statement,
         lower_body(lowering, statement);
     if (statement->step && !never_holds(lowering, lowering->active))
         lower_expression(lowering, statement->step);
+    ssa_value next_done = done == SSA_NONE ? SSA_NONE : OP(INT_ADD, done, WORD(1));
     if (!statement->loop->tests_first && !never_holds(lowering, lowering->active))
-        leave_unless(lowering, exit, lower_test(lowering, statement));
+        leave_unless(lowering, exit, goes_on(lowering, statement, next_done));
+    if (done != SSA_NONE)
+        ssa_phi_next(builder, done, next_done);
     ssa_phi_next(builder, active,
                  statement->effects->discards ? both(lowering, lowering->active, lowering->kept.value)
                                               : lowering->active);

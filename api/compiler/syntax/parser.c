@@ -88,15 +88,19 @@ void skip_brackets(struct parser *parser, char open, char close)
     } while (depth > 0);
 }
 
-enum loop_hint parse_attributes(struct parser *parser)
+struct loop_attributes parse_attributes(struct parser *parser)
 {
-    enum loop_hint hint = HINT_NONE;
+    struct loop_attributes found = {HINT_NONE, NULL};
     while (code_of(parser->token) == '[') {
-        const char *name = parser->token[1].name->text;
-        hint = strcasecmp(name, "unroll") == 0 ? HINT_UNROLL
-               : strcasecmp(name, "loop") == 0 ? HINT_LOOP
-                                               : hint;
+        const struct token *name = parser->token + 1;
         skip_brackets(parser, '[', ']');
+        if (strcasecmp(name->name->text, "loop") == 0)
+            found.hint = HINT_LOOP;
+        if (strcasecmp(name->name->text, "unroll") != 0)
+            continue;
+        found.hint = HINT_UNROLL;
+        if (code_of(name + 1) == '(' && code_of(name + 2) != ')')
+            found.most_rounds = parse_assignment(&(struct parser){parser->compilation, name + 2});
     }
-    return hint;
+    return found;
 }

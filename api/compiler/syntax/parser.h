@@ -70,7 +70,11 @@ void expect(struct parser *parser, char code, const char *where);
 const struct token *expect_identifier(struct parser *parser, const char *expected);
 /* From an opening bracket to after its partner. */
 void skip_brackets(struct parser *parser, char open, char close);
-enum loop_hint parse_attributes(struct parser *parser);
+struct loop_attributes {
+    enum loop_hint hint;
+    struct node *most_rounds;
+};
+struct loop_attributes parse_attributes(struct parser *parser);
 
 /* expressions.c */
 struct node *parse_expression(struct parser *parser);

@@ -51,11 +51,12 @@ static struct node *parse_if(struct parser *parser)
     }
 }
 
-static struct node *parse_loop(struct parser *parser, enum loop_hint hint)
+static struct node *parse_loop(struct parser *parser, struct loop_attributes attributes)
 {
     int keyword = code_of(parser->token);
     struct node *node = new_node(parser, keyword == CODE_DO ? NODE_DO : NODE_FOR, parser->token++);
-    node->code = (int)hint;
+    node->code = (int)attributes.hint;
+    node->most_rounds = attributes.most_rounds;
     if (keyword == CODE_WHILE) {
         node->first = parse_condition(parser);
     } else if (keyword == CODE_FOR) {
@@ -87,7 +88,7 @@ static struct node *parse_jump(struct parser *parser, enum node_kind kind)
 
 static struct node *parse_statement(struct parser *parser)
 {
-    enum loop_hint hint = parse_attributes(parser);
+    struct loop_attributes attributes = parse_attributes(parser);
     struct node *node;
     switch (code_of(parser->token)) {
     case '{':
@@ -97,7 +98,7 @@ static struct node *parse_statement(struct parser *parser)
     case CODE_FOR:
     case CODE_WHILE:
     case CODE_DO:
-        return parse_loop(parser, hint);
+        return parse_loop(parser, attributes);
     case CODE_SWITCH:
         node = new_node(parser, NODE_SWITCH, parser->token++);
         node->first = parse_condition(parser);

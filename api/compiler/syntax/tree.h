@@ -50,6 +50,7 @@ struct node {
         struct declaration *declarations;
         struct node *start;
     };
+    struct node *most_rounds; /* of a loop: the N of [unroll(N)], or NULL */
 };
 
 struct type_syntax {

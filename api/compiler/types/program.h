@@ -119,6 +119,7 @@ enum statement_kind {
 struct loop {
     struct effects body_effects;
     enum loop_hint hint;
+    int most_rounds; /* after which it ends whatever its test says, or 0 */
     bool tests_first, may_break, may_continue;
     bool indexes_locals, indexes_objects; /* by its counter */
     int64_t weight;                       /* roughly the instructions in one round */

@@ -101,6 +101,10 @@ static void check_rounds(struct checker *checker, const struct node *node, struc
     struct position start = checker->at;
     int first_inner = checker->program.variable_count;
     loop->hint = (enum loop_hint)node->code;
+    double most;
+    if (node->most_rounds &&
+        evaluate_constant(checker, check_expression(checker, node->most_rounds), &most) && most >= 1)
+        loop->most_rounds = (int)fmin(most, INT32_MAX);
     loop->tests_first = node->kind == NODE_FOR;
     statement->expression = node->first ? check_condition(checker, node->first) : NULL;
     statement->step = node->third ? check_expression(checker, node->third) : NULL;

@@ -160,6 +160,15 @@ Test(language, control_flow)
         {"",
          "int n = 0; while (n++ < v.y) ; for (;;) if ((v.x *= 2) > 9) break; return float4(n, v.xyz);",
          {3, 16, 2, -3}},
+        {"static const int most = 3;",
+         "int a = 0, b = 0, c = 0, d = 0; [unroll(most)] for (int i = 0; i < 9; i++) a++; "
+         "[unroll(5)] while (v.x > 0) b++; [unroll(2)] do c++; while (c < v.w); "
+         "[unroll(9)] for (int k = 0; k < v.y; k++) d++; return float4(a, b, c, d);",
+         {3, 5, 2, 2}},
+        {"",
+         "int a = 0, b = 0, c = 0; [unroll(1)] do a++; while (true); [unroll(4000)] for (;;) b++; "
+         "[unroll()] for (int i = 0; i < 2; i++) c++; return float4(a, b, c, 0);",
+         {1, 4000, 2, 0}},
         {"float f(int k) { float r = 0; switch (k) { case 0: case 1: r += 1; case 1 + 1: float t = 2; r += "
          "t; break; default: t = 4; r += t; case 7: return r + 8; } return r; }",
          "return float4(f(v.x), f(v.y), f(v.z), f(v.w));",
