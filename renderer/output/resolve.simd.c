@@ -3,6 +3,8 @@
 
 #include "renderer/output/encode.h"
 
+enum { LINE_PIXELS = 16, ROWS_AHEAD = 8 };
+
 /* A block's place in the picture, and how much of it is inside. */
 struct patch {
     int block, x, y, width, height;
@@ -104,18 +106,29 @@ static struct sides block_sides(const struct tile *tile, int block, vfloat alpha
     for (int(y) = 0; (y) < (tile)->height; (y) += BLOCK_HEIGHT) \
         for (int(x) = 0; (x) < (tile)->width; (x) += BLOCK_WIDTH)
 
+/* A row of blocks at a time, so that the picture is written in whole lines. */
 KERNEL void resolve_colors(const struct tile *tile, struct tone tone, bool sides)
 {
-    uint8_t *pixels = tile->target->pixels;
     struct display display = {&tone, sides};
-    size_t stride = (size_t)tile->grid->width;
+    ptrdiff_t stride = tile->grid->width;
+    uint32_t *corner = (uint32_t *)tile->target->pixels + tile->top * stride + tile->left;
     vint background = encode_color(&tone, displayed(display, clear_color(tile), NULL));
-    FOR_EACH_PATCH(tile, x, y) {
-        struct patch patch = patch_at(tile, x, y);
-        bool clear = tile->states[patch.block] == BLOCK_CLEAR;
-        store_patch(
-            pixels, stride, patch,
-            (vfloat)(clear ? background : encode_color(&tone, block_color(tile, patch.block, display))));
+    for (int y = 0, width = tile->width; y < tile->height; y += BLOCK_HEIGHT) {
+        uint32_t rows[BLOCK_HEIGHT][TILE_MAX_SIDE];
+        for (int x = 0, block = block_at(tile, 0, y); x < width; x += BLOCK_WIDTH, block++) {
+            vint pixels = tile->states[block] == BLOCK_CLEAR
+                              ? background
+                              : encode_color(&tone, block_color(tile, block, display));
+#pragma GCC unroll 4
+            for (int row = 0; row < BLOCK_HEIGHT; row++)
+                memcpy(rows[row] + x, (uint32_t *)&pixels + row * BLOCK_WIDTH, sizeof(uint32_t[BLOCK_WIDTH]));
+        }
+        for (int row = 0; row < min_int(BLOCK_HEIGHT, tile->height - y); row++) {
+            uint32_t *to = corner + (y + row) * stride;
+            for (int x = 0; x < width && y + row + ROWS_AHEAD < tile->height; x += LINE_PIXELS)
+                __builtin_prefetch(to + ROWS_AHEAD * stride + x, 1);
+            memcpy(to, rows[row], (size_t)width * sizeof *to);
+        }
     }
 }
 

@@ -2,6 +2,30 @@
  */
 #include "renderer/shade/shade.h"
 
+/* The inside of a surface: one draw has the block, and one triangle each pixel. False if that is not so. */
+KERNEL bool flush_whole_block(struct tile *tile, int block, const vint *ids, vint places, int samples)
+{
+    vint slots = (vint)((vuint)ids[0] >> TRIANGLE_BITS), unlike = slots ^ slots[0];
+#pragma GCC unroll 8
+    for (int s = 1; s < samples; s++)
+        unlike |= ids[s] ^ ids[0];
+    if (!all(int_equal(unlike, 0)))
+        return false;
+    if (slots[0] == DRAW_SLOTS) /* nothing is pending */
+        return true;
+    struct packet *packet = &tile->packets[slots[0]];
+    struct span *span = &packet->spans[packet->span_count];
+    span->block = (uint16_t)block;
+    span->lanes = ALL_LANES;
+    span->whole = true;
+#pragma GCC unroll 8
+    for (int s = 0; s < samples; s++)
+        span->covered[s] = ALL_LANES;
+    if (packet_commit(packet, ALL_LANES, ids[0] & TRIANGLE_MASK, places))
+        shade_packet(tile, packet);
+    return true;
+}
+
 KERNEL void flush_block(struct tile *tile, int block, vint places, int samples)
 {
     vint ids[MAX_SAMPLES], *stored = tile->ids + (ptrdiff_t)block * samples;
@@ -10,6 +34,8 @@ KERNEL void flush_block(struct tile *tile, int block, vint places, int samples)
         ids[s] = stored[s];
         stored[s] = vi(NOTHING_PENDING);
     }
+    if (flush_whole_block(tile, block, ids, places, samples))
+        return;
     for (;;) {
         /* Each pixel offers its lowest id. As unsigned numbers, nothing is higher than NOTHING_PENDING. */
         vint id = ids[0];

@@ -203,6 +203,7 @@ KERNEL void gather4_at(const void *base, const vint *index, size_t unit, vfloat 
 /* For indices that are not in memory yet. */
 KERNEL void gather4(const void *base, vint index, size_t unit, vfloat out[4])
 {
+    __asm__("" : "+m"(index)); /* or GCC extracts them after all */
     gather4_at(base, &index, unit, out);
 }
 
