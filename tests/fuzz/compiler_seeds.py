@@ -19,7 +19,7 @@ v2f vert(float4 p : POSITION, uint id : SV_VertexID, uniform float k = 2) {
 float4 frag(v2f i, fixed face : VFACE, out float z : SV_Depth) : SV_Target {
     uint w, h; c.GetDimensions(w, h); z = ddx(i.p.z * face) + fwidth(i.uv[1].x); clip(i.m[1] - w);
     float4 sum = texCUBEbias(b, i.p) + tex2Dproj(a, i.p) + c.Gather(s, i.uv[0], 1) + c[i.n].x + c.SampleCmp(s, z, z);
-    for (int k = 0; k < 2; k++) { if (on[i.n]) discard; sum += twice(lights[k].cookie, lights[i.n].at); }
+    [unroll(2)] for (int k = 0; k < 2; k++) { if (on[i.n]) discard; sum += twice(lights[k].cookie, lights[i.n].at); }
     while (sum.x < h) { sum += c.SampleGrad(s, sum, ddy(sum), 0).rgbb; if (sum.y > 9) return rasterd_shadow(); }
     return sum;
 }

@@ -3,6 +3,7 @@ import gzip
 import io
 import zipfile
 from collections.abc import Iterator
+from unittest import mock
 
 import gltf_seeds
 
@@ -20,5 +21,8 @@ def seeds() -> Iterator[tuple[str, bytes]]:
     files = {"Modèl\\a.gltf": model, "__MACOSX/._a.gltf": b"\0", "notes/": b"", "notes/readme.txt": b"hello"}
     yield "deflated", zipped(files, zipfile.ZIP_DEFLATED)
     yield "stored", zipped(files, zipfile.ZIP_STORED)
+    with mock.patch("zipfile.ZIP64_LIMIT", 0):
+        wide = zipped(files, zipfile.ZIP_DEFLATED)
+    yield "zip64", wide
     yield "nested", zipped({"a.zip": zipped({"a.gz": gzip.compress(model, mtime=0)}, 0)}, zipfile.ZIP_STORED)
     yield "members", gzip.compress(model[:40], mtime=0) + gzip.compress(model[40:], mtime=0)

@@ -85,6 +85,9 @@ def passes():
     both = scene(CUBE | {"material": "a", "cast_shadows": True}, FLOOR | {"material": "b", "receive_shadows": False},
                  shaders=shaders, materials=materials)
     yield "passes", both
+    for samples, compression in (1, "fast"), (4, "small"):
+        arrays = {"buffers": ["color", "normal", "position", "uv", "id", "label"], "frames": {"count": 2}}
+        yield f"arrays-{samples}", both | {"output": OUTPUT | arrays | {"samples": samples, "compression": compression}}
     yield "replacement", both | {"camera": CAMERA | {"replacement": {"shader": "swap", "tag": "RenderType"}}}
 
 

@@ -57,7 +57,7 @@ static int count_rounds(struct lowering *lowering, const struct statement *state
     int rounds = !loop->tests_first;
     for (int most = most_unrolled_rounds(lowering, loop);; rounds++) {
         uint32_t holds;
-        if (rounds <= most && rounds && rounds == loop->most_rounds)
+        if (loop->most_rounds && rounds == loop->most_rounds && rounds <= most)
             break;
         if (rounds > most || !ssa_is_constant(lowering->builder, lower_test(lowering, statement), &holds) ||
             lowering->read_watched) {
