@@ -58,6 +58,7 @@ static void tile_place(struct tile *tile, const struct target *target, size_t in
     tile->height = min_int(side, grid->height - tile->top);
     INVARIANT(side <= TILE_MAX_SIDE && side * side * grid->samples <= tile->pool->most_samples);
     INVARIANT(sample_vectors(tile) <= COUNT_OF(tile->probed));
+    INVARIANT(tile->centres || !target->data);
     if (target->data)
         tile_place(tile->centres, target->data, index);
 }
