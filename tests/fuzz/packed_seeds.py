@@ -22,7 +22,7 @@ def seeds() -> Iterator[tuple[str, bytes]]:
     yield "deflated", zipped(files, zipfile.ZIP_DEFLATED)
     yield "stored", zipped(files, zipfile.ZIP_STORED)
     with mock.patch("zipfile.ZIP64_LIMIT", 0):
-        wide = zipped(files, zipfile.ZIP_DEFLATED)
+        wide = zipped(files, zipfile.ZIP_STORED)
     yield "zip64", wide
     yield "nested", zipped({"a.zip": zipped({"a.gz": gzip.compress(model, mtime=0)}, 0)}, zipfile.ZIP_STORED)
     yield "members", gzip.compress(model[:40], mtime=0) + gzip.compress(model[40:], mtime=0)
