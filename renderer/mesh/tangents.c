@@ -102,7 +102,8 @@ static bool copy_split(const struct mesh_builder *builder, const struct mesh *me
 {
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         copy_vertex(builder, i, mesh, i);
-        copy_vertex(builder, lefts[i], mesh, i);
+        if (lefts[i] != i)
+            copy_vertex(builder, lefts[i], mesh, i);
     }
     for (size_t i = 0; i < mesh->primitive_count; i++) {
         if (i % MESH_BATCH == 0 && workspace_stopped(work))

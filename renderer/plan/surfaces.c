@@ -9,6 +9,17 @@ static bool shows_surface(const struct draw_list *list, const struct instance *i
            instance->list_serial >= list->surfaces.reached_by;
 }
 
+static void append_all(struct draw_list *list, struct draw *draw, bool keeps_ties)
+{
+    for (struct draw *next; draw; draw = next) {
+        next = draw->next;
+        draw->next = NULL;
+        draw->keeps_ties = keeps_ties;
+        draw_list_append(list, draw);
+    }
+}
+
+/* In the order that they came. */
 static void release_held(struct draw_list *list)
 {
     struct draw *earliest = NULL;
@@ -17,11 +28,7 @@ static void release_held(struct draw_list *list)
         draw->next = earliest;
     }
     list->surfaces.held = NULL;
-    for (struct draw *next; earliest; earliest = next) {
-        next = earliest->next;
-        earliest->next = NULL;
-        draw_list_append(list, earliest);
-    }
+    append_all(list, earliest, false);
 }
 
 /* A blended layer must be shaded to tell whether it shows, and layers come from far to near. Where depth
@@ -40,12 +47,8 @@ static void hold_or_append(struct draw_list *list, struct draw *draw)
 
 void surfaces_finish(struct draw_list *list)
 {
-    for (struct draw *draw; (draw = list->surfaces.held);) {
-        list->surfaces.held = draw->next;
-        draw->next = NULL;
-        draw->keeps_ties = true;
-        draw_list_append(list, draw);
-    }
+    append_all(list, list->surfaces.held, true);
+    list->surfaces.held = NULL;
 }
 
 /* It gives the same with or without the colour in its list, so it sees no grab and no background. */

@@ -18,7 +18,7 @@ def zipped(files, folder="", method=zipfile.ZIP_DEFLATED):
 
 
 def as_zip64(content):
-    """The archive again, with its sizes and offsets in ZIP64 fields alone, as `zip -fz` and lib3mf put them."""
+    """The archive again, with its sizes and offsets in ZIP64 fields alone."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         files = {entry: archive.read(entry) for entry in archive.infolist()}
     for entry in files:
